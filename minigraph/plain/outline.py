@@ -1,0 +1,66 @@
+"""A graph, ready to be drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+NodeRole = Literal[
+    "op", "constant", "placeholder", "variable", "queue", "plumbing", "initializer", "scope"
+]
+EdgeKind = Literal["data", "reference", "control"]
+
+
+@dataclass(frozen=True)
+class Node:
+    """One shape in the picture. It stands for its first op, and for any folded into it."""
+
+    ops: tuple[str, ...]
+    label: str
+    detail: str
+    role: NodeRole
+    tooltip: str = ""
+    box: str | None = None
+    needed: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.ops[0]
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An arrow between two nodes. It shows the values of `tensor` as `consumer` takes them."""
+
+    tail: str
+    head: str
+    kind: EdgeKind
+    tensor: str = ""
+    consumer: str = ""
+    scalar: bool = True
+    loops_back: bool = False
+
+
+@dataclass(frozen=True)
+class Box:
+    """A frame around the nodes of a loop, a branch or a name scope."""
+
+    name: str
+    label: str
+    outer: str | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    """One view of a graph. `note` says what was left out, if anything was."""
+
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    boxes: tuple[Box, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """The two views of a graph that the "every node" switch chooses between."""
+
+    as_written: Outline
+    every_node: Outline

@@ -1,0 +1,1 @@
+"""Plain data in, pictures out. Nothing here knows the engine."""

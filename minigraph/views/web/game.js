@@ -1,0 +1,61 @@
+// The learner as scheduler. Python keeps the game; this shows it and sends the moves.
+import { button, element, onKeys } from "./dom.js";
+import { Stage } from "./stage.js";
+
+export class Game {
+  constructor(send) {
+    this.send = send;
+    this.goal = element("p", "mg-title");
+    this.status = element("p", "mg-status");
+    this.status.role = "status";
+    this.choices = element("div", "mg-choices");
+    this.undo = button("undo", "Undo (U)", () => send({ move: "undo" }));
+    this.reset = button("reset", "Reset (R)", () => send({ move: "reset" }));
+    this.board = element("div", "");
+    const controls = element("div", "mg-controls", this.status, this.undo, this.reset);
+    this.root = element("div", "mg mg-game", this.goal, controls, this.choices, this.board);
+    this.root.role = "group";
+    this.root.ariaLabel = "A game. The number keys fire a ready op.";
+    this.keys = { u: () => this.undo.click(), r: () => this.reset.click() };
+    for (let digit = 1; digit <= 9; digit++) this.keys[digit] = () => this.choose(digit - 1);
+    onKeys(this.root, this.keys);
+  }
+
+  show(data) {
+    const hadFocus = this.root.contains(document.activeElement);
+    this.data = data;
+    this.goal.textContent = data.goal;
+    this.status.textContent = data.status;
+    this.root.dataset.result = data.result;
+    this.undo.disabled = this.reset.disabled = data.moves === 0;
+    this.choices.replaceChildren(...data.choices.map((choice, at) => this.makeButton(choice, at)));
+    this.stage = new Stage(data, {
+      everyNode: this.stage?.graph.everyNode,
+      onSwitch: () => this.paint(),
+      onChoose: (op) => this.choose(data.choices.findIndex((choice) => choice.nodes.includes(op))),
+    });
+    Object.assign(this.keys, this.stage.graph.keys);
+    this.board.replaceChildren(...this.stage.parts);
+    this.paint();
+    if (hadFocus) this.root.focus({ preventScroll: true });
+  }
+
+  makeButton({ label }, index) {
+    const made = button(label, `Fire ${label}`, () => this.choose(index));
+    if (index < 9) made.prepend(element("kbd", "", index + 1));
+    return made;
+  }
+
+  paint() {
+    this.stage.show(this.board, this.data.last);
+    const choosable = new Set(this.data.choices.flatMap((choice) => choice.nodes));
+    for (const node of this.board.querySelectorAll(".node")) {
+      node.classList.toggle("choosable", choosable.has(node.dataset.op));
+    }
+  }
+
+  // `turn` lets Python ignore a click that was meant for a position that has passed.
+  choose(index) {
+    if (this.data.choices[index]) this.send({ move: "choose", index, turn: this.data.moves });
+  }
+}

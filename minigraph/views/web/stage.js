@@ -1,0 +1,44 @@
+// What a step looks like: the graph beside memory, the user's line, the sentence, the lanes.
+import { element, fromMarkup } from "./dom.js";
+import { markupAt, paint } from "./film.js";
+import { GraphPanel } from "./graph.js";
+
+export function slot(name, className, track) {
+  const made = element(name, className);
+  made.dataset.track = track;
+  return made;
+}
+
+export class Stage {
+  constructor(data, graphOptions) {
+    this.tracks = data.tracks;
+    this.graph = new GraphPanel(data.graphs, graphOptions);
+    const memory = fromMarkup("mg-memory", data.memory);
+    const sentence = slot("p", "mg-sentence", "sentence");
+    sentence.role = "status";
+    sentence.ariaLive = "polite";
+    this.panels = element("div", "mg-panels", this.graph.frame, memory);
+    this.parts = [
+      this.panels,
+      element("div", "mg-words", slot("code", "mg-line", "line"), sentence),
+      data.lanes ? fromMarkup("mg-lanes", data.lanes) : "",
+      element("div", "mg-footer", this.graph.legend, this.graph.tools),
+      element("p", "mg-note", data.note),
+    ];
+    this.shareWidth(memory);
+  }
+
+  // The panels share the width as their pictures do, so that their text is the same size.
+  shareWidth(memory) {
+    const sizes = [this.graph.frame, memory].map((panel) => panel.firstChild.viewBox.baseVal);
+    const [graphWidth, memoryWidth] = sizes.map(({ width }) => Math.min(width, 900));
+    this.panels.style.setProperty("--columns", `${graphWidth}fr ${memoryWidth}fr`);
+    this.panels.style.setProperty("--height", `${Math.max(...sizes.map(({ height }) => height))}px`);
+  }
+
+  show(root, step) {
+    this.graph.showDiagram(Number(markupAt(this.tracks.diagram, step)));
+    paint(root, this.tracks, step);
+    this.graph.viewport.reveal(this.graph.frame.querySelector(".node:has(.firing)"));
+  }
+}

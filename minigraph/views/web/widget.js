@@ -1,0 +1,29 @@
+// The host for a widget: keeps a picture and its Python object in step.
+import { Game } from "./game.js";
+import { Stepper } from "./stepper.js";
+
+function renderStepper(model, el) {
+  const data = { ...model.get("picture"), opening: model.get("step") };
+  const stepper = new Stepper(data, (step) => {
+    model.set("step", step);
+    model.save_changes();
+  });
+  model.on("change:step", () => {
+    if (model.get("step") !== stepper.step) stepper.goTo(model.get("step"));
+  });
+  el.append(stepper.root);
+  return () => stepper.pause();
+}
+
+function renderGame(model, el) {
+  const game = new Game((move) => model.send(move));
+  game.show(model.get("picture"));
+  model.on("change:picture", () => game.show(model.get("picture")));
+  el.append(game.root);
+}
+
+export default {
+  render({ model, el }) {
+    return (model.get("picture").kind === "game" ? renderGame : renderStepper)(model, el);
+  },
+};

@@ -1,0 +1,152 @@
+"""A real Chromium, and a real JupyterLab for it to visit."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+LAPTOP = {"width": 1366, "height": 768}
+PATIENCE = 120  # seconds; the machine may be busy
+
+expect.set_options(timeout=PATIENCE * 250)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        names = ("chromium", "chromium-browser", playwright.chromium.executable_path)
+        program = next(filter(None, map(shutil.which, names)), None)
+        if program is None:
+            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            give_up("no Chromium: install one, or run `playwright install chromium`")
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport=LAPTOP) as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a drawing, a recording or some HTML from a file, with no network."""
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.context.set_offline(True)
+
+    def open_saved(thing):
+        path = tmp_path / "saved.html"
+        if isinstance(thing, str):
+            path.write_text(thing, encoding="utf-8")
+        else:
+            thing.save(path)
+        page.goto(path.as_uri())
+        page.locator(".mg").first.wait_for()
+        return page.locator(".mg")
+
+    yield open_saved
+    assert not errors
+
+
+@pytest.fixture(scope="package")
+def lab_server(browser, tmp_path_factory):
+    """The folder that a new JupyterLab serves, its address and its token."""
+    home = tmp_path_factory.mktemp("jupyter")
+    folder, token = home / "notebooks", secrets.token_hex()
+    folder.mkdir()
+    places = ("CONFIG_DIR", "DATA_DIR", "RUNTIME_DIR")
+    environment = os.environ | {f"JUPYTER_{place}": str(home / place) for place in places}
+    command = [
+        *(sys.executable, "-m", "jupyterlab", str(folder), "--no-browser", "--allow-root"),
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+    try:
+        yield folder, wait_for_address(home), token
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+def wait_for_address(home):
+    for _ in range(PATIENCE * 5):
+        time.sleep(0.2)
+        if "is running at" in (home / "log").read_text():
+            (record,) = (home / "RUNTIME_DIR").glob("jpserver-*.json")
+            return json.loads(record.read_text())["url"]
+    pytest.fail(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+
+
+class Lab:
+    """One browser tab on JupyterLab."""
+
+    def __init__(self, page, folder, address, token):
+        self.page, self.folder, self.address, self.token = page, folder, address, token
+
+    def open(self, notebook):
+        """`notebook` is a path to copy, a notebook, or a list of cells' source."""
+        name = f"{secrets.token_hex(4)}.ipynb"
+        if isinstance(notebook, Path):
+            notebook = nbformat.read(notebook, as_version=4)
+        elif isinstance(notebook, list):
+            notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, notebook)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, self.folder / name)
+        self.visit(name)
+        return name
+
+    def visit(self, name):
+        self.page.goto(f"{self.address}lab/tree/{name}?reset&token={self.token}")
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+            " === 'idle'"
+        )
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
+        )
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def run_cell(self, index):
+        self.page.evaluate(
+            "index => { jupyterapp.shell.currentWidget.content.activeCellIndex = index }", index
+        )
+        self.command("notebook:run-cell")
+
+    def outputs(self):
+        """Every output in the notebook's model, including those scrolled out of the page."""
+        cells = self.page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+        return [output for cell in cells for output in cell.get("outputs", [])]
+
+    def use_theme(self, theme):
+        self.command("apputils:change-theme", theme=theme)
+        self.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for()
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+
+@pytest.fixture
+def lab(page, lab_server):
+    tab = Lab(page, *lab_server)
+    yield tab
+    page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
