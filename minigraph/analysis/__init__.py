@@ -1,0 +1,1 @@
+"""Watching, exploring and explaining: runs in, plain data out."""

@@ -1,0 +1,120 @@
+"""Running a tape again, on copies, so that each step can be looked at for as long as one likes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.runtime.copies import twin
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.firing import Outside, Ticket
+from minigraph.runtime.frames import Tag, Task
+from minigraph.runtime.plan import Node
+from minigraph.runtime.tape import Abort, Begin, Run, Snapshot, Tape
+from minigraph.values.buffers import Value
+from minigraph.values.errors import OpError
+from minigraph.values.resources import State, Token
+
+
+class Opening(NamedTuple):
+    """A run is about to start. One that another thread had begun earlier starts `midway`."""
+
+    run: Run
+    execution: Execution
+    midway: bool = False
+
+
+class Upcoming(NamedTuple):
+    """A task is about to fire. Steps count from 1, across all runs."""
+
+    step: int
+    run: Run
+    execution: Execution
+    task: Task
+
+
+class Fired(NamedTuple):
+    step: int
+    run: Run
+    execution: Execution
+    task: Task
+    result: Sequence[Token] | OpError | None  # its outputs, its error, or None if it has to wait
+
+
+class Aborting(NamedTuple):
+    """A run is about to be cut short, by a deadlock, a timeout, a closed session or an interrupt."""
+
+    run: Run
+    execution: Execution
+    error: OpError
+
+
+class Ending(NamedTuple):
+    """A run has nothing left to do, and its fetches are about to be copied out."""
+
+    run: Run
+    execution: Execution
+
+
+Moment = Opening | Upcoming | Fired | Aborting | Ending
+
+
+class AsRecorded(Outside):
+    def __init__(self, run: Run) -> None:
+        self._calls = run.calls
+        self._picks = {task: iter(picks) for task, picks in run.picks.items()}
+
+    def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
+        return next(self._picks.get(ticket[1:], iter(())), drawn)
+
+    def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        return self._calls[ticket[1:]].result
+
+
+def replay(tape: Tape) -> Iterator[Moment]:
+    """Each moment's execution is live: look at it before asking for the next, and change nothing."""
+    states: dict[int, State] = {}
+    executions: dict[Run, Execution] = {}
+    step = 0
+    for event in tape.events:
+        if isinstance(event, Snapshot):
+            states[event.session], twins = twin(event.state, list(event.under_way.values()))
+            for run, execution in zip(event.under_way, twins, strict=True):
+                execution.outside = AsRecorded(run)
+                is_new, executions[run] = run not in executions, execution
+                if is_new:
+                    yield Opening(run, execution, midway=True)
+            continue
+        run = event[0]
+        if isinstance(event, Begin):
+            plan, feeds = run.request.plan, run.request.feeds
+            executions[run] = Execution(plan, feeds, states[run.session], AsRecorded(run))
+            yield Opening(run, executions[run])
+        elif isinstance(event, Abort):
+            if run not in executions:
+                continue  # interrupted while its results were being copied out
+            yield Aborting(run, executions[run], event.error)
+            executions[run].abort(event.error)
+        else:
+            step += 1
+            yield from _fire(step, run, executions[run], *event[1:])
+        if executions[run].finished:
+            yield Ending(run, executions.pop(run))
+
+
+def place_in_ready(execution: Execution, node: Node, tag: Tag) -> int:
+    execution.wake()
+    return next(
+        place
+        for place, task in enumerate(execution.ready)
+        if task.node is node and task.iteration.tag == tag
+    )
+
+
+def _fire(step: int, run: Run, execution: Execution, node: Node, tag: Tag) -> Iterator[Moment]:
+    choice = place_in_ready(execution, node, tag)
+    task = execution.ready[choice]
+    yield Upcoming(step, run, execution, task)
+    with np.errstate(all="ignore"):
+        result = execution.step(choice)
+    yield Fired(step, run, execution, task, result)

@@ -1,0 +1,1 @@
+"""What a program is: a graph of operations, joined by tensors."""

@@ -1,0 +1,61 @@
+"""The default graph and the default session. Each thread has its own stacks of them."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from minigraph.values.errors import teaching
+
+
+class _Stacks(threading.local):
+    def __init__(self) -> None:
+        self.graphs: list[Any] = []
+        self.sessions: list[Any] = []
+
+
+class _Process:
+    graph: Any = None  # the default of any thread whose stack is empty; made when first needed
+    resource_variables = False  # which kind tf.Variable makes unless it is told
+
+
+stacks = _Stacks()
+process = _Process()
+
+
+@contextmanager
+def pushed(stack: list[Any], entry: Any) -> Iterator[Any]:
+    stack.append(entry)
+    try:
+        yield entry
+    finally:
+        # Not always the top: an InteractiveSession may be closed out of turn.
+        del stack[len(stack) - 1 - stack[::-1].index(entry)]
+
+
+@contextmanager
+def fresh_defaults() -> Iterator[None]:
+    """Start as a new process would, with an empty graph and no session; then put all back."""
+    saved = stacks.graphs, stacks.sessions, process.graph, process.resource_variables
+    stacks.graphs, stacks.sessions, process.graph, process.resource_variables = [], [], None, False
+    try:
+        yield
+    finally:
+        stacks.graphs, stacks.sessions, process.graph, process.resource_variables = saved
+
+
+def get_default_session() -> Any:
+    return stacks.sessions[-1] if stacks.sessions else None
+
+
+def session_for(graph: object, session: Any, action: str) -> Any:
+    """The session in which `tensor.eval()` or `op.run()` runs."""
+    which = "given" if session else "default"
+    session = session or get_default_session()
+    if session is None:
+        advice = "Put the call inside `with tf.Session():`, or use session.run(...)."
+        raise ValueError(teaching(f"Cannot {action}: No default session is registered.", advice))
+    if session.graph is not graph:
+        what = f"Cannot use the {which} session to {action}: its graph is different from the session's graph."
+        raise ValueError(teaching(what, "A session runs one graph. Open one with graph=x.graph."))
+    return session

@@ -1,0 +1,64 @@
+"""Errors for treating a plain tensor as something that it is not."""
+
+from typing import Any, NamedTuple
+
+from minigraph.graph.origin import Origin, here
+from minigraph.ops.declaration import Role
+from minigraph.values.errors import teaching
+
+
+class RefusedWrite(NamedTuple):
+    """An assignment or a scatter that was aimed at a plain tensor."""
+
+    tensor: Any
+    origin: Origin
+    advice: str
+
+
+# Each open recording adds a list here, so that it learns of a refusal even if that is caught.
+witnesses: list[list[RefusedWrite]] = []
+
+_WRITING = ("assign", "scatter_", "_lazy_read")
+
+
+def missing_attribute(tensor: Any, name: str) -> AttributeError:
+    what = f"'Tensor' object has no attribute '{name}'"
+    if name.startswith(_WRITING):
+        return AttributeError(teaching(what, refuse_write(tensor)))
+    advice = "A tensor stands for a result and holds no data. session.run(tensor) gives the array."
+    return AttributeError(what if name.startswith("_") else teaching(what, advice))
+
+
+def refuse_write(tensor: Any) -> str:
+    """Note that a write was aimed at this tensor, and say why that cannot work."""
+    if _is_loop_variable(tensor):
+        advice = (
+            f"A loop variable is a value: while_loop hands the body the plain tensor "
+            f"'{tensor.name}', even if a Variable was passed in. The body should name the "
+            "variable itself, and make its results wait for the write with tf.control_dependencies."
+        )
+    else:
+        advice = (
+            f"'{tensor.name}' is a plain tensor, the result of an op, so it has no storage to "
+            "write to. Aim the write at the tf.Variable itself, or compute a new tensor."
+        )
+    for witness in witnesses:
+        witness.append(RefusedWrite(tensor, here(), advice))
+    return advice
+
+
+def _is_loop_variable(tensor: Any) -> bool:
+    while tensor.op.type in ("Identity", "StridedSlice", "Switch"):
+        tensor = tensor.op.inputs[0]
+    return tensor.op.kind.role is Role.PLUMBING and any(
+        source.op.type == "Enter" for source in tensor.op.inputs
+    )
+
+
+class OperatorNotAllowedInGraphError(TypeError):
+    """Python asked a tensor for its value while the graph was being built."""
+
+    @classmethod
+    def about(cls, what: str, instead: str) -> "OperatorNotAllowedInGraphError":
+        advice = f"Python runs this now, but the tensor has no value until a run. {instead}"
+        return cls(teaching(f"{what} is not allowed in Graph execution.", advice))

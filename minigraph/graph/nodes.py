@@ -1,0 +1,172 @@
+"""Operations, and the tensors that join them. Neither holds a value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+from minigraph.graph import mistakes
+from minigraph.graph.contexts import Context
+from minigraph.graph.defaults import session_for
+from minigraph.graph.mistakes import OperatorNotAllowedInGraphError
+from minigraph.graph.operators import Operand
+from minigraph.graph.origin import Origin
+from minigraph.ops import evaluation
+from minigraph.ops.declaration import OpType, Spec
+from minigraph.ops.slicing import STRIDED_SLICE
+from minigraph.values import shapes
+from minigraph.values.errors import teaching
+from minigraph.values.permanent import Permanent
+from minigraph.values.tensor_shape import TensorShape
+
+
+class NodeDef(NamedTuple):
+    """An op by names alone. A control input starts with ^."""
+
+    name: str
+    op: str
+    input: list[str]
+
+
+class Operation(Permanent):
+    """A node of a graph."""
+
+    device = ""
+
+    def __init__(
+        self,
+        graph: Any,
+        kind: OpType,
+        name: str,
+        inputs: Sequence[Tensor],
+        attrs: dict[str, Any],
+        specs: Sequence[Spec],
+        origin: Origin,
+    ) -> None:
+        self.graph = graph
+        self.kind = kind
+        self.type = kind.name
+        self.name = name
+        self.number: int = graph.version  # how many ops were built before it
+        self.inputs = list(inputs)
+        self.control_inputs: list[Operation] = []
+        self.attrs = attrs
+        self.origin = origin
+        self.context: Context | None = None  # the loop or branch in which its outputs live
+        self.outputs = [Tensor(self, index, spec) for index, spec in enumerate(specs)]
+
+    @cached_property
+    def compute(self) -> evaluation.Compute:
+        inputs, outputs = ([t.spec for t in tensors] for tensors in (self.inputs, self.outputs))
+        return evaluation.bind(self.kind, inputs, outputs, self.attrs)
+
+    @property
+    def whereabouts(self) -> str:
+        return f"The op '{self.name}' ({self.type}) was built at {self.origin}"
+
+    @property
+    def node_def(self) -> NodeDef:
+        data = [tensor.name.removesuffix(":0") for tensor in self.inputs]
+        return NodeDef(self.name, self.type, data + [f"^{op.name}" for op in self.control_inputs])
+
+    def values(self) -> tuple[Tensor, ...]:
+        return tuple(self.outputs)
+
+    def get_attr(self, name: str) -> Any:
+        if name not in self.attrs:
+            what = f"Operation '{self.name}' has no attr named '{name}'."
+            raise ValueError(teaching(what, f"It has {sorted(self.attrs)}."))
+        return self.attrs[name]
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        session_for(self.graph, session, "execute operation using `run()`").run(self, feed_dict)
+
+    def __repr__(self) -> str:
+        return f"<tf.Operation '{self.name}' type={self.type}>"
+
+    def __str__(self) -> str:
+        inputs = "".join(f'input: "{name}"\n' for name in self.node_def.input)
+        return f'name: "{self.name}"\nop: "{self.type}"\n{inputs}'
+
+
+class Tensor(Operand["Tensor"]):
+    """One output of an op: a name for a value that exists only during a run."""
+
+    device = ""
+    # Set on a slice of a Variable, which is the only kind of slice that can be assigned to.
+    assign_to_slice: Callable[..., Any] | None = None
+
+    def __init__(self, op: Operation, value_index: int, spec: Spec) -> None:
+        self.op = op
+        self.value_index = value_index
+        self.spec = spec
+        self.graph = op.graph
+        self.dtype = spec.dtype
+
+    @property
+    def name(self) -> str:
+        return f"{self.op.name}:{self.value_index}"
+
+    @property
+    def shape(self) -> TensorShape:
+        return TensorShape(self.spec.shape)
+
+    def get_shape(self) -> TensorShape:
+        return self.shape
+
+    def set_shape(self, shape: Any) -> None:
+        """Add to what is known about the shape. No run checks it."""
+        self.spec = self.spec._replace(
+            shape=shapes.merge(self.spec.shape, TensorShape(shape).sizes)
+        )
+
+    def consumers(self) -> list[Operation]:
+        return [op for op in self.graph.get_operations() if self in op.inputs]
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        return session_for(self.graph, session, "evaluate tensor using `eval()`").run(
+            self, feed_dict
+        )
+
+    def _as_tensor(self) -> Tensor:
+        return self
+
+    def _refuse_sliced_assignment(self, val: Any, name: str | None = None) -> NoReturn:
+        what = "Sliced assignment is only supported for variables"
+        raise ValueError(teaching(what, mistakes.refuse_write(self.op.inputs[0])))
+
+    if not TYPE_CHECKING:  # or a type checker would let any misspelt attribute pass
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "assign" and self.op.kind is STRIDED_SLICE:
+                return self.assign_to_slice or self._refuse_sliced_assignment
+            raise mistakes.missing_attribute(self, name)
+
+    def __bool__(self) -> NoReturn:
+        raise OperatorNotAllowedInGraphError.about(
+            "using a `tf.Tensor` as a Python `bool`",
+            "Use tf.cond for `if`, tf.logical_and for `and`, and `is not None` to test for None. "
+            "To fetch several tensors, put them in one list.",
+        )
+
+    def __iter__(self) -> Iterator[Tensor]:
+        raise OperatorNotAllowedInGraphError.about(
+            "iterating over `tf.Tensor`", "Index it, or use tf.unstack or tf.map_fn."
+        )
+
+    def __len__(self) -> NoReturn:
+        what = f"len is not well defined for symbolic Tensors. ({self.name})"
+        raise TypeError(teaching(what, "Use x.shape[0] if it is known, or else tf.shape(x)[0]."))
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        what = f"Cannot convert a symbolic Tensor ({self.name}) to a numpy array."
+        advice = "It has no value until a run. Use a tf function, or session.run it first."
+        raise NotImplementedError(teaching(what, advice))
+
+    def __repr__(self) -> str:
+        return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
+
+    def __str__(self) -> str:
+        shape = "" if self.spec.shape is None else f", shape={self.shape}"
+        return f'Tensor("{self.name}"{shape}, dtype={self.dtype.name})'

@@ -1,0 +1,36 @@
+"""Finding the user's line behind an op or a run."""
+
+import linecache
+import sys
+from types import FrameType
+from typing import NamedTuple
+
+_ENGINE = ("graph", "runtime", "tf", "analysis", "tools")
+_NOT_THE_USER = (*(f"minigraph.{floor}" for floor in _ENGINE), "contextlib", "threading")
+_CALLERS_KEPT = 3
+
+
+class Origin(NamedTuple):
+    file: str = ""
+    line: int = 0
+    text: str = ""
+    callers: tuple[
+        tuple[str, int], ...
+    ] = ()  # where the next few callers stood, to tell calls apart
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.text}".rstrip(": ") if self.line else "an unknown line"
+
+
+def here() -> Origin:
+    """The innermost line on the stack that is not the engine's own."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals.get("__name__", "").startswith(_NOT_THE_USER):
+        frame = frame.f_back
+    if frame is None:
+        return Origin()
+    file, line = frame.f_code.co_filename, frame.f_lineno
+    callers: list[tuple[str, int]] = []
+    while (frame := frame.f_back) and len(callers) < _CALLERS_KEPT:
+        callers.append((frame.f_code.co_filename, frame.f_lasti))
+    return Origin(file, line, linecache.getline(file, line).strip(), tuple(callers))

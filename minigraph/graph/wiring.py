@@ -1,0 +1,177 @@
+"""Adding an op to a graph, with the edges that the enclosing blocks, loops and branches imply."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from minigraph.graph.contexts import Branch, Context, Loop, loop_of
+from minigraph.graph.names import Names
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.origin import here
+from minigraph.ops import control, evaluation, sources
+from minigraph.ops.declaration import Flow, OpType
+from minigraph.values.errors import teaching
+
+
+class Block(NamedTuple):
+    """An open `control_dependencies` block."""
+
+    waits_for: list[Operation]
+    built: set[Operation]
+
+
+class _Surroundings(threading.local):
+    blocks: tuple[Block, ...] = ()
+    context: Context | None = None
+
+
+class Wiring(Names):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ops: dict[str, Operation] = {}
+        self._around = _Surroundings()
+        self.finalized = False
+
+    @property
+    def version(self) -> int:
+        return len(self._ops)
+
+    @property
+    def context(self) -> Context | None:
+        """The loop or branch that is being built."""
+        return self._around.context
+
+    @contextmanager
+    def inside(
+        self, context: Context | None, blocks: tuple[Block, ...] | None = None
+    ) -> Iterator[None]:
+        """Build in this context for a while, and in these blocks if any are given."""
+        around = self._around
+        saved = around.context, around.blocks
+        around.context, around.blocks = context, around.blocks if blocks is None else blocks
+        try:
+            yield
+        finally:
+            around.context, around.blocks = saved
+
+    def add_op(
+        self,
+        kind: OpType,
+        inputs: Sequence[Tensor],
+        name: str,
+        attrs: dict[str, Any],
+        after: Iterable[Operation] = (),
+    ) -> Operation:
+        op = self._create(kind, inputs, name, attrs)
+        self._obey_blocks(op, after)
+        if context := self._around.context:
+            op.context = context
+            op.inputs = [self.capture(tensor, context) for tensor in inputs]
+            self._hang_inside(op, context)
+        return op
+
+    def capture(self, tensor: Tensor, context: Context | None) -> Tensor:
+        """What stands for the tensor in this context: itself, or an Enter or a Switch of it."""
+        if context is None or context.contains(tensor.op.context):
+            return tensor
+        if tensor not in context.captured:
+            outside = self.capture(tensor, context.outer)
+            if isinstance(context, Branch):
+                inputs = [outside, context.predicate]
+                switch = self._create(matching(control.SWITCH, outside), inputs, "Switch", {})
+                switch.context = context
+                context.captured[tensor] = switch.outputs[context.side]
+            else:
+                context.captured[tensor] = self.enter(outside, context, is_constant=True)
+        captured: Tensor = context.captured[tensor]
+        return captured
+
+    def enter(self, tensor: Tensor, loop: Context, is_constant: bool) -> Tensor:
+        """Lead a tensor into a loop: to every iteration if constant, and else to the first."""
+        kind = matching(control.ENTER, tensor)
+        op = self._create(kind, [tensor], kind.name, {"is_constant": is_constant})
+        op.context = loop
+        self._obey_blocks(op)
+        outside = loop_of(loop.outer)
+        op.control_inputs = [c for c in op.control_inputs if loop_of(c.context) is outside]
+        if loop.outer and outside and _is_invariant(tensor):
+            op.control_inputs.append(loop.outer.pivot)
+        return op.outputs[0]
+
+    def _create(
+        self, kind: OpType, inputs: Sequence[Tensor], name: str, attrs: dict[str, Any]
+    ) -> Operation:
+        if self.finalized:
+            advice = "This line builds an op. Build it before finalize(), and only run it here."
+            raise RuntimeError(teaching("Graph is finalized and cannot be modified.", advice))
+        name = self.unique_name(name)
+        if name in self._ops:
+            advice = "A name that ends in a slash gets no number. Leave the slash out."
+            raise ValueError(teaching(f"Duplicate node name in graph: '{name}'", advice))
+        for tensor in inputs:
+            self._check_reach(tensor, name)
+        specs = evaluation.infer(kind, [tensor.spec for tensor in inputs], attrs)
+        op = self._ops[name] = Operation(self, kind, name, inputs, attrs, specs, here())
+        return op
+
+    def _check_reach(self, tensor: Tensor, user: str) -> None:
+        if tensor.graph is not self:
+            raise from_another_graph(tensor, f"'{user}'")
+        loop = loop_of(tensor.op.context)
+        if loop and not loop.contains(self._around.context):
+            source = tensor.op.name
+            raise ValueError(
+                teaching(
+                    f"Cannot use '{source}' as input to '{user}' because '{source}' is in a while loop.",
+                    "It has another value in each iteration. Return it as a loop variable, "
+                    "or collect its values in a tf.TensorArray.",
+                )
+            )
+
+    def _obey_blocks(self, op: Operation, after: Iterable[Operation] = ()) -> None:
+        """Wait for what each open block names, unless an input already does."""
+        feeders = [tensor.op for tensor in op.inputs]
+        waits_for = list(after)
+        for block in self._around.blocks:
+            if block.built.isdisjoint(feeders):
+                waits_for += [other for other in block.waits_for if other not in feeders]
+            block.built.add(op)
+        op.control_inputs = list(dict.fromkeys(waits_for))
+
+    def _hang_inside(self, op: Operation, context: Context) -> None:
+        """See that the op runs once each time that its context does, and at no other time."""
+        outside = [c for c in op.control_inputs if context.loop not in (None, loop_of(c.context))]
+        op.control_inputs = [c for c in op.control_inputs if c not in outside]
+        if isinstance(context, Loop):
+            if not op.control_inputs and all(map(_is_invariant, op.inputs)):
+                op.control_inputs.append(context.pivot)
+            # A control edge cannot enter a loop, but an output can, and the op then waits for that.
+            with self.inside(context, blocks=()):
+                for other in outside:
+                    if other.outputs:
+                        stand_in = self.add_op(sources.IDENTITY, other.outputs[:1], "Identity", {})
+                        op.control_inputs.append(stand_in)
+        elif not op.inputs and not any(c.context is context for c in op.control_inputs):
+            op.control_inputs.append(context.pivot)
+        if context.loop:
+            context.loop.dropped += [c for c in outside if not c.outputs]
+
+
+def matching(kind: OpType, *tensors: Tensor) -> OpType:
+    """A piece of plumbing, or its Ref twin if it is to carry refs."""
+    return control.REF_TWIN[kind] if all(tensor.dtype.is_ref for tensor in tensors) else kind
+
+
+def from_another_graph(stranger: object, other: object) -> ValueError:
+    return ValueError(
+        teaching(
+            f"{stranger} must be from the same graph as {other}.",
+            "One of them was built before tf.reset_default_graph(), or outside a "
+            "`with graph.as_default():` block. Build them both in one graph.",
+        )
+    )
+
+
+def _is_invariant(tensor: Tensor) -> bool:
+    return tensor.op.kind.flow is Flow.ENTER and bool(tensor.op.attrs["is_constant"])

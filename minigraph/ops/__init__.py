@@ -1,0 +1,1 @@
+"""What each op type means. Each is declared once, as an OpType."""

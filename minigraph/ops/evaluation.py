@@ -1,0 +1,130 @@
+"""Putting a declaration to work: on Specs while a graph is built, and on values when it runs."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from minigraph.ops.declaration import Effect, OpType, Role, Spec
+from minigraph.values import dtypes, shapes
+from minigraph.values.buffers import MAX_ELEMENTS, Value, allocate, check_size, share_if_whole
+from minigraph.values.errors import InvalidArgumentError, OpError, ResourceExhaustedError
+from minigraph.values.resources import Token
+
+Attrs = Mapping[str, Any]
+Compute = Callable[..., Sequence[Token]]
+
+_PURE = (Effect.ALLOCATES, Effect.MAY_SHARE, Effect.SHARES)
+_LONGEST_HINT = 32
+
+
+def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
+    """The Specs of an op's outputs. Short integer vectors get hints, as they may be shapes."""
+    outputs = _apply_rule(kind, inputs, attrs)
+    if kind.role is not Role.COMPUTE or kind.effect not in _PURE or kind.needs_firing:
+        return outputs
+    if not outputs or not all(map(_may_be_a_shape, outputs)):
+        return outputs
+    hints = [_with_gaps(spec) if kind.rearranges else spec.known for spec in inputs]
+    if any(hint is None for hint in hints):
+        return outputs
+    try:
+        with np.errstate(all="ignore"):
+            results = _several(kind.kernel(*hints, **attrs))
+        return [_hinted(spec, result) for spec, result in zip(outputs, results, strict=True)]
+    except (OpError, ArithmeticError, LookupError, TypeError, ValueError):
+        return outputs  # if the fault is real, the run will report it
+
+
+def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: Attrs) -> Compute:
+    """The kernel as a function from inputs to outputs, held to its declared effect on buffers."""
+    kernel = partial(kind.kernel, **attrs) if attrs else kind.kernel
+    if kind.effect not in (Effect.ALLOCATES, Effect.MAY_SHARE):
+        return lambda *tokens: _several(kernel(*tokens))
+
+    place = allocate if kind.effect is Effect.ALLOCATES else share_if_whole
+    types = [spec.dtype.numpy for spec in outputs]
+    if not all(map(_is_modest, (*inputs, *outputs))):
+        kernel = _guarded(kernel, kind, attrs)
+
+    def compute(*values: Value) -> Sequence[Token]:
+        result = kernel(*values)
+        if isinstance(result, _SEVERAL):
+            return list(map(place, result, types))
+        return (place(result, types[0]),)
+
+    return compute
+
+
+def diagnose(kind: OpType, inputs: Sequence[Token], attrs: Attrs, fault: Exception) -> OpError:
+    """The error to report when NumPy refuses a kernel. The shape rule usually says it best."""
+    if isinstance(fault, MemoryError):
+        return ResourceExhaustedError.saying("OOM when allocating tensor", "Try smaller tensors.")
+    try:
+        if all(isinstance(token, np.ndarray) for token in inputs):
+            _check_against_rule(kind, inputs, attrs)
+    except OpError as error:
+        return error
+    advice = "The values that arrived do not suit this op. Fetch its inputs to see what they are."
+    return InvalidArgumentError.saying(f"{kind.name}: {fault}", advice)
+
+
+_SEVERAL = (tuple, list)
+
+
+def _several(result: Any) -> Any:
+    return result if isinstance(result, _SEVERAL) else (result,)
+
+
+def _apply_rule(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
+    outputs = kind.infer(*inputs, **attrs)
+    return (outputs,) if isinstance(outputs, Spec) else outputs
+
+
+def _guarded(kernel: Callable[..., Any], kind: OpType, attrs: Attrs) -> Callable[..., Any]:
+    """The kernel of an op whose sizes were not all known, or not all small, when it was built."""
+
+    def checked(*arguments: Any) -> Any:
+        values = arguments[kind.needs_firing :]
+        if kind.recheck or math.prod([value.size for value in values]) > MAX_ELEMENTS or not values:
+            _check_against_rule(kind, values, attrs)
+        return kernel(*arguments)
+
+    return checked
+
+
+def _check_against_rule(kind: OpType, values: Sequence[Any], attrs: Attrs) -> None:
+    inputs = [Spec(dtypes.as_dtype(value.dtype), value.shape, value) for value in values]
+    try:
+        outputs = _apply_rule(kind, inputs, attrs)
+    except ValueError as fault:
+        raise InvalidArgumentError(None, None, str(fault)) from None
+    for spec in outputs:
+        if shapes.is_known(spec.shape):
+            check_size(spec.shape)
+
+
+def _is_modest(spec: Spec) -> bool:
+    return shapes.is_known(spec.shape) and math.prod(spec.shape) <= MAX_ELEMENTS
+
+
+def _may_be_a_shape(spec: Spec) -> bool:
+    if not spec.dtype.is_integer or spec.hint is not None or not shapes.is_known(spec.shape):
+        return False
+    return math.prod(spec.shape) <= _LONGEST_HINT
+
+
+def _with_gaps(spec: Spec) -> Value | None:
+    if spec.hint is None and _may_be_a_shape(spec):
+        return np.full(spec.shape or (), None)  # type: ignore[type-var]
+    return spec.hint
+
+
+def _hinted(spec: Spec, result: Any) -> Spec:
+    hint = np.array(result)
+    gaps = hint.ravel().tolist().count(None)
+    if not gaps:
+        return spec._replace(hint=hint.astype(spec.dtype.numpy))
+    return spec if gaps == hint.size else spec._replace(hint=hint)

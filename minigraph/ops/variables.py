@@ -1,0 +1,178 @@
+"""Variables of both kinds. A ref variable is written in place; a resource variable never is."""
+
+from typing import Any
+
+import numpy as np
+
+from minigraph.ops.declaration import (
+    Effect,
+    Firing,
+    OpType,
+    Role,
+    Spec,
+    no_outputs,
+)
+from minigraph.ops.writes import WRITES, Write
+from minigraph.values import dtypes, shapes
+from minigraph.values.buffers import Value, allocate
+from minigraph.values.errors import InvalidArgumentError, NotFoundError
+from minigraph.values.slots import INITIALIZE_IT, RefSlot, ResourceSlot, Slot
+
+
+def _opening(slot_class: type[RefSlot | ResourceSlot]) -> Any:
+    def open_slot(firing: Firing, **_: Any) -> Slot:
+        return firing.state.open(firing.name, lambda: slot_class(firing.name))
+
+    return open_slot
+
+
+def _is_initialized(name: str, takes: str) -> OpType:
+    return OpType(
+        name,
+        takes,
+        infer=lambda _: Spec(dtypes.bool_, ()),
+        kernel=lambda slot: np.array(slot.value is not None),
+        effect=Effect.INSPECTS,
+        sentence="asks whether the variable holds a value: {out}.",
+        unread=1,
+    )
+
+
+# Ref variables
+
+VARIABLE = OpType(
+    "VariableV2",
+    takes="",
+    infer=lambda dtype, shape: Spec(dtype.ref, shape),
+    kernel=_opening(RefSlot),
+    effect=Effect.SHARES,
+    sentence="hands out a reference to its storage.",
+    role=Role.VARIABLE,
+    needs_firing=True,
+)
+
+IS_VARIABLE_INITIALIZED = _is_initialized("IsVariableInitialized", "&ref")
+
+
+def _assign_rule(ref: Spec, value: Spec, validate_shape: bool) -> Spec:
+    return Spec(ref.dtype, shapes.merge(ref.shape, value.shape) if validate_shape else value.shape)
+
+
+def _assign(slot: RefSlot, value: Value, validate_shape: bool) -> RefSlot:
+    if validate_shape and slot.value is not None and slot.value.shape != value.shape:
+        raise InvalidArgumentError.saying(
+            "Assign requires shapes of both tensors to match. "
+            f"lhs shape= {shapes.brackets(slot.value.shape)} rhs shape= {shapes.brackets(value.shape)}",
+            "To change a variable's shape, pass validate_shape=False to tf.assign itself.",
+        )
+    slot.assign(value)
+    return slot
+
+
+ASSIGN = OpType(
+    "Assign",
+    takes="&ref:T value:T",
+    infer=_assign_rule,
+    kernel=_assign,
+    effect=Effect.OVERWRITES,
+    sentence="copies {1} into the variable's storage.",
+    role=Role.WRITE,
+)
+
+
+def in_place(name: str, write: Write) -> OpType:
+    """The op that applies a write to a ref variable's own buffer, and hands on the ref."""
+
+    def infer(ref: Spec, *inputs: Spec, **attrs: Any) -> Spec:
+        write.check(ref.shape, *inputs, **attrs)
+        return Spec(ref.dtype, ref.shape)
+
+    def kernel(slot: RefSlot, *values: Value, **attrs: Any) -> RefSlot:
+        write.apply(slot.read(), *values, **attrs)
+        return slot
+
+    return OpType(
+        name,
+        f"&ref:T {write.takes}",
+        infer,
+        kernel,
+        Effect.OVERWRITES,
+        f"{write.does}, in place.",
+        Role.WRITE,
+        cells=write.cells,
+        accumulates=write.accumulates,
+    )
+
+
+# Resource variables
+
+VAR_HANDLE = OpType(
+    "VarHandleOp",
+    takes="",
+    infer=lambda dtype, shape: Spec(dtypes.resource, ()),
+    kernel=_opening(ResourceSlot),
+    effect=Effect.SHARES,
+    sentence="hands out a handle to its storage.",
+    role=Role.VARIABLE,
+    needs_firing=True,
+)
+
+VAR_IS_INITIALIZED = _is_initialized("VarIsInitializedOp", "resource")
+
+READ_VARIABLE = OpType(
+    "ReadVariableOp",
+    takes="resource",
+    infer=lambda _, dtype, shape: Spec(dtype, shape),
+    kernel=lambda slot, **_: slot.read(),
+    effect=Effect.INSPECTS,
+    sentence="reads {out} from the variable.",
+    unread=1,
+)
+
+
+def _adopt(slot: ResourceSlot, value: Value) -> tuple[()]:
+    slot.value = value
+    return ()
+
+
+ASSIGN_VARIABLE = OpType(
+    "AssignVariableOp",
+    takes="resource value",
+    infer=no_outputs,
+    kernel=_adopt,
+    effect=Effect.MUTATES,
+    sentence="points the variable at the buffer that holds {1}.",
+    role=Role.WRITE,
+    unread=2,
+)
+
+
+def on_a_copy(name: str, write: Write) -> OpType:
+    """The op that gives a resource variable a new buffer, and applies a write to that."""
+
+    def kernel(slot: ResourceSlot, *values: Value, **attrs: Any) -> tuple[()]:
+        if slot.value is None:
+            raise NotFoundError.saying(f"Resource {slot.name} does not exist.", INITIALIZE_IT)
+        slot.value = allocate(slot.value)
+        write.apply(slot.value, *values, **attrs)
+        return ()
+
+    return OpType(
+        name,
+        f"resource {write.takes}",
+        no_outputs,
+        kernel,
+        Effect.MUTATES,
+        f"{write.does}, on a new buffer.",
+        Role.WRITE,
+        cells=write.cells,
+        accumulates=write.accumulates,
+    )
+
+
+def _resource_name(name: str) -> str:
+    return f"{name}VariableOp" if name.startswith("Assign") else f"Resource{name}"
+
+
+REF_WRITES = {name: in_place(name, write) for name, write in WRITES.items()}
+RESOURCE_WRITES = {name: on_a_copy(_resource_name(name), write) for name, write in WRITES.items()}

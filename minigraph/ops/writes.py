@@ -1,0 +1,153 @@
+"""The ways to change an array in place. Ref variables and resource variables both use them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minigraph.ops import slicing
+from minigraph.ops.declaration import Spec
+from minigraph.values import shapes
+from minigraph.values.buffers import Value, positions
+from minigraph.values.errors import InvalidArgumentError, UnimplementedError, teaching
+from minigraph.values.shapes import Shape, brackets
+
+Combine = Callable[[Any, Any], Any]  # from the old elements and the given ones, the new ones
+
+
+@dataclass(frozen=True)
+class Write:
+    takes: str  # the parameters after the variable
+    apply: Callable[..., None]  # changes its first argument
+    check: Callable[..., object]  # raises ValueError unless the static shapes fit
+    does: str
+    cells: Callable[..., Any] | None = None
+    accumulates: bool = False
+
+
+def _replace(old: Any, given: Any) -> Any:
+    return given
+
+
+def whole(combine: Combine, does: str) -> Write:
+    def apply(target: Value, value: Value) -> None:
+        if target.shape != value.shape:
+            raise InvalidArgumentError.saying(
+                "Parameters and update must be the same size: "
+                f"{brackets(target.shape)} vs. {brackets(value.shape)}",
+                "An update does not broadcast. Give it the variable's own shape.",
+            )
+        target[...] = combine(target, value)
+
+    def check(shape: Shape, value: Spec) -> None:
+        shapes.merge(shape, value.shape)
+
+    return Write("value:T", apply, check, does, accumulates=True)
+
+
+def _out_of_range(what: str) -> InvalidArgumentError:
+    advice = "A scatter cannot grow a variable, and its indices do not count from the end."
+    return InvalidArgumentError.saying(what, advice)
+
+
+def _check_updates(expected: tuple[int, ...], updates: Value) -> None:
+    if updates.shape != expected:
+        raise InvalidArgumentError.saying(
+            "Must have updates.shape = indices.shape + params.shape[1:], "
+            f"got updates.shape {brackets(updates.shape)} where {brackets(expected)} is needed",
+            "Each index picks a whole row, so give one whole row for each index.",
+        )
+
+
+def rows(combine: Combine, does: str) -> Write:
+    """Rows change one after another, so repeats add up and a bad index keeps the earlier ones."""
+
+    def apply(target: Value, indices: Value, updates: Value) -> None:
+        expected = indices.shape + target.shape[1:]
+        updates = updates.copy() if updates.ndim else np.broadcast_to(updates, expected)
+        _check_updates(expected, updates)
+        for place, row in np.ndenumerate(indices.copy()):
+            if not 0 <= row < len(target):
+                which = brackets(place) if place else ""
+                raise _out_of_range(f"indices{which} = {row} is not in [0, {len(target)})")
+            target[row, ...] = combine(target[row, ...], updates[(*place, ...)])
+
+    def check(shape: Shape, indices: Spec, updates: Spec) -> None:
+        if updates.shape != ():
+            shapes.merge(updates.shape, shapes.join(indices.shape, shapes.rest(shape)))
+
+    def cells(target: Value, indices: Value, _: Value) -> Value:
+        return positions(target)[indices]
+
+    return Write("indices:index updates:T", apply, check, does, cells)
+
+
+def points(combine: Combine, does: str) -> Write:
+    """Like `rows`, but the last axis of the indices holds one coordinate for each of some axes."""
+
+    def apply(target: Value, indices: Value, updates: Value) -> None:
+        _check_updates(indices.shape[:-1] + target.shape[indices.shape[-1] :], updates)
+        indices, updates = indices.copy(), updates.copy()
+        for place in np.ndindex(indices.shape[:-1]):
+            point = indices[place].tolist()
+            if not all(0 <= i < size for i, size in zip(point, target.shape, strict=False)):
+                where = f"indices{brackets(place)} = {point}"
+                raise _out_of_range(f"{where} does not index into shape {brackets(target.shape)}")
+            target[(*point, ...)] = combine(target[(*point, ...)], updates[(*place, ...)])
+
+    def check(shape: Shape, indices: Spec, updates: Spec) -> None:
+        if shape is None or not indices.shape or indices.shape[-1] is None:
+            return
+        expected = indices.shape[:-1] + shape[indices.shape[-1] :]
+        if indices.shape[-1] > len(shape) or not shapes.compatible(expected, updates.shape):
+            what = (
+                f"The outer and inner dimensions of updates.shape={brackets(updates.shape)} must "
+                f"match indices.shape={brackets(indices.shape)} and output.shape={brackets(shape)}"
+            )
+            raise ValueError(teaching(what, "Each row of the indices takes one update."))
+
+    def cells(target: Value, indices: Value, _: Value) -> Value:
+        return positions(target)[tuple(np.moveaxis(indices, -1, 0))]
+
+    return Write("indices:index updates:T", apply, check, does, cells)
+
+
+def _assign_slice(target: Value, *inputs: Value, layout: slicing.Layout) -> None:
+    begin, end, strides, value = inputs
+    part = slicing.view(target, begin, end, strides, layout)
+    if part.shape != value.shape:
+        raise UnimplementedError.saying(
+            f"sliced l-value shape {brackets(part.shape)} does not match "
+            f"r-value shape {brackets(value.shape)}.",
+            "A sliced assignment does not broadcast. Give the value the slice's own shape.",
+        )
+    part[...] = value
+
+
+SLICE = Write(
+    takes="begin:index end:index strides:index value:T",
+    apply=_assign_slice,
+    check=lambda *_, layout: None,
+    does="writes {4} into a slice of {0}",
+    cells=lambda target, begin, end, strides, _, layout: slicing.view(
+        positions(target), begin, end, strides, layout
+    ),
+)
+
+# Each by the name of its op for ref variables.
+WRITES = {
+    "AssignAdd": whole(np.add, "adds {1} to {0}"),
+    "AssignSub": whole(np.subtract, "takes {1} from {0}"),
+    "StridedSliceAssign": SLICE,
+    "ScatterUpdate": rows(_replace, "writes {2} at index {1} of {0}"),
+    "ScatterAdd": rows(np.add, "adds {2} at index {1} of {0}"),
+    "ScatterSub": rows(np.subtract, "subtracts {2} at index {1} of {0}"),
+    "ScatterMul": rows(np.multiply, "multiplies by {2} at index {1} of {0}"),
+    "ScatterDiv": rows(np.true_divide, "divides by {2} at index {1} of {0}"),
+    "ScatterMin": rows(np.minimum, "keeps at most {2} at index {1} of {0}"),
+    "ScatterMax": rows(np.maximum, "keeps at least {2} at index {1} of {0}"),
+    "ScatterNdUpdate": points(_replace, "writes {2} at {1} of {0}"),
+    "ScatterNdAdd": points(np.add, "adds {2} at {1} of {0}"),
+    "ScatterNdSub": points(np.subtract, "subtracts {2} at {1} of {0}"),
+}

@@ -1,0 +1,1 @@
+"""Running a graph: pruning, the executor, schedules and the Session."""

@@ -1,0 +1,82 @@
+"""Telling a run that has to wait from a run that would wait for ever.
+
+Only another thread can serve a blocked run. So look at what each thread is doing.
+"""
+
+import sys
+import sysconfig
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from minigraph.runtime.executor import Execution
+from minigraph.values.errors import DeadlockError, OpError
+
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_WAITS = ("wait", "join", "_wait_for_tstate_lock", "_shutdown")
+
+# The threads whose runs are blocked, with no timeout to free them.
+_blocked: set[threading.Thread] = set()
+
+
+@contextmanager
+def blocked_for_good() -> Iterator[None]:
+    _blocked.add(threading.current_thread())
+    try:
+        yield
+    finally:
+        _blocked.discard(threading.current_thread())
+
+
+def nobody_can_help() -> bool:
+    """Is every other thread of the program waiting too?"""
+    me, main = threading.current_thread(), threading.main_thread()
+    if me is not main and main in _blocked:
+        return False  # the main thread will give up first, and may then serve this one
+    stacks = sys._current_frames()
+    return not any(
+        _may_act(thread, stacks[thread.ident])
+        for thread in threading.enumerate()
+        if thread is not me and thread not in _blocked and thread.ident in stacks
+    )
+
+
+def _may_act(thread: threading.Thread, top: FrameType) -> bool:
+    waits = top.f_globals.get("__name__") == "threading" and top.f_code.co_name in _WAITS
+    if waits and top.f_locals.get("timeout") is None:
+        return False
+    if thread is threading.main_thread() or isinstance(thread, threading.Timer):
+        return True
+    # Jupyter has threads of its own, which run library code only and never touch a queue.
+    return any(_is_the_program(frame) for frame, _ in traceback.walk_stack(top))
+
+
+def _is_the_program(frame: FrameType) -> bool:
+    is_ours: bool = frame.f_globals.get("__name__", "").startswith("minigraph.")
+    return is_ours or not frame.f_code.co_filename.startswith((*_INSTALLED, "<frozen"))
+
+
+def why_blocked(execution: Execution) -> str:
+    return "; ".join(
+        dict.fromkeys(
+            f"'{task.node.name}' waits on the queue '{queue.name}', "
+            f"which {queue.why_waiting(execution.ticket(task))}"
+            for task, queue in execution.blocked.items()
+        )
+    )
+
+
+SERVE_IT = (
+    "Serve the queue in an earlier run or from another thread. "
+    "An input pipeline needs tf.train.start_queue_runners."
+)
+
+
+def deadlock(execution: Execution) -> OpError:
+    return DeadlockError.saying(
+        f"This run can never finish: {why_blocked(execution)}.",
+        f"TensorFlow would hang here for ever. {SERVE_IT}",
+        next(iter(execution.blocked)).node.op,
+    )

@@ -1,0 +1,28 @@
+"""Settings for a session or a run. Only timeouts matter here: the rest tune devices and threads."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class GPUOptions:
+    allow_growth: bool = False
+    per_process_gpu_memory_fraction: float = 0.0
+    visible_device_list: str = ""
+
+
+@dataclass(slots=True)
+class ConfigProto:
+    operation_timeout_in_ms: int = 0
+    inter_op_parallelism_threads: int = 0
+    intra_op_parallelism_threads: int = 0
+    use_per_session_threads: bool = False
+    allow_soft_placement: bool = False
+    log_device_placement: bool = False
+    device_count: dict[str, int] = field(default_factory=dict)
+    gpu_options: GPUOptions = field(default_factory=GPUOptions)
+
+
+@dataclass(slots=True)
+class RunOptions:
+    timeout_in_ms: int = 0
+    report_tensor_allocations_upon_oom: bool = False

@@ -1,0 +1,133 @@
+"""A call of `session.run`: checking its fetches and feeds, and handing back its results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from minigraph.graph.graph import Element, Graph
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.operators import Operand
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.plan import Plan
+from minigraph.values import nest, shapes
+from minigraph.values.buffers import Value
+from minigraph.values.errors import InvalidArgumentError, teaching
+from minigraph.values.literals import coerce
+
+Plans = dict[tuple[tuple[Element, ...], tuple[Tensor, ...]], Plan]
+
+
+class Request:
+    def __init__(self, graph: Graph, fetches: Any, feed_dict: Any, plans: Plans) -> None:
+        """`plans` keeps the plan for the next request with the same fetches and feeds."""
+        if not graph.version:
+            advice = "The ops went to another graph. Build them inside `with graph.as_default():`."
+            raise RuntimeError(teaching("The Session graph is empty.", advice))
+        self.graph = graph
+        self.feeds = dict(_feeds(graph, feed_dict)) if feed_dict else {}
+        self.elements = tuple(_fetch(graph, leaf) for leaf in nest.flatten(fetches))
+        self.fetches = nest.pack(fetches, self.elements)
+        key = self.elements, tuple(self.feeds)
+        if key not in plans:
+            plans[key] = Plan(*key)
+        self.plan = plans[key]
+
+    def result(self, execution: Execution) -> Any:
+        """Copy the fetched values out. Until now, they could still change with their buffers."""
+        if execution.error:
+            raise execution.error
+        return nest.pack(self.fetches, [self._export(x, execution) for x in self.elements])
+
+    def _export(self, element: Element, execution: Execution) -> Any:
+        if isinstance(element, Operation):
+            return None
+        token = execution.fetched.get(self.plan.fetches[element])
+        if isinstance(token, np.ndarray):
+            return token.copy() if token.ndim or element in self.feeds else token[()]
+        if token is None:
+            what = f"Retval[{list(self.plan.fetches).index(element)}] does not have value"
+            advice = "It depends on a branch that was not taken. Fetch the cond's own result."
+            raise InvalidArgumentError.saying(what, advice, element.op)
+        what = f"'{element.name}' is a handle, which cannot be fetched"
+        raise InvalidArgumentError.saying(what, "Fetch a read or a dequeue.", element.op)
+
+
+def _fetch(graph: Graph, fetch: Any) -> Element:
+    try:
+        element = graph.as_graph_element(fetch)
+    except TypeError as error:
+        what = f"Fetch argument {fetch!r} has invalid type {type(fetch)}, must be a string or Tensor. ({error})"
+        advice = (
+            "Only tensors, variables and ops can be fetched. Has a result taken its tensor's name?"
+        )
+        if fetch is None:
+            advice = (
+                "Either a gradient is missing, or an op's result, None, has taken the op's name."
+            )
+        raise TypeError(teaching(what, advice)) from None
+    except (KeyError, ValueError) as error:
+        what = f"Fetch argument {fetch!r} cannot be interpreted as a Tensor."
+        raise ValueError(f"{what} {error.args[0]}") from None
+    op = element.op if isinstance(element, Tensor) else element
+    if op.context:
+        advice = (
+            f"It is inside '{op.context.name}', so a run may give it no value, or many. "
+            "Return it from the branch or the body, and fetch that result."
+        )
+        raise ValueError(
+            teaching(f"Operation '{op.name}' has been marked as not fetchable.", advice)
+        )
+    return element
+
+
+def _feeds(graph: Graph, feed_dict: Any) -> Iterator[tuple[Tensor, Value]]:
+    if not hasattr(feed_dict, "items"):
+        what = f"'{type(feed_dict).__name__}' object has no attribute 'items'"
+        raise AttributeError(teaching(what, "feed_dict is a dictionary: {placeholder: value}."))
+    for key, data in feed_dict.items():
+        if isinstance(key, tuple):
+            yield from _feeds(graph, dict(zip(key, data, strict=True)))
+        else:
+            tensor = _feed_key(graph, key)
+            yield tensor, _feed_value(tensor, data)
+
+
+def _feed_key(graph: Graph, key: Any) -> Tensor:
+    try:
+        tensor = graph.as_graph_element(key, allow_operation=False)
+    except (KeyError, TypeError, ValueError) as error:
+        what = f"Cannot interpret feed_dict key as Tensor: {error.args[0]}"
+        advice = "A key is a tensor of this session's graph. Has a result taken its Python name?"
+        raise TypeError(teaching(what, advice)) from None
+    assert isinstance(tensor, Tensor)
+    if not graph.is_feedable(tensor):
+        advice = (
+            "It is inside a loop, with a value for each iteration. Build the placeholder outside."
+        )
+        raise ValueError(teaching(f"Tensor {tensor} may not be fed.", advice))
+    return tensor
+
+
+def _feed_value(tensor: Tensor, data: Any) -> Value:
+    advice = "A feed is data: numbers, lists or arrays. Run the tensor first, or use it directly."
+    if isinstance(data, Tensor):
+        raise TypeError(teaching("The value of a feed cannot be a tf.Tensor object.", advice))
+    if isinstance(data, Operand):
+        raise ValueError(teaching("setting an array element with a sequence.", advice))
+    try:
+        value = coerce(data, tensor.dtype)
+    except (OverflowError, TypeError, ValueError) as error:
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        advice = (
+            f"The feed for '{tensor.name}' must make a rectangular array of {tensor.dtype.name}."
+        )
+        raise kind(teaching(str(error), advice)) from None
+    if not shapes.compatible(tensor.spec.shape, value.shape):
+        what = (
+            f"Cannot feed value of shape {value.shape} for Tensor '{tensor.name}', "
+            f"which has shape '{tensor.shape}'"
+        )
+        advice = "A feed is never reshaped or broadcast. Reshape it, or declare that size as None."
+        raise ValueError(teaching(what, f"{advice}\n\n{tensor.op.whereabouts}"))
+    return value

@@ -1,0 +1,238 @@
+"""A Session owns the state, and shares it among the threads that run the graph."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import Any, Self
+
+import numpy as np
+
+from minigraph.graph import defaults
+from minigraph.graph.graph import Graph, get_default_graph
+from minigraph.runtime import deadlock
+from minigraph.runtime.copies import twin
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.firing import Outside, Ticket
+from minigraph.runtime.options import ConfigProto, RunOptions
+from minigraph.runtime.request import Plans, Request
+from minigraph.runtime.schedules import oldest_first
+from minigraph.runtime.tape import Call, rolling
+from minigraph.values.buffers import Value
+from minigraph.values.errors import (
+    AbortedError,
+    CancelledError,
+    DeadlineExceededError,
+    OpError,
+    teaching,
+)
+from minigraph.values.resources import State
+
+STEPS_PER_TURN = 200  # then other threads get a turn, and the clock is read
+LOOK_AROUND_SECONDS = 0.05
+LOOKS_BEFORE_DEADLOCK = 6  # one look could catch a thread that is just waking up
+
+
+class Session:
+    """Runs a graph. Each op is atomic: one thread at a time has its turn at the state."""
+
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        if not isinstance(target, str) or not isinstance(graph, Graph | None):
+            what = f"target must be a string, and graph must be a tf.Graph; got {target!r} and {graph!r}"
+            raise TypeError(teaching(what, "Pass the graph by name: tf.Session(graph=graph)."))
+        if target:
+            advice = "minigraph runs in this process only. Leave the target out."
+            raise NotImplementedError(teaching(f"Cannot connect to {target!r}.", advice))
+        self.graph = graph or get_default_graph()
+        self._config = config or ConfigProto()
+        self._closed = False
+        self._state = State()
+        self._plans: Plans = {}
+        self._under_way: dict[Execution, Request] = {}
+        self._turn = threading.Condition()
+        self._outside = _OutOfTurn(self._turn, self._state)
+        self._as_default = ExitStack()
+
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: Any = None,
+        options: RunOptions | None = None,
+        run_metadata: object = None,
+    ) -> Any:
+        """Run just the ops that the fetches need, and give their values in the same containers."""
+        milliseconds = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
+        deadline = time.monotonic() + milliseconds / 1000 if milliseconds > 0 else math.inf
+        try:
+            with np.errstate(all="ignore"):
+                return self._execute(self._request(fetches, feed_dict), deadline)
+        except (OpError, RuntimeError, TypeError, ValueError) as error:
+            # The message says where the op was built. The engine's frames would only bury it.
+            raise error.with_traceback(None) from error.__cause__
+
+    def _request(self, fetches: Any, feed_dict: Any) -> Request:
+        if self._closed:
+            advice = (
+                "Leaving a `with` block closes its session. Run inside the block, or open another."
+            )
+            raise RuntimeError(teaching("Attempted to use a closed Session.", advice))
+        return Request(self.graph, fetches, feed_dict, self._plans)
+
+    def _rehearsal(self, fetches: Any, feed_dict: Any) -> tuple[Request, State]:
+        """A request, and a separate state to try it on."""
+        with self._turn:
+            state, others = twin(self._state, list(self._under_way))
+            for other in others:
+                other.abort(_interrupted())
+            return self._request(fetches, feed_dict), state
+
+    def _execute(self, request: Request, deadline: float) -> Any:
+        value, error = None, None
+        with self._turn:
+            for tape in rolling:
+                tape.follow(self._state, self._under_way)
+            execution = Execution(request.plan, request.feeds, self._state, self._outside)
+            try:
+                self._under_way[execution] = request
+                for tape in rolling:
+                    tape.begin(execution, request)
+                self._drive(execution, deadline)
+                value = request.result(execution)
+                return value
+            except BaseException as raised:
+                error = raised
+                if not isinstance(raised, OpError):
+                    self._abort(execution, _interrupted())
+                    for tape in rolling:
+                        tape.lose_track(self._state)
+                raise
+            finally:
+                self._under_way.pop(execution, None)
+                for tape in rolling:
+                    tape.end(execution, value, error)
+                if self._under_way:
+                    self._turn.notify_all()
+
+    def _drive(self, execution: Execution, deadline: float) -> None:
+        while True:
+            self._take_turn(execution)
+            if execution.finished:
+                return
+            self._turn.notify_all()
+            hopeless = self._wait(execution, deadline)
+            for tape in rolling:
+                tape.follow(self._state, self._under_way)
+            if self._closed:
+                advice = "Another thread closed the session under this run. Stop the threads first."
+                self._abort(execution, CancelledError.saying("Session has been closed.", advice))
+            elif time.monotonic() >= deadline or (hopeless and deadline < math.inf):
+                self._abort(execution, _timed_out(execution))
+            elif hopeless:
+                self._abort(execution, deadlock.deadlock(execution))
+
+    def _take_turn(self, execution: Execution) -> None:
+        schedule = oldest_first
+        for tape in rolling:
+            schedule = tape.schedule or schedule
+        ready = execution.ready
+        for _ in range(STEPS_PER_TURN):
+            if not ready:
+                return
+            choice = schedule(ready)
+            task = ready[choice]
+            execution.step(choice)
+            for tape in rolling:
+                tape.step(execution, task)
+
+    def _wait(self, execution: Execution, deadline: float) -> bool:
+        """Let other threads work until this run can go on. True if it never will."""
+        if execution.ready:
+            self._outside.without_turn(time.sleep, 0)
+        looks = 0
+        with deadlock.blocked_for_good() if deadline == math.inf else nullcontext():
+            while looks < LOOKS_BEFORE_DEADLOCK:
+                execution.wake()
+                if execution.ready or self._closed or time.monotonic() >= deadline:
+                    return False
+                woken = self._turn.wait(min(LOOK_AROUND_SECONDS, deadline - time.monotonic()))
+                looks = looks + 1 if not woken and deadlock.nobody_can_help() else 0
+        execution.wake()
+        return not execution.ready
+
+    def _abort(self, execution: Execution, error: OpError) -> None:
+        execution.abort(error)
+        for tape in rolling:
+            tape.abort(execution, error)
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self._turn.notify_all()
+
+    def as_default(self) -> AbstractContextManager[Self]:
+        return defaults.pushed(defaults.stacks.sessions, self)
+
+    def __enter__(self) -> Self:
+        self._as_default.enter_context(self.graph.as_default())
+        self._as_default.enter_context(self.as_default())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._as_default.close()
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<tf.{type(self).__name__}{' (closed)' * self._closed}>"
+
+
+class InteractiveSession(Session):
+    """The default session from when it is made until it is closed."""
+
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        super().__init__(target, graph, config)
+        self._as_default.enter_context(self.as_default())
+        if graph:
+            self._as_default.enter_context(graph.as_default())
+
+    def close(self) -> None:
+        super().close()
+        self._as_default.close()
+
+
+class _OutOfTurn(Outside):
+    """Python functions run out of turn, since they may wait for another thread's run."""
+
+    def __init__(self, turn: threading.Condition, state: State) -> None:
+        self._turn = turn
+        self._state = state
+
+    def without_turn(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._turn.notify_all()
+        try:
+            self._turn.release()
+            return function(*arguments)
+        finally:
+            self._turn.acquire()
+
+    def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        result = self.without_turn(function, *arguments)
+        for tape in rolling:
+            tape.called(self._state, ticket, Call(arguments, result))
+        return result
+
+
+def _interrupted() -> OpError:
+    return AbortedError.saying("The run was interrupted.", "What it had written stays written.")
+
+
+def _timed_out(execution: Execution) -> OpError:
+    what = "Timed out waiting for notification"
+    if not execution.blocked:
+        return DeadlineExceededError.saying(what, "The run was still going. Does its loop end?")
+    advice = f"{deadlock.why_blocked(execution)}. {deadlock.SERVE_IT}"
+    return DeadlineExceededError.saying(what, advice, next(iter(execution.blocked)).node.op)

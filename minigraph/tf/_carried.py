@@ -1,0 +1,32 @@
+"""What a loop or a branch can carry: nests of tensors, and wrappers that travel as one tensor."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, Self, runtime_checkable
+
+from minigraph.graph.nodes import Tensor
+from minigraph.values import nest
+
+
+@runtime_checkable
+class Flowing(Protocol):
+    """A TensorArray: only its `flow` tensor goes through the Switches and Merges."""
+
+    @property
+    def flow(self) -> Tensor: ...
+
+    def _with_flow(self, flow: Tensor) -> Self: ...
+
+
+def unwrap(carried: Any) -> list[Any]:
+    """The leaves, with a flow in place of each wrapper."""
+    return [leaf.flow if _flows(leaf) else leaf for leaf in nest.flatten(carried)]
+
+
+def rewrap(like: Any, tensors: Sequence[Any]) -> Any:
+    """The reverse of `unwrap`."""
+    pairs = zip(nest.flatten(like), tensors, strict=True)
+    return nest.pack(like, [old._with_flow(new) if _flows(old) else new for old, new in pairs])
+
+
+def _flows(leaf: Any) -> bool:
+    return not isinstance(leaf, Tensor | int) and isinstance(leaf, Flowing)

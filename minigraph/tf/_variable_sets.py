@@ -1,0 +1,70 @@
+"""Finding the variables of a graph, and initializing them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from minigraph.graph.defaults import process
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.ops.variables import IS_VARIABLE_INITIALIZED
+from minigraph.tf._building import build
+from minigraph.tf._graphs import GraphKeys, get_collection
+from minigraph.tf._ordering import group
+from minigraph.tf._variables import Variable
+
+__all__ = [
+    "all_variables", "disable_resource_variables", "enable_resource_variables", "global_variables",
+    "global_variables_initializer", "initialize_all_variables", "initialize_local_variables",
+    "initialize_variables", "is_variable_initialized", "local_variables",
+    "local_variables_initializer", "model_variables", "trainable_variables",
+    "variables_initializer",
+]  # fmt: skip
+
+
+def global_variables(scope: str | None = None) -> list[Variable]:
+    return get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
+
+
+def local_variables(scope: str | None = None) -> list[Variable]:
+    return get_collection(GraphKeys.LOCAL_VARIABLES, scope)
+
+
+def model_variables(scope: str | None = None) -> list[Variable]:
+    return get_collection(GraphKeys.MODEL_VARIABLES, scope)
+
+
+def trainable_variables(scope: str | None = None) -> list[Variable]:
+    return get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
+
+
+def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Operation:
+    return group([variable.initializer for variable in var_list], name=name)
+
+
+def global_variables_initializer() -> Operation:
+    """Covers the variables that exist now, and none that are made later."""
+    return variables_initializer(global_variables())
+
+
+def local_variables_initializer() -> Operation:
+    return variables_initializer(local_variables())
+
+
+def is_variable_initialized(variable: Any) -> Tensor:
+    if isinstance(variable, Variable):
+        return variable._is_initialized()
+    return build(IS_VARIABLE_INITIALIZED, variable)
+
+
+def enable_resource_variables() -> None:
+    process.resource_variables = True
+
+
+def disable_resource_variables() -> None:
+    process.resource_variables = False
+
+
+# Their names in early releases, which old questions still use.
+all_variables = global_variables
+initialize_variables = variables_initializer
+initialize_all_variables = global_variables_initializer
+initialize_local_variables = local_variables_initializer

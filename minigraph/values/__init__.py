@@ -1,0 +1,1 @@
+"""What flows through a graph, and the state that outlives a run."""

@@ -1,0 +1,95 @@
+"""The errors that a run can end with, under TensorFlow's names."""
+
+from typing import Any, Self
+
+
+def teaching(what: str, advice: str) -> str:
+    """An error's text: the words that people search for, then what they mean and what to do."""
+    return f"{what}\n\n{advice}"
+
+
+class OpError(Exception):
+    """An op failed while it ran. `op` is that op, where one is to blame."""
+
+    error_code = 2
+
+    def __init__(self, node_def: object, op: Any, message: str) -> None:
+        super().__init__(node_def, op, message)
+        self.node_def = node_def
+        self.op = op
+        self.message = message
+
+    @classmethod
+    def saying(cls, what: str, advice: str, op: Any = None) -> Self:
+        return cls(None, op, teaching(what, advice))
+
+    def __str__(self) -> str:
+        return self.message if self.op is None else f"{self.message}\n\n{self.op.whereabouts}"
+
+
+class CancelledError(OpError):
+    """The op was called off, because its queue or its session was closed."""
+
+    error_code = 1
+
+
+class UnknownError(OpError):
+    """A Python function in the graph raised an error that fits no other class."""
+
+
+class InvalidArgumentError(OpError):
+    """An op was given values that it cannot use."""
+
+    error_code = 3
+
+
+class DeadlineExceededError(OpError):
+    """The run used up its time."""
+
+    error_code = 4
+
+
+class DeadlockError(DeadlineExceededError):
+    """The run waits on a queue that nothing can serve. TensorFlow would wait for ever."""
+
+
+class NotFoundError(OpError):
+    """A resource was used before it was made."""
+
+    error_code = 5
+
+
+class ResourceExhaustedError(OpError):
+    """A tensor would take too much memory."""
+
+    error_code = 8
+
+
+class FailedPreconditionError(OpError):
+    """The session is not in the state that the op needs; usually a variable is empty."""
+
+    error_code = 9
+
+
+class AbortedError(OpError):
+    """The run was interrupted."""
+
+    error_code = 10
+
+
+class OutOfRangeError(OpError):
+    """The input has run out."""
+
+    error_code = 11
+
+
+class UnimplementedError(OpError):
+    """The op does not handle this case."""
+
+    error_code = 12
+
+
+class InternalError(OpError):
+    """An op met something that should be impossible."""
+
+    error_code = 13
