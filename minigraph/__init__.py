@@ -1,0 +1,31 @@
+"""A small dataflow engine, and tools for seeing what state does to a graph.
+
+from minigraph import tf    # TensorFlow 1's names
+import minigraph as mg      # the tools, each loaded when it is first used
+"""
+
+from importlib import import_module
+from typing import Any
+
+_TOOLS = {
+    "compare": "minigraph.tools.comparison",
+    "draw": "minigraph.tools.drawing",
+    "watch": "minigraph.tools.recording",
+}
+
+__all__ = sorted(_TOOLS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _TOOLS:
+        raise AttributeError(f"module 'minigraph' has no attribute {name!r}")
+    return getattr(import_module(_TOOLS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "tf"]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext minigraph` adds the `%%minigraph` magic."""
+    import_module("minigraph.pasted.magic").register(shell)

@@ -2,7 +2,7 @@
 
 import linecache
 import sys
-from types import FrameType
+from types import CodeType, FrameType
 from typing import NamedTuple
 
 _ENGINE = ("graph", "runtime", "tf", "analysis", "tools")
@@ -17,6 +17,8 @@ class Origin(NamedTuple):
     callers: tuple[
         tuple[str, int], ...
     ] = ()  # where the next few callers stood, to tell calls apart
+    code: CodeType | None = None
+    instruction: int = 0  # its offset in `code`, which says which expression on the line it was
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.text}".rstrip(": ") if self.line else "an unknown line"
@@ -29,8 +31,10 @@ def here() -> Origin:
         frame = frame.f_back
     if frame is None:
         return Origin()
-    file, line = frame.f_code.co_filename, frame.f_lineno
+    code, instruction = frame.f_code, frame.f_lasti
+    file, line = code.co_filename, frame.f_lineno
     callers: list[tuple[str, int]] = []
     while (frame := frame.f_back) and len(callers) < _CALLERS_KEPT:
         callers.append((frame.f_code.co_filename, frame.f_lasti))
-    return Origin(file, line, linecache.getline(file, line).strip(), tuple(callers))
+    text = linecache.getline(file, line).strip()
+    return Origin(file, line, text, tuple(callers), code, instruction)

@@ -1,6 +1,6 @@
 """A graph, ready to be drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 NodeRole = Literal[
@@ -64,3 +64,7 @@ class Diagram:
 
     as_written: Outline
     every_node: Outline
+
+    def noting(self, words: str) -> "Diagram":
+        views = (self.as_written, self.every_node)
+        return Diagram(*(replace(view, note=f"{words} {view.note}".strip()) for view in views))

@@ -66,6 +66,7 @@ class Step:
     sentence: str
     memory: Memory
     op: str | None = None
+    subject: str = ""  # the start of the sentence, which is the learner's code
     line_number: int | None = None
     line: str = ""
     states: Mapping[str, OpState] = field(default_factory=dict)
@@ -81,6 +82,7 @@ class Run:
     """One call of `Session.run`, on the graph `Trace.diagrams[diagram]`."""
 
     call: str
+    ending: str
     diagram: int
 
 

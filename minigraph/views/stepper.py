@@ -35,18 +35,17 @@ class Stepper:
             self.film.show("run", number, escape(self.heading(step)))
             self.film.show("diagram", number, str(trace.runs[step.run].diagram))
             self.film.show("line", number, _line(step))
-            self.film.show("sentence", number, escape(step.sentence))
+            self.film.show("sentence", number, _sentence(step))
 
     def heading(self, step: Step) -> str:
         runs = self.trace.runs
         return f"run {step.run + 1} of {len(runs)}: {runs[step.run].call}"
 
-    def data(self, opening: int, title: str = "") -> dict[str, Any]:
+    def data(self, opening: int) -> dict[str, Any]:
         """What web/stepper.js shows."""
         steps = self.trace.steps
         return {
             "kind": "stepper",
-            "title": title,
             "opening": opening,
             "last": len(steps) - 1,
             "note": self.trace.note,
@@ -97,6 +96,11 @@ class Stepper:
                 for node in outline.nodes
             }
         }
+
+
+def _sentence(step: Step) -> str:
+    subject = step.subject and tag("code", escape(step.subject))
+    return subject + escape(step.sentence.removeprefix(step.subject))
 
 
 def _line(step: Step) -> str:

@@ -1,5 +1,6 @@
 """Putting panels together into one picture that needs no script and no page around it."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -10,6 +11,7 @@ from minigraph.views.panel import Panel
 GAP = 12
 _LINE = 21
 _FONT_SIZE = 15
+_TOOLTIP = re.compile("<title>[^<]*</title>")  # an <img> never shows them
 
 
 def stack(*panels: Panel) -> Panel:
@@ -45,5 +47,5 @@ def caption(words: str, width: float, style: str) -> Panel:
 def standalone_svg(panel: Panel, description: str) -> str:
     """It brings its own styles, and white paper: an <img> cannot see the page's theme."""
     paper = tag("rect", width="100%", height="100%", fill="#fff")
-    markup = tag("style", picture_style()) + paper + panel.markup
+    markup = tag("style", picture_style()) + paper + _TOOLTIP.sub("", panel.markup)
     return Panel(markup, panel.width, panel.height).svg(description)

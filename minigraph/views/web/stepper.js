@@ -36,7 +36,7 @@ export class Stepper {
   }
 
   makeHeader() {
-    const { title, last } = this.data;
+    const { title = "", last } = this.data;
     const options = Object.entries(STRIDES).map(([stride, words]) => new Option(words, stride));
     this.stride = element("select", "mg-stride", ...options);
     this.stride.ariaLabel = "How far one move goes";

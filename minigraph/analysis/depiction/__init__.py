@@ -1,0 +1,1 @@
+"""From graphs and recordings to the plain data that `views` draws."""

@@ -1,0 +1,35 @@
+"""The boxes around ops: one for each loop, each branch and each name scope."""
+
+from collections.abc import Container
+
+from minigraph.graph.contexts import Branch, Context, outward
+from minigraph.graph.nodes import Operation
+from minigraph.plain.outline import Box
+
+
+def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str]) -> list[Box]:
+    """Outermost first. A scope that shares its name with an op is only that op's own business."""
+    name = op.name
+    if op.context and not name.startswith(f"{op.context.name}/"):
+        name = f"{op.context.name}/"
+    sides = {c.name: c.side for c in outward(op.context) if isinstance(c, Branch)}
+    boxes: list[Box] = []
+
+    def enter(key: str, label: str) -> None:
+        outer = boxes[-1].name if boxes else None
+        boxes.append(Box(f"{outer}/{key}" if outer else key, label, outer))
+
+    scope, unboxed = "", ""
+    for part in name.split("/")[:-1]:
+        scope, unboxed = f"{scope}/{part}".lstrip("/"), f"{unboxed}/{part}".lstrip("/")
+        if scope in contexts:
+            kind = "branches" if isinstance(contexts[scope], Branch) else "loop"
+            enter(unboxed, f"{part} ({kind})")
+        elif scope in ops:
+            continue
+        else:
+            enter(unboxed, unboxed)
+        unboxed = ""
+        if scope in sides:
+            enter(f"({sides[scope]})", "if true" if sides[scope] else "if false")
+    return boxes

@@ -1,0 +1,143 @@
+"""Which ops the learner wrote, and what becomes of the others in the default view.
+
+An op is shown, or is part of one that is shown (a variable's `read`, a loop variable's Switch),
+or is hidden, so that edges pass straight through it (a small constant, a captured tensor's Enter).
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from minigraph.analysis.depiction.spelling import spelling_of
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.ops.control import LOOP_COND
+from minigraph.ops.declaration import Effect, Flow, Role
+from minigraph.ops.slicing import PACK, STRIDED_SLICE
+from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
+
+SMALL_CONSTANT = 12  # elements
+
+STORES = (Role.VARIABLE, Role.QUEUE, Role.ARRAY)
+_PURE = (Effect.ALLOCATES, Effect.SHARES, Effect.MAY_SHARE)
+_PASSING = (IDENTITY, REF_IDENTITY)
+
+
+class Folding:
+    def __init__(self, ops: Sequence[Operation], keep: Collection[Operation] = ()) -> None:
+        """`ops` come in the order built. Those in `keep` were fed or fetched, so are not hidden."""
+        self.ops = ops
+        self.named = {op.name: op for op in ops}
+        self.consumers: dict[Operation, list[Operation]] = defaultdict(list)
+        for op in ops:
+            for source in [tensor.op for tensor in op.inputs] + op.control_inputs:
+                self.consumers[source].append(op)
+        self.host: dict[Operation, Operation] = {}
+        self.hidden: set[Operation] = set()
+        self.aside = self._find_initializers(keep)
+        for op in ops:
+            if op not in self.aside:
+                self._fold_plumbing(op)
+        for op in reversed(ops):
+            if self.is_shown(op) and op not in keep and self._is_detail(op):
+                self.hidden.add(op)
+
+    def is_shown(self, op: Operation) -> bool:
+        return op not in self.host and op not in self.hidden and op not in self.aside
+
+    def carrier(self, tensor: Tensor) -> Operation | None:
+        """The op whose value this is, looking back through plumbing. None if it is a detail."""
+        op = tensor.op
+        while op in self.hidden and op.kind.role is Role.PLUMBING and op.kind is not LOOP_COND:
+            op = op.inputs[0].op
+        if op in self.hidden or op in self.aside:
+            return None
+        return op if is_own_read(op) else self.host.get(op, op)
+
+    def _find_initializers(self, keep: Collection[Operation]) -> set[Operation]:
+        aside: set[Operation] = set()
+        for op in self.ops:
+            groups = op.kind is NO_OP and op.control_inputs and aside.issuperset(op.control_inputs)
+            if groups or is_initializer(op) or _serves(op, "IsInitialized/VarIsInitializedOp"):
+                aside.add(op)
+        for op in reversed(self.ops):
+            stays = op.kind.role in (*STORES, Role.PLACEHOLDER) or is_own_read(op) or op in keep
+            if not stays and self.consumers[op] and aside.issuperset(self.consumers[op]):
+                aside.add(op)
+        return aside
+
+    def _fold_plumbing(self, op: Operation) -> None:
+        if is_own_read(op):
+            self.host[op] = op.inputs[0].op
+        elif is_loop_variable(op):
+            self._fold_loop_variable(op)
+        elif op not in self.host and op.kind.flow is not Flow.MERGE and _is_plumbing(op):
+            self.hidden.add(op)
+
+    def _fold_loop_variable(self, merge: Operation) -> None:
+        parts = [tensor.op for tensor in merge.inputs]
+        for switch in self.consumers[merge]:
+            if len(switch.inputs) == 2 and switch.inputs[1].op.kind is LOOP_COND:
+                parts += [switch, *self.consumers[switch]]
+        self.host.update(dict.fromkeys(parts, merge))
+        self.hidden.difference_update(parts)
+
+    def _is_detail(self, op: Operation) -> bool:
+        consumers = self.consumers[op]
+        if op.kind.role is Role.CONSTANT:
+            return bool(consumers) and (self._is_inside_call(op) or self._is_literal(op))
+        if op.kind.effect not in _PURE or op.kind.role is not Role.COMPUTE:
+            return False
+        if op.kind is STRIDED_SLICE and not consumers:  # the `v[i]` of `v[i].assign(...)`
+            return any(user.kind.role is Role.WRITE for user in self.consumers[op.inputs[1].op])
+        # `x[i]` works out i + 1 before it opens its name scope.
+        is_bound = all(user.kind is PACK and user in self.hidden for user in consumers)
+        is_slice_end = bool(consumers) and is_bound and consumers[0].origin == op.origin
+        return is_slice_end or self._is_inside_call(op)
+
+    def _is_inside_call(self, op: Operation) -> bool:
+        """A function that builds several ops names the last after their scope."""
+        scope = op.name
+        while scope := scope.rpartition("/")[0]:
+            if (last := self.named.get(scope)) and last.origin == op.origin:
+                return last.kind.role not in STORES
+        return False
+
+    def _is_literal(self, constant: Operation) -> bool:
+        """Small, and given no name of its own, in Python or in the graph."""
+        if constant.attrs["value"].size > SMALL_CONSTANT:
+            return False
+        if any(user.origin == constant.origin for user in self.consumers[constant]):
+            return True
+        spelling = spelling_of(constant.origin)
+        return not (spelling and spelling.name) and (
+            bool(spelling) or constant.name.rpartition("/")[2].startswith("Const")
+        )
+
+
+def is_loop_variable(op: Operation) -> bool:
+    if op.kind.flow is not Flow.MERGE:
+        return False
+    first = op.inputs[0].op
+    return first.kind.flow is Flow.ENTER and not first.attrs["is_constant"]
+
+
+def is_initializer(op: Operation) -> bool:
+    return _serves(op, "Assign")
+
+
+def is_own_read(op: Operation) -> bool:
+    return _serves(op, "read") or _serves(op, "Read/ReadVariableOp")
+
+
+def is_pivot(op: Operation) -> bool:
+    """Whether a control edge from this op only says which loop or branch its consumer is in."""
+    return is_loop_variable(op) or (op.context is not None and op is op.context.pivot)
+
+
+def _serves(op: Operation, part: str) -> bool:
+    variable = op.inputs[0].op if op.inputs else op
+    return variable.kind.role is Role.VARIABLE and op.name == f"{variable.name}/{part}"
+
+
+def _is_plumbing(op: Operation) -> bool:
+    steers_a_branch = op.name.rpartition("/")[2] in ("switch_t", "switch_f", "pred_id")
+    return op.kind.role is Role.PLUMBING or (op.kind in _PASSING and steers_a_branch)

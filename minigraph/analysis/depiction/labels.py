@@ -1,0 +1,115 @@
+"""What to call each op: the learner's own words where they can be found, and else its name."""
+
+from collections import Counter, defaultdict
+from functools import cache
+
+from minigraph.analysis.depiction.abbreviation import brief
+from minigraph.analysis.depiction.folding import STORES, Folding, is_loop_variable, is_own_read
+from minigraph.analysis.depiction.spelling import Spelling, clip, spelling_of
+from minigraph.graph.nodes import Operation
+from minigraph.graph.origin import Origin
+from minigraph.ops.declaration import Role
+from minigraph.ops.variables import READ_VARIABLE
+
+LONGEST_LABEL = 30
+
+_NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
+
+
+class Labels:
+    def __init__(self, folding: Folding) -> None:
+        self.folding = folding
+        self._spell = cache(spelling_of)
+        self._built_at: dict[Origin, list[Operation]] = defaultdict(list)
+        for op in folding.ops:
+            if folding.is_shown(op) and op.kind is not READ_VARIABLE:
+                self._built_at[op.origin].append(op)
+        self._is_uniform = {
+            origin: all(op.kind is ops[0].kind for op in ops)
+            for origin, ops in self._built_at.items()
+        }
+        stores = [op for op in folding.ops if op.kind.role in STORES]
+        self._store_names = Counter(self._python_name(op) for op in stores)
+        self.short = cache(self._short)
+        self.subject = cache(self._subject)
+
+    def label(self, op: Operation) -> str:
+        """For its node, as in `push = queue.enqueue(…)`."""
+        name, spelling = self._python_name(op), self._spelling(op)
+        if op.kind.role is Role.CONSTANT:
+            return f"{self.short(op)} = {brief(op.attrs['value'], 18)}"
+        if not name or not spelling or op.kind.role in _NAMED_THINGS:
+            return self.subject(op)
+        return f"{name} = {spelling.within(max(LONGEST_LABEL - len(name) - 3, 18))}"
+
+    def detail(self, op: Operation) -> str:
+        """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""
+        if is_loop_variable(op):
+            start = op.inputs[0].op.inputs[0].op
+            is_literal = start.kind.role is Role.CONSTANT and start in self.folding.hidden
+            return f"starts at {brief(start.attrs['value'], 14)}" if is_literal else "loop variable"
+        name = op.name.removeprefix(f"{op.context.name}/") if op.context else op.name
+        return op.type if self.label(op).startswith(base_name(op)) else clip(name, LONGEST_LABEL)
+
+    def _subject(self, op: Operation) -> str:
+        """For the start of a sentence, as in `queue.enqueue(…)`."""
+        if not self.folding.is_shown(op):
+            return op.name
+        if op.kind.role in _NAMED_THINGS or is_loop_variable(op):
+            return self.short(op)
+        if op.kind is READ_VARIABLE and (variable := self.folding.carrier(op.inputs[0])):
+            return f"read {self.short(variable)}"
+        spelling = self._spelling(op)
+        return spelling.within(LONGEST_LABEL) if spelling else self._unspelt(op)
+
+    def _short(self, op: Operation) -> str:
+        """For a holder in memory, as in `push`."""
+        name = self._python_name(op)
+        if is_own_read(op):
+            return f"{self.short(op.inputs[0].op)}/read"
+        if is_loop_variable(op):
+            return self._loop_variable(op)
+        if op.kind.role in STORES:
+            return name if name and self._store_names[name] == 1 else op.name
+        if name or op.kind.role in _NAMED_THINGS:
+            return name or base_name(op)
+        return self.subject(op)
+
+    def _spelling(self, op: Operation) -> Spelling | None:
+        """One expression may build many ops. It stands for the last, or for all if all are alike."""
+        siblings = self._built_at.get(op.origin)
+        if not siblings or op.kind is READ_VARIABLE or is_loop_variable(op):
+            return None
+        speaks = self.folding.is_shown(op) and (self._is_uniform[op.origin] or op is siblings[-1])
+        return self._spell(op.origin) if speaks else None
+
+    def _python_name(self, op: Operation) -> str:
+        spelling = self._spelling(op)
+        return spelling.name if spelling else ""
+
+    def _loop_variable(self, merge: Operation) -> str:
+        fellows = [
+            op
+            for op in self._built_at[merge.origin]
+            if op.context is merge.context and is_loop_variable(op)
+        ]
+        spelling = self._spell(merge.origin)
+        names = spelling.loop_variables() if spelling else []
+        place = fellows.index(merge)
+        return names[place] if len(names) == len(fellows) else f"loop variable {place + 1}"
+
+    def _unspelt(self, op: Operation) -> str:
+        """With no expression to show them, folded constants show as arguments."""
+        arguments = [
+            brief(tensor.op.attrs["value"], 12)
+            if tensor.op.kind.role is Role.CONSTANT and tensor.op in self.folding.hidden
+            else "·"
+            for tensor in op.inputs
+        ]
+        has_constants = any(argument != "·" for argument in arguments)
+        call = f"{base_name(op)}({', '.join(arguments)})"
+        return call if has_constants and len(call) <= LONGEST_LABEL else base_name(op)
+
+
+def base_name(op: Operation) -> str:
+    return op.name.rpartition("/")[2]

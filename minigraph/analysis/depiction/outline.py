@@ -1,0 +1,137 @@
+"""A graph's two outlines: as the learner wrote it, and with every node."""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Sequence
+
+from minigraph.analysis.depiction.abbreviation import brief
+from minigraph.analysis.depiction.boxes import boxes_around
+from minigraph.analysis.depiction.folding import Folding, is_pivot
+from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
+from minigraph.analysis.depiction.shrinking import collapsed, cut_short, tidied
+from minigraph.analysis.depiction.spelling import clip
+from minigraph.graph.contexts import Branch
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.ops.control import LOOP_COND
+from minigraph.ops.declaration import Flow, Role
+from minigraph.plain.outline import Box, Diagram, Edge, Node, NodeRole, Outline
+from minigraph.values import dtypes
+
+_ROLES: dict[Role, NodeRole] = {
+    Role.CONSTANT: "constant",
+    Role.PLACEHOLDER: "placeholder",
+    Role.VARIABLE: "variable",
+    Role.QUEUE: "queue",
+    Role.PLUMBING: "plumbing",
+}
+
+
+class Outliner:
+    def __init__(self, ops: Sequence[Operation], keep: Collection[Operation] = ()) -> None:
+        self.ops = ops
+        self.folding = Folding(ops, keep)
+        self.labels = Labels(self.folding)
+        self._contexts = {op.context.name: op.context for op in ops if op.context}
+        self._boxes: dict[str, Box] = {}
+
+    def diagram(
+        self, needed: Container[Operation] | None = None, expand: Collection[str] = ()
+    ) -> Diagram:
+        """Ops outside `needed` are faded, and the scopes in `expand` are never collapsed."""
+        needed = set(self.ops) if needed is None else needed
+        as_written = collapsed(tidied(self._as_written(needed)), expand)
+        return Diagram(cut_short(as_written), cut_short(tidied(self._every_node(needed))))
+
+    def _every_node(self, needed: Container[Operation]) -> Outline:
+        nodes, edges = [], []
+        for op in self.ops:
+            box = self._box(op)
+            name = op.name.removeprefix(f"{op.context.name}/") if op.context else op.name
+            detail = brief(op.attrs["value"], 18) if op.kind.role is Role.CONSTANT else op.type
+            role = _ROLES.get(op.kind.role, "op")
+            label = clip(name, 2 * LONGEST_LABEL)
+            nodes.append(Node((op.name,), label, detail, role, _tooltip(op), box, op in needed))
+            edges += [_data_edge(tensor.op, op, tensor, op) for tensor in op.inputs]
+            edges += [Edge(other.name, op.name, "control") for other in op.control_inputs]
+        return Outline(tuple(nodes), tuple(edges), tuple(self._boxes.values()))
+
+    def _as_written(self, needed: Container[Operation]) -> Outline:
+        folding = self.folding
+        parts: dict[Operation, list[str]] = defaultdict(list)
+        for part, host in folding.host.items():
+            parts[host].append(part.name)
+        nodes = [self._node(op, parts[op], op in needed) for op in self.ops if folding.is_shown(op)]
+        if aside := [op for op in reversed(self.ops) if op in folding.aside]:
+            names = tuple(op.name for op in aside)
+            is_needed = any(op in needed for op in aside)
+            tooltip = clip(f"Set aside: {', '.join(names)}", 300)
+            nodes.append(Node(names, "init", "", "initializer", tooltip, needed=is_needed))
+        edges: dict[tuple[str, str, str], Edge] = {}
+        for op in self.ops:
+            if op not in folding.hidden and op not in folding.aside:
+                for edge in self._edges_into(op, folding.host.get(op, op), set()):
+                    edges.setdefault((edge.tail, edge.head, edge.kind), edge)
+        between = tuple(edge for edge in edges.values() if edge.tail != edge.head)
+        return Outline(tuple(nodes), between, tuple(self._boxes.values()))
+
+    def _node(self, op: Operation, parts: list[str], needed: bool) -> Node:
+        role = "op" if op.kind.role is Role.PLUMBING else _ROLES.get(op.kind.role, "op")
+        label, detail = clip(self.labels.label(op), 2 * LONGEST_LABEL), self.labels.detail(op)
+        return Node((op.name, *parts), label, detail, role, _tooltip(op), self._box(op), needed)
+
+    def _edges_into(self, op: Operation, head: Operation, seen: set[Operation]) -> Iterator[Edge]:
+        """The edges that reach `op`, straight or through hidden ops, drawn to the node `head`."""
+        folding = self.folding
+        for tensor in _carried_inputs(op):
+            source = tensor.op
+            while source in folding.hidden and source.kind.role is Role.PLUMBING:
+                yield from self._control_edges_into(source, head, seen)
+                source = source.inputs[0].op
+            if source not in folding.hidden:
+                yield _data_edge(folding.host.get(source, source), head, tensor, op)
+            elif source not in seen:
+                seen.add(source)
+                yield from self._edges_into(source, head, seen)
+        yield from self._control_edges_into(op, head, seen)
+
+    def _control_edges_into(
+        self, op: Operation, head: Operation, seen: set[Operation]
+    ) -> Iterator[Edge]:
+        for other in op.control_inputs:
+            if is_pivot(other) or other in seen:
+                continue
+            if other in self.folding.hidden:
+                seen.add(other)
+                for edge in self._edges_into(other, head, seen):
+                    yield Edge(edge.tail, edge.head, "control")
+            else:
+                yield Edge(self.folding.host.get(other, other).name, head.name, "control")
+
+    def _box(self, op: Operation) -> str | None:
+        boxes = boxes_around(op, self._contexts, self.folding.named)
+        self._boxes.update({box.name: box for box in boxes})
+        return boxes[-1].name if boxes else None
+
+
+def _carried_inputs(op: Operation) -> list[Tensor]:
+    """Without a loop's own steering, and with the predicate that picks a cond's result."""
+    inputs = [tensor for tensor in op.inputs if tensor.op.kind is not LOOP_COND]
+    if op.kind.flow is Flow.MERGE and isinstance(branch := op.inputs[0].op.context, Branch):
+        inputs.append(branch.predicate)
+    return inputs
+
+
+def _data_edge(tail: Operation, head: Operation, tensor: Tensor, consumer: Operation) -> Edge:
+    is_reference = tensor.dtype.is_ref or tensor.dtype is dtypes.resource
+    return Edge(
+        tail.name,
+        head.name,
+        "reference" if is_reference else "data",
+        tensor.name,
+        consumer.name,
+        scalar=tensor.spec.shape == (),
+        loops_back=head.kind.flow is Flow.MERGE and tail.number > head.number,
+    )
+
+
+def _tooltip(op: Operation) -> str:
+    return f"{op.name} ({op.type}), built at {op.origin}"

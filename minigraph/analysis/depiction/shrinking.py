@@ -1,0 +1,96 @@
+"""Making a big outline small enough to read, and to lay out in good time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from minigraph.plain.outline import Box, Edge, Node, Outline
+
+COLLAPSE_ABOVE = 40  # nodes
+MAX_NODES = 300
+MAX_EDGE_LENGTH = 3000  # in rows, of all edges together: this is what Graphviz's time grows with
+
+
+def tidied(outline: Outline) -> Outline:
+    """Without empty boxes, and without edges to nodes that are not there."""
+    around = _boxes_around(outline)
+    used = {name for node in outline.nodes for name in around[node.box]}
+    names = {node.name for node in outline.nodes}
+    return replace(
+        outline,
+        edges=tuple(edge for edge in outline.edges if {edge.tail, edge.head} <= names),
+        boxes=tuple(box for box in outline.boxes if box.name in used),
+    )
+
+
+def collapsed(outline: Outline, expand: Collection[str] = ()) -> Outline:
+    """Close the boxes, from the innermost outwards, until few enough nodes are left."""
+    around = _boxes_around(outline)
+    if unknown := [scope for scope in expand if scope not in around]:
+        scopes = ", ".join(box.name for box in outline.boxes if not box.outer) or "none"
+        raise ValueError(f"There is no scope {unknown[0]!r} to expand. The outermost: {scopes}.")
+    kept_open = {name for scope in expand for name in around[scope]}
+    sizes = Counter(name for node in outline.nodes for name in around[node.box])
+    smaller = outline
+    for depth in range(max(map(len, around.values())), 0, -1):
+        if len(smaller.nodes) <= COLLAPSE_ABOVE:
+            break
+        closable = (box for box in outline.boxes if sizes[box.name] > 1)
+        deep = (box for box in closable if len(around[box.name]) >= depth)
+        smaller = _close(outline, [box for box in deep if box.name not in kept_open])
+    return smaller
+
+
+def cut_short(outline: Outline) -> Outline:
+    """Keep the first nodes, and among them first those that are needed."""
+    nodes = sorted(outline.nodes, key=lambda node: not node.needed)[:MAX_NODES]
+    while True:
+        names = {node.name for node in nodes}
+        part = tidied(replace(outline, nodes=tuple(n for n in outline.nodes if n.name in names)))
+        if _edge_length(part) <= MAX_EDGE_LENGTH:
+            break
+        nodes = nodes[: len(nodes) * 3 // 4]
+    if len(nodes) == len(outline.nodes):
+        return outline
+    note = f"Too big to draw whole: showing {len(nodes):,} of {len(outline.nodes):,} nodes."
+    return replace(part, note=note)
+
+
+def _close(outline: Outline, closing: Iterable[Box]) -> Outline:
+    around, boxes = _boxes_around(outline), {box.name: box for box in closing}
+    groups: dict[Box | Node, list[Node]] = defaultdict(list)
+    for node in outline.nodes:
+        groups[next((boxes[name] for name in around[node.box] if name in boxes), node)].append(node)
+    nodes, home = [], {}
+    for group, members in groups.items():
+        nodes.append(group if isinstance(group, Node) else _scope_node(group, members))
+        home.update({member.name: nodes[-1].name for member in members})
+    edges: dict[tuple[str, str, str], Edge] = {}
+    for edge in outline.edges:
+        tail, head = home[edge.tail], home[edge.head]
+        if tail != head:
+            edges.setdefault((tail, head, edge.kind), replace(edge, tail=tail, head=head))
+    note = "Scopes are collapsed." if boxes else ""
+    return tidied(Outline(tuple(nodes), tuple(edges.values()), outline.boxes, note))
+
+
+def _scope_node(box: Box, members: list[Node]) -> Node:
+    ops = tuple(op for member in members for op in member.ops)
+    needed = any(member.needed for member in members)
+    return Node(ops, box.label, f"{len(members)} nodes", "scope", box.name, box.outer, needed)
+
+
+def _boxes_around(outline: Outline) -> dict[str | None, list[str]]:
+    """For each box, those that enclose it, outermost first, and then itself."""
+    around: dict[str | None, list[str]] = {None: []}
+    for box in outline.boxes:  # an outer box comes before its inner ones
+        around[box.name] = [*around[box.outer], box.name]
+    return around
+
+
+def _edge_length(outline: Outline) -> int:
+    row: dict[str, int] = defaultdict(int)
+    for edge in outline.edges:
+        if not edge.loops_back:
+            row[edge.head] = max(row[edge.head], row[edge.tail] + 1)
+    return sum(abs(row[edge.head] - row[edge.tail]) for edge in outline.edges)

@@ -1,0 +1,246 @@
+"""A recording as a trace: for each step its sentence, its states, its values and its memory."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from minigraph.analysis.depiction.abbreviation import brief
+from minigraph.analysis.depiction.access import Access, access_of, value_of
+from minigraph.analysis.depiction.folding import STORES, is_initializer, is_loop_variable
+from minigraph.analysis.depiction.holders import fetch_label, groups_of, input_tensors
+from minigraph.analysis.depiction.memory import MemoryCamera
+from minigraph.analysis.depiction.outline import Outliner
+from minigraph.analysis.depiction.sentences import Narrator, ending_of, error_in_brief
+from minigraph.analysis.depiction.spelling import clip, spelling_of
+from minigraph.analysis.depiction.states import RunStates
+from minigraph.analysis.recording import Recording
+from minigraph.analysis.replay import Aborting, Ending, Fired, Opening, Upcoming, replay
+from minigraph.graph.contexts import Branch
+from minigraph.graph.graph import Graph
+from minigraph.graph.nodes import Tensor
+from minigraph.ops.declaration import Effect, Role
+from minigraph.ops.sources import FETCH
+from minigraph.plain import trace as plain
+from minigraph.plain.trace import LaneMark, Memory, OpState, Step, Trace
+from minigraph.runtime.frames import Tag
+from minigraph.runtime.tape import Run
+from minigraph.values.errors import OpError
+from minigraph.values.resources import Token
+
+MAX_STEPS_SHOWN = 20_000
+MAX_GRAPHS_SHOWN = 12
+READS_REMEMBERED = 200  # in each run, while looking for those that came too early
+
+_CHANGING = (Effect.OVERWRITES, Effect.MUTATES)
+
+
+def trace_of(recording: Recording) -> Trace:
+    """Step 0 is the moment before anything fires. The others have the numbers of `replay`."""
+    return _Tracer(recording).trace()
+
+
+def call_of(run: Run) -> str:
+    if spelling := spelling_of(run.origin):
+        return spelling.within(60)
+    return f"run({clip(', '.join(element.name for element in run.request.elements), 55)})"
+
+
+def outliner_for(recording: Recording, graph: Graph) -> Outliner:
+    """The graph as it stood when the recording ended."""
+    requests = [run.request for run in recording.runs if run.request.graph is graph]
+    ends = [x for request in requests for x in (*request.elements, *request.feeds)]
+    keep = {x.op if isinstance(x, Tensor) else x for x in ends}
+    return Outliner(graph.get_operations()[: recording.ops_after.get(graph)], keep)
+
+
+class _Tracer:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.places = {run: place for place, run in enumerate(recording.runs)}
+        self.outliners: dict[Graph, Outliner] = {}
+        self.several_sessions = any(run.session for run in recording.runs)
+        self.steps: list[Step] = []
+        self.camera = MemoryCamera()
+        self.states: dict[Run, RunStates] = {}
+        self.on_show: dict[Graph, dict[str, OpState]] = defaultdict(dict)
+        self.latest: dict[Run, int] = {}
+        self.reads: dict[Run, deque[tuple[int, Tag, Access]]] = {}
+        self.failure: int | None = None
+        self.initializing: set[int] = set()
+
+    def trace(self) -> Trace:
+        note, error = self._follow_replay(), self.recording.error
+        if error and not any(run.error is error for run in self.recording.runs):
+            note = f"{note} The program ended with {error_in_brief(error)}".strip()
+        graphs = {graph: place for place, graph in enumerate(self.outliners)}
+        runs = tuple(
+            plain.Run(self._heading(run), ending_of(run), graphs.get(run.request.graph, 0))
+            for run in self.recording.runs
+        )
+        diagrams = tuple(outliner.diagram() for outliner in self.outliners.values())
+        return Trace(diagrams, runs, tuple(self.steps), self._most_telling(), note)
+
+    def _follow_replay(self) -> str:
+        """Gives a note, if not everything is shown."""
+        for moment in replay(self.recording.tape):
+            match moment:
+                case Opening(run=run):
+                    graph = run.request.graph
+                    if graph not in self.outliners:
+                        if len(self.outliners) == MAX_GRAPHS_SHOWN:
+                            return f"Showing the runs on the first {MAX_GRAPHS_SHOWN} graphs."
+                        self.outliners[graph] = outliner_for(self.recording, graph)
+                    self._open(moment)
+                case Upcoming(step=step, run=run):
+                    if step > MAX_STEPS_SHOWN:
+                        shown = f"Showing the first {MAX_STEPS_SHOWN:,} steps."
+                        return f"{shown} {self.recording.tape.stopped or ''}".strip()
+                    access = access_of(moment.task, moment.execution.state)
+                    narrator = Narrator(moment, access, self.outliners[run.request.graph].labels)
+                    inputs = _values(input_tensors(moment.task), moment.task.inputs)
+                case Fired():
+                    self._add_step(moment, narrator, inputs)
+                case Aborting(run=run, error=error):
+                    self._append(run, f"The run is cut short by {error_in_brief(error)}")
+                    self.failure = self.latest.get(run)
+                case Ending(run=run):
+                    self._end(run)
+        return self.recording.tape.stopped or ""
+
+    def _open(self, opening: Opening) -> None:
+        run, execution = opening.run, opening.execution
+        outliner = self.outliners[run.request.graph]
+        states = self.states[run] = RunStates(execution, list(outliner.folding.named))
+        states.update(execution)
+        self.reads[run] = deque(maxlen=READS_REMEMBERED)
+        if not self.steps:
+            memory = self.camera.picture(groups_of(execution, outliner.labels))
+            sentence = "Nothing has fired yet. The run needs only the ops that are not pruned."
+            changes = self._newly_on_show(run, states.everything())
+            self.steps.append(Step(self.places[run], sentence, memory, states=changes))
+
+    def _add_step(self, fired: Fired, narrator: Narrator, inputs: dict[str, str]) -> None:
+        run, task, labels = fired.run, fired.task, narrator.labels
+        op, kind = task.node.op, task.node.kind
+        states = self.states[run].update(fired.execution, fired)
+        if self.steps[-1].run != self.places[run]:
+            states = self.states[run].everything()
+        succeeded = not task.dead and isinstance(fired.result, list | tuple)
+        produced = [task.node.tensor] if task.node.tensor is not None else op.outputs
+        plumbing = self._is_plumbing(fired, narrator)
+        origin = run.origin if kind is FETCH else op.origin
+        subject = fetch_label(op, labels) if kind is FETCH else labels.subject(op)
+        self.latest[run] = fired.step
+        self.steps.append(
+            Step(
+                run=self.places[run],
+                subject=subject,
+                sentence=f"{subject} {narrator.tell(fired)}",
+                memory=self.camera.picture(groups_of(fired.execution, labels), narrator.access),
+                op=op.name,
+                line_number=origin.line or None,
+                line=origin.text,
+                states=self._newly_on_show(run, states),
+                inputs=inputs,
+                outputs=_values(produced, fired.result) if succeeded and kind is not FETCH else {},
+                lane=None if plumbing else _lane_mark(task.iteration.tag, narrator.access),
+                plumbing=plumbing,
+                changes_state=succeeded and kind.effect in _CHANGING,
+            )
+        )
+        if is_initializer(op):
+            self.initializing.add(fired.step)
+        if isinstance(fired.result, OpError) and fired.result is fired.execution.error:
+            self.failure = fired.step
+        if succeeded and narrator.access and task.iteration.tag:
+            self._check_order(fired, narrator.access)
+
+    def _is_plumbing(self, fired: Fired, narrator: Narrator) -> bool:
+        task, op = fired.task, fired.task.node.op
+        if not isinstance(fired.result, list | tuple) or task.node.tensor is not None:
+            return False  # it failed or is blocked, or it is a feed or a fetch
+        if task.dead and not isinstance(op.context, Branch):
+            return True
+        if op.kind.role in (*STORES, Role.CONSTANT) or is_loop_variable(op):
+            return True
+        return not narrator.labels.folding.is_shown(op) and op.kind.effect not in _CHANGING
+
+    def _check_order(self, fired: Fired, access: Access) -> None:
+        """A read is too early if an earlier iteration has yet to write what it reads."""
+        tag, reads = fired.task.iteration.tag, self.reads[fired.run]
+        if not access.writes:
+            reads.append((fired.step, tag, access))
+            return
+        for number, read_tag, read in reads:
+            step = self.steps[number]
+            is_unmarked = step.lane and step.lane.too_early_for is None
+            if step.lane and is_unmarked and _is_later(read_tag, tag) and read.overlaps(access):
+                warning = f"Too early: iteration {tag[-1][1]} writes it only at step {fired.step}."
+                lane = replace(step.lane, too_early_for=fired.step)
+                self.steps[number] = replace(step, sentence=f"{step.sentence} {warning}", lane=lane)
+
+    def _end(self, run: Run) -> None:
+        if not run.error:
+            has_value = any(isinstance(element, Tensor) for element in run.request.elements)
+            self._append(run, f"The run {ending_of(run)}." if has_value else "")
+        del self.states[run], self.reads[run]
+
+    def _append(self, run: Run, words: str) -> None:
+        """What happens to a whole run is told in its latest step, which is then never skipped."""
+        if (number := self.latest.get(run)) is not None:
+            step = self.steps[number]
+            sentence = f"{step.sentence} {words}".strip()
+            self.steps[number] = replace(step, sentence=sentence, plumbing=False)
+
+    def _newly_on_show(self, run: Run, states: dict[str, OpState]) -> dict[str, OpState]:
+        on_show = self.on_show[run.request.graph]
+        changes = {op: state for op, state in states.items() if on_show.get(op) != state}
+        on_show.update(changes)
+        return changes
+
+    def _heading(self, run: Run) -> str:
+        return call_of(run) + (f" in session {run.session + 1}" if self.several_sessions else "")
+
+    def _most_telling(self) -> int:
+        """The error that ended it all, or a read that came too early, or the most sharing."""
+        steps = self.steps
+        if self.failure is not None and steps[self.failure].run == steps[-1].run:
+            return self.failure
+        for number, step in enumerate(steps):
+            if step.lane and step.lane.too_early_for is not None:
+                return number
+        changes = [n for n, step in enumerate(steps) if step.changes_state]
+        candidates = [n for n in changes if n not in self.initializing] or [len(steps) - 1]
+        return max(candidates, key=lambda number: (_crowding(steps[number].memory), number))
+
+
+def _crowding(memory: Memory) -> tuple[int, int]:
+    """The most lasting holders that one buffer has, and how many there are in all."""
+    lasting = (shelf for shelf in memory.shelves if shelf.role != "tensor")
+    holders = Counter(holder.buffer for shelf in lasting for holder in shelf.holders)
+    del holders[None]
+    return max(holders.values(), default=0), holders.total()
+
+
+def _values(tensors: list[Tensor], tokens: Sequence[Token]) -> dict[str, str]:
+    values = {}
+    for tensor, token in zip(tensors, tokens, strict=False):
+        if (value := value_of(token)) is not None:
+            values[tensor.name] = clip(brief(value, 12), 14)
+    return values
+
+
+def _lane_mark(tag: Tag, access: Access | None) -> LaneMark | None:
+    if not tag:
+        return None
+    loop, iteration = tag[-1][0], tuple(number for _, number in tag)
+    if access is None:
+        return LaneMark(loop, iteration)
+    return LaneMark(loop, iteration, "write" if access.writes else "read", access.element)
+
+
+def _is_later(tag: Tag, other: Tag) -> bool:
+    for (loop, iteration), (other_loop, other_iteration) in zip(tag, other, strict=False):
+        if loop != other_loop or iteration != other_iteration:
+            return loop == other_loop and iteration > other_iteration
+    return False

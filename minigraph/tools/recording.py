@@ -1,0 +1,101 @@
+"""`mg.watch`, and the recording that it gives."""
+
+from __future__ import annotations
+
+import copy
+import operator
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self
+
+from minigraph.analysis import recording
+from minigraph.analysis.depiction.selection import op_of
+from minigraph.analysis.depiction.sentences import error_in_brief
+from minigraph.analysis.depiction.series import series_of
+from minigraph.analysis.depiction.trace import outliner_for, trace_of
+from minigraph.graph.graph import get_default_graph
+from minigraph.tools.drawing import Drawing
+from minigraph.tools.showing import Picture
+from minigraph.views.panel import Panel
+from minigraph.views.plain_text import trace_text
+from minigraph.views.stepper import Stepper
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from minigraph.views.widgets import StepperWidget
+
+
+class Recording(recording.Recording, Picture):
+    """The runs of a `with mg.watch()` block. It shows itself as the stepper.
+
+    Each of `runs` has the `value` that it returned, or the `error` that it raised.
+    """
+
+    _opening: int | None = None
+    _drawn: tuple[object, Stepper] | None = None
+
+    def at(self, step: int) -> Self:
+        """The same recording, opening at this step. -1 is the last."""
+        steps = range(len(self._stepper().trace.steps))
+        if not -len(steps) <= operator.index(step) < len(steps):
+            raise IndexError(f"There is no step {step} to show: they go from 0 to {steps[-1]}.")
+        opened = copy.copy(self)
+        opened._opening = steps[step]
+        return opened
+
+    def widget(self) -> StepperWidget:
+        """The stepper as an ipywidgets widget, whose `step` Python can read, set and observe."""
+        from minigraph.views.widgets import StepperWidget  # ipywidgets is slow to load
+
+        picture = self._stepper().data(self._step)
+        widget = StepperWidget(lambda: self.at(widget.step)._without_kernel(), picture=picture)
+        widget.step = self._step
+        return widget
+
+    def plot(self, variable_or_queue: Any, ax: Axes | None = None) -> Axes:
+        """Plot a variable's value, or a queue's length, against the step."""
+        from minigraph.views.plot import plot_series  # matplotlib is slow to load
+
+        return plot_series(series_of(self, op_of(variable_or_queue)), ax)
+
+    def __repr__(self) -> str:
+        if not self.runs:
+            return f"Recording of no runs. {self._graph_so_far()!r}"
+        return trace_text(self._stepper().trace, self._step)
+
+    @property
+    def _step(self) -> int:
+        return self._stepper().trace.opening if self._opening is None else self._opening
+
+    def _live(self) -> list[dict[str, Any]]:
+        return [self._stepper().data(self._step)] if self.runs else self._graph_so_far()._live()
+
+    def _still(self) -> Panel:
+        return self._stepper().still(self._step) if self.runs else self._graph_so_far()._still()
+
+    def _stepper(self) -> Stepper:
+        """Made when first shown, so that watching is cheap, and again if the tape has grown."""
+        if not self.runs:
+            raise ValueError("Nothing ran while this was recorded, so it has no steps.")
+        progress = len(self.tape.events), self.error
+        if self._drawn is None or self._drawn[0] != progress:
+            self._drawn = progress, Stepper(trace_of(self))
+        return self._drawn[1]
+
+    def _graph_so_far(self) -> Drawing:
+        graph = self.graphs[0] if self.graphs else get_default_graph()
+        why = f"Building stopped with {error_in_brief(self.error)}" if self.error else ""
+        diagram = outliner_for(self, graph).diagram()
+        return Drawing(diagram.noting(why))
+
+
+def watch(seed: int | None = None) -> Recording:
+    """Record every run of every session in a `with` block, and any error that ends the block.
+
+    With a `seed`, ready ops fire in a random order in place of the default one.
+    """
+    if not isinstance(seed, Integral | None):
+        raise TypeError(
+            "mg.watch takes no program, only a seed. Use it as `with mg.watch() as r:`."
+        )
+    return Recording(None if seed is None else int(seed))
