@@ -20,7 +20,7 @@ def element(item: Any) -> str:
     if isinstance(item, bytes):
         return f'"{clip(item.decode(errors="backslashreplace"), LONGEST_STRING)}"'
     if isinstance(item, float | np.floating):
-        return f"{item:.7g}" if abs(item) >= 1000 else f"{item:.4g}"
+        return f"{item:.7g}" if abs(float(item)) >= 1000 else f"{item:.4g}"
     return str(item)
 
 
@@ -39,7 +39,7 @@ def brief(value: Value, length: int = 40) -> str:
 
 
 def shape_of(value: Value) -> str:
-    return f"({value.size} values)" if value.ndim == 1 else f"({'×'.join(map(str, value.shape))})"
+    return f"({value.size} values)" if value.ndim == 1 else f"({'x'.join(map(str, value.shape))})"
 
 
 def grid_of(value: Value) -> Grid:

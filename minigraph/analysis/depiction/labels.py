@@ -76,7 +76,7 @@ class Labels:
         return self.subject(op)
 
     def _spelling(self, op: Operation) -> Spelling | None:
-        """One expression may build many ops. It stands for the last, or for all if all are alike."""
+        """An expression that builds many ops stands for the last, or for all if they are alike."""
         siblings = self._built_at.get(op.origin)
         if not siblings or op.kind is READ_VARIABLE or is_loop_variable(op):
             return None

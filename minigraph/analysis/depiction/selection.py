@@ -42,8 +42,8 @@ def op_of(thing: Any) -> Operation:
             f"Expected a tensor, a variable, a queue or an op, but got {type(thing).__name__}. "
             "Has a run's result taken the tensor's Python name?"
         )
-    op: Operation = getattr(thing, "op", thing)  # type: ignore[assignment]
-    return op
+    graph: Graph = thing.graph
+    return graph.op_behind(thing)
 
 
 def ancestors(ops: Iterable[Operation]) -> set[Operation]:

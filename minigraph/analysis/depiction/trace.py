@@ -125,7 +125,8 @@ class _Tracer:
         states = self.states[run].update(fired.execution, fired)
         if self.steps[-1].run != self.places[run]:
             states = self.states[run].everything()
-        succeeded = not task.dead and isinstance(fired.result, list | tuple)
+        succeeded = not task.dead and isinstance(fired.result, Sequence)
+        results = fired.result if isinstance(fired.result, Sequence) and kind is not FETCH else ()
         produced = [task.node.tensor] if task.node.tensor is not None else op.outputs
         plumbing = self._is_plumbing(fired, narrator)
         origin = run.origin if kind is FETCH else op.origin
@@ -142,7 +143,7 @@ class _Tracer:
                 line=origin.text,
                 states=self._newly_on_show(run, states),
                 inputs=inputs,
-                outputs=_values(produced, fired.result) if succeeded and kind is not FETCH else {},
+                outputs=_values(produced, results),
                 lane=None if plumbing else _lane_mark(task.iteration.tag, narrator.access),
                 plumbing=plumbing,
                 changes_state=succeeded and kind.effect in _CHANGING,
@@ -157,7 +158,7 @@ class _Tracer:
 
     def _is_plumbing(self, fired: Fired, narrator: Narrator) -> bool:
         task, op = fired.task, fired.task.node.op
-        if not isinstance(fired.result, list | tuple) or task.node.tensor is not None:
+        if not isinstance(fired.result, Sequence) or task.node.tensor is not None:
             return False  # it failed or is blocked, or it is a feed or a fetch
         if task.dead and not isinstance(op.context, Branch):
             return True
