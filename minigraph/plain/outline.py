@@ -35,7 +35,7 @@ class Edge:
     kind: EdgeKind
     tensor: str = ""
     consumer: str = ""
-    scalar: bool = True
+    value_length: int = 0  # the room for them, in characters; with none, they are not shown
     loops_back: bool = False
 
 
@@ -46,6 +46,7 @@ class Box:
     name: str
     label: str
     outer: str | None = None
+    is_name_scope: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 from minigraph.plain.outline import Diagram
 
 OpState = Literal["failed", "firing", "blocked", "ready", "waiting", "done", "dead", "pruned"]
-ShelfRole = Literal["variable", "queue", "tensor", "fetch"]
+ShelfRole = Literal["variable", "queue", "fetch", "tensor"]
 Cell = tuple[int, int]  # a row and a column of `Contents.cells`
 
 

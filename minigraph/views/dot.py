@@ -37,7 +37,7 @@ _EXTRA_HEIGHT: dict[NodeRole, int] = {"variable": 12, "placeholder": 14, "queue"
 def to_dot(outline: Outline, room_for_values: bool = False) -> str:
     """Nodes, edges and boxes carry their place in the outline as their `id`."""
     dot = graphviz.Digraph(
-        graph_attr={"ranksep": "0.14" if room_for_values else "0.36", "nodesep": "0.25"},
+        graph_attr={"ranksep": "0.14" if room_for_values else "0.36", "nodesep": "0.2"},
         node_attr={"fontname": "Courier", "fontsize": str(LABEL_SIZE), "fixedsize": "true"},
         edge_attr={"arrowsize": "0.8"},
     )
@@ -58,9 +58,7 @@ def to_dot(outline: Outline, room_for_values: bool = False) -> str:
 
 
 def value_width(edge: Edge) -> float:
-    if edge.kind == "control":
-        return 1
-    return text_width("0" * (4 if edge.scalar else 11), VALUE_SIZE)
+    return text_width("0" * edge.value_length, VALUE_SIZE) + 1
 
 
 def _fill_box(dot: graphviz.Digraph, outline: Outline, name: str | None) -> None:
@@ -75,7 +73,7 @@ def _fill_box(dot: graphviz.Digraph, outline: Outline, name: str | None) -> None
 
 
 def _node_style(node: Node) -> dict[str, str]:
-    width = max(text_width(node.label, LABEL_SIZE), text_width(node.detail, DETAIL_SIZE)) + 24
+    width = max(text_width(node.label, LABEL_SIZE), text_width(node.detail, DETAIL_SIZE), 27) + 24
     height = (38 if node.detail else 28) + _EXTRA_HEIGHT.get(node.role, 0)
     style = NODE_STYLES[node.role] | {
         "label": _literal(node.label),

@@ -66,7 +66,8 @@ class _EdgeValues:
         self.film, self.edges, self.view = film, outline.edges, view
         self.carrying: dict[str, list[int]] = defaultdict(list)
         for place, edge in enumerate(self.edges):
-            self.carrying[edge.tensor].append(place)
+            if edge.value_length:
+                self.carrying[edge.tensor].append(place)
         self.run: int | None = None
         self.kept: dict[int, dict[int, str]] = defaultdict(dict)  # by run, then by edge
         self.lit: dict[int, str] = {}

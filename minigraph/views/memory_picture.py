@@ -9,7 +9,7 @@ from minigraph.views.markup import rect, tag, text, text_width
 from minigraph.views.memory_plan import CELL_HEIGHT, ROW, BufferPlace, MemoryPlan
 from minigraph.views.panel import Panel
 
-ARROW_LENGTH = 84
+ARROW_LENGTH = 76
 MARGIN = 6
 FONT_SIZE = 15
 CROWDED_FONT_SIZE = 26
@@ -44,6 +44,9 @@ class _Painter:
         for shelf in memory.shelves:
             top = self.plan.shelves[shelf.key].top
             yield f"holder{top}", text(_title(shelf), MARGIN, _middle(top) + 4, "heading")
+            if shelf.role == "queue":  # its holders are painted over these empty slots
+                for row in range(top + 1, top + 1 + self.plan.shelves[shelf.key].rows):
+                    yield f"holder{row}", rect(MARGIN, row * ROW, self.holder_width, ROW, "vacant")
             for holder in shelf.holders:
                 row = self.plan.row_of(step, shelf.key, holder.key)
                 yield f"holder{row}", self._holder(shelf, holder, row, memory)
@@ -111,8 +114,8 @@ class _Painter:
                 yield text(cell, x + width / 2, y + CELL_HEIGHT / 2, "number")
                 if (row, column) in contents.old:
                     yield text(contents.old[row, column], x + width / 2, y + 34, "old")
-            if any(written == row for written, _ in contents.old):
-                yield text("was", self.left - 16, y + 34, "old")
+            if written := [column for at, column in contents.old if at == row]:
+                yield text("was", self.left + min(written) * width - 16, y + 34, "old")
         right = self.left + len(contents.cells[0]) * width
         if contents.caption:
             yield text(contents.caption, right + 6, top + CELL_HEIGHT / 2, "caption")
@@ -123,7 +126,7 @@ class _Painter:
 
 
 def _title(shelf: Shelf) -> str:
-    return shelf.title + (f" ({shelf.more} not drawn)" if shelf.more else "")
+    return shelf.title + (f" +{shelf.more} more" if shelf.more else "")
 
 
 def _middle(row: int) -> float:

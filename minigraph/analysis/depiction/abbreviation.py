@@ -11,6 +11,7 @@ from minigraph.values.buffers import Value
 MAX_COLUMNS = 12
 MAX_ROWS = 4
 LONGEST_STRING = 24
+LONGEST_ON_EDGE = 12
 GAP = "…"
 
 Grid = list[list[int | None]]  # each cell's place in the buffer, or None for those left out

@@ -15,9 +15,9 @@ def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str
     sides = {c.name: c.side for c in outward(op.context) if isinstance(c, Branch)}
     boxes: list[Box] = []
 
-    def enter(key: str, label: str) -> None:
+    def enter(key: str, label: str, is_name_scope: bool = False) -> None:
         outer = boxes[-1].name if boxes else None
-        boxes.append(Box(f"{outer}/{key}" if outer else key, label, outer))
+        boxes.append(Box(f"{outer}/{key}" if outer else key, label, outer, is_name_scope))
 
     scope, unboxed = "", ""
     for part in name.split("/")[:-1]:
@@ -28,7 +28,7 @@ def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str
         elif scope in ops:
             continue
         else:
-            enter(unboxed, unboxed)
+            enter(unboxed, unboxed, is_name_scope=True)
         unboxed = ""
         if scope in sides:
             enter(f"({sides[scope]})", "if true" if sides[scope] else "if false")

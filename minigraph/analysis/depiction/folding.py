@@ -13,6 +13,7 @@ from minigraph.ops.control import LOOP_COND
 from minigraph.ops.declaration import Effect, Flow, Role
 from minigraph.ops.slicing import PACK, STRIDED_SLICE
 from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
+from minigraph.ops.variables import READ_VARIABLE
 
 SMALL_CONSTANT = 12  # elements
 
@@ -84,6 +85,8 @@ class Folding:
         consumers = self.consumers[op]
         if op.kind.role is Role.CONSTANT:
             return bool(consumers) and (self._is_inside_call(op) or self._is_literal(op))
+        if op.kind is READ_VARIABLE:  # each update builds one, in case the update is fetched
+            return not consumers and bool(op.control_inputs)
         if op.kind.effect not in _PURE or op.kind.role is not Role.COMPUTE:
             return False
         if op.kind is STRIDED_SLICE and not consumers:  # the `v[i]` of `v[i].assign(...)`

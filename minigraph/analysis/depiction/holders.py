@@ -20,7 +20,7 @@ from minigraph.values.resources import Resource
 from minigraph.values.slots import Slot
 
 MAX_TASKS = 500  # looked at in each step, of those that are ready or half fed
-LONGEST_NAME = 22
+LONGEST_NAME = 20
 
 
 class Holding(NamedTuple):
@@ -52,7 +52,7 @@ def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
             elements = (Holding(str(at), f"value {at + 1}", x) for at, x in enumerate(held))
             yield Group("queue", name, name, len(held), elements)
     live = _live_tensors(execution, labels)
-    yield Group("tensor", "", "live tensors", len(live), iter(live))
+    yield Group("tensor", "", "tensors", len(live), iter(live))
     fetched = [
         Holding(node.name, fetch_label(node.op, labels), value)
         for node, value in execution.fetched.items()

@@ -4,7 +4,13 @@ from collections import Counter, defaultdict
 from functools import cache
 
 from minigraph.analysis.depiction.abbreviation import brief
-from minigraph.analysis.depiction.folding import STORES, Folding, is_loop_variable, is_own_read
+from minigraph.analysis.depiction.folding import (
+    STORES,
+    Folding,
+    is_initializer,
+    is_loop_variable,
+    is_own_read,
+)
 from minigraph.analysis.depiction.spelling import Spelling, clip, spelling_of
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
@@ -12,6 +18,7 @@ from minigraph.ops.declaration import Role
 from minigraph.ops.variables import READ_VARIABLE
 
 LONGEST_LABEL = 30
+LONGEST_SHORT = 14
 
 _NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
 
@@ -53,6 +60,8 @@ class Labels:
 
     def _subject(self, op: Operation) -> str:
         """For the start of a sentence, as in `queue.enqueue(…)`."""
+        if is_initializer(op):
+            return f"{self.short(op.inputs[0].op)}.initializer"
         if not self.folding.is_shown(op):
             return op.name
         if op.kind.role in _NAMED_THINGS or is_loop_variable(op):
@@ -73,7 +82,8 @@ class Labels:
             return name if name and self._store_names[name] == 1 else op.name
         if name or op.kind.role in _NAMED_THINGS:
             return name or base_name(op)
-        return self.subject(op)
+        spelling = self._spelling(op)
+        return spelling.within(LONGEST_SHORT) if spelling else self.subject(op)
 
     def _spelling(self, op: Operation) -> Spelling | None:
         """An expression that builds many ops stands for the last, or for all if they are alike."""

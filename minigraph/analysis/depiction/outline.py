@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
+from dataclasses import replace
 
-from minigraph.analysis.depiction.abbreviation import brief
+from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
 from minigraph.analysis.depiction.boxes import boxes_around
-from minigraph.analysis.depiction.folding import Folding, is_pivot
+from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
 from minigraph.analysis.depiction.shrinking import collapsed, cut_short, tidied
 from minigraph.analysis.depiction.spelling import clip
@@ -15,6 +16,8 @@ from minigraph.ops.control import LOOP_COND
 from minigraph.ops.declaration import Flow, Role
 from minigraph.plain.outline import Box, Diagram, Edge, Node, NodeRole, Outline
 from minigraph.values import dtypes
+
+SMALL_PRINT_UP_TO = 8  # nodes; a larger picture is drawn too small for it
 
 _ROLES: dict[Role, NodeRole] = {
     Role.CONSTANT: "constant",
@@ -60,6 +63,9 @@ class Outliner:
         for part, host in folding.host.items():
             parts[host].append(part.name)
         nodes = [self._node(op, parts[op], op in needed) for op in self.ops if folding.is_shown(op)]
+        if len(nodes) > SMALL_PRINT_UP_TO:
+            explained = {op.name for op in self.ops if is_loop_variable(op)}
+            nodes = [node if node.name in explained else replace(node, detail="") for node in nodes]
         if aside := [op for op in reversed(self.ops) if op in folding.aside]:
             names = tuple(op.name for op in aside)
             is_needed = any(op in needed for op in aside)
@@ -128,9 +134,18 @@ def _data_edge(tail: Operation, head: Operation, tensor: Tensor, consumer: Opera
         "reference" if is_reference else "data",
         tensor.name,
         consumer.name,
-        scalar=tensor.spec.shape == (),
+        value_length=_value_length(tensor, tail),
         loops_back=head.kind.flow is Flow.MERGE and tail.number > head.number,
     )
+
+
+def _value_length(tensor: Tensor, tail: Operation) -> int:
+    """A variable's whole array would crowd the graph, and the memory panel has it already."""
+    if tensor.dtype is dtypes.resource:
+        return 0
+    if tensor.spec.shape == ():
+        return 3 if tensor.dtype.is_integer else 5
+    return 0 if tensor.dtype.is_ref or tail.kind.role is Role.VARIABLE else LONGEST_ON_EDGE
 
 
 def _tooltip(op: Operation) -> str:

@@ -12,14 +12,24 @@ MAX_EDGE_LENGTH = 3000  # in rows, of all edges together: this is what Graphviz'
 
 
 def tidied(outline: Outline) -> Outline:
-    """Without empty boxes, and without edges to nodes that are not there."""
+    """Without empty boxes, inner name scopes around one node, and edges to absent nodes."""
     around = _boxes_around(outline)
-    used = {name for node in outline.nodes for name in around[node.box]}
+    sizes = Counter(name for node in outline.nodes for name in around[node.box])
+    boxes = {
+        box.name: box
+        for box in outline.boxes
+        if sizes[box.name] > (1 if box.is_name_scope and box.outer else 0)
+    }
+
+    def innermost(name: str | None) -> str | None:
+        return next((box for box in reversed(around[name]) if box in boxes), None)
+
     names = {node.name for node in outline.nodes}
-    return replace(
-        outline,
-        edges=tuple(edge for edge in outline.edges if {edge.tail, edge.head} <= names),
-        boxes=tuple(box for box in outline.boxes if box.name in used),
+    return Outline(
+        tuple(replace(node, box=innermost(node.box)) for node in outline.nodes),
+        tuple(edge for edge in outline.edges if edge.tail in names and edge.head in names),
+        tuple(replace(box, outer=innermost(box.outer)) for box in boxes.values()),
+        outline.note,
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from minigraph.analysis.depiction.abbreviation import brief
+from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
 from minigraph.analysis.depiction.access import Access, access_of, value_of
 from minigraph.analysis.depiction.folding import STORES, is_initializer, is_loop_variable
 from minigraph.analysis.depiction.holders import fetch_label, groups_of, input_tensors
@@ -227,7 +227,7 @@ def _values(tensors: list[Tensor], tokens: Sequence[Token]) -> dict[str, str]:
     values = {}
     for tensor, token in zip(tensors, tokens, strict=False):
         if (value := value_of(token)) is not None:
-            values[tensor.name] = clip(brief(value, 12), 14)
+            values[tensor.name] = clip(brief(value, LONGEST_ON_EDGE), LONGEST_ON_EDGE + 2)
     return values
 
 

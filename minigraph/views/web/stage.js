@@ -14,6 +14,7 @@ export class Stage {
     this.tracks = data.tracks;
     this.graph = new GraphPanel(data.graphs, graphOptions);
     const memory = fromMarkup("mg-memory", data.memory);
+    memory.firstChild.setAttribute("preserveAspectRatio", "xMidYMin");
     const sentence = slot("p", "mg-sentence", "sentence");
     sentence.role = "status";
     sentence.ariaLive = "polite";
@@ -31,9 +32,11 @@ export class Stage {
   // The panels share the width as their pictures do, so that their text is the same size.
   shareWidth(memory) {
     const sizes = [this.graph.frame, memory].map((panel) => panel.firstChild.viewBox.baseVal);
-    const [graphWidth, memoryWidth] = sizes.map(({ width }) => Math.min(width, 900));
+    const [graphWidth, memoryWidth] = sizes.map(({ width }) => Math.max(360, Math.min(width, 900)));
     this.panels.style.setProperty("--columns", `${graphWidth}fr ${memoryWidth}fr`);
-    this.panels.style.setProperty("--height", `${Math.max(...sizes.map(({ height }) => height))}px`);
+    const [graphHeight, memoryHeight] = sizes.map(({ height }) => height);
+    this.panels.style.setProperty("--graph-height", `${graphHeight}px`);
+    this.panels.style.setProperty("--memory-height", `${memoryHeight}px`);
   }
 
   show(root, step) {
