@@ -6,6 +6,7 @@ from typing import Self
 from minigraph.graph import mistakes
 from minigraph.graph.graph import Graph, get_default_graph
 from minigraph.graph.mistakes import RefusedWrite
+from minigraph.graph.nodes import Operation
 from minigraph.runtime.schedules import at_random
 from minigraph.runtime.tape import Run, Tape, rolling
 
@@ -19,6 +20,7 @@ class Recording:
         self.refused_writes: list[RefusedWrite] = []
         self.ops_before: dict[Graph, int] = {}  # how many the default graph had at the start
         self.ops_after: dict[Graph, int] = {}  # and how many each graph had at the end
+        self.needed: set[Operation] = set()  # by any run up to the end, recorded or not
 
     @property
     def runs(self) -> list[Run]:
@@ -48,3 +50,4 @@ class Recording:
         self.tape.close()
         self.error = error
         self.ops_after = {graph: graph.version for graph in [*self.graphs, get_default_graph()]}
+        self.needed = {op for graph in self.graphs for op in graph.ever_needed}

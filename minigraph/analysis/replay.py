@@ -42,7 +42,7 @@ class Fired(NamedTuple):
 
 
 class Aborting(NamedTuple):
-    """A run is about to be cut short, by a deadlock, a timeout, a closed session or an interrupt."""
+    """A run is about to be cut short by a deadlock, a timeout, a closed session or an interrupt."""
 
     run: Run
     execution: Execution
@@ -72,7 +72,7 @@ class AsRecorded(Outside):
 
 
 def replay(tape: Tape) -> Iterator[Moment]:
-    """Each moment's execution is live: look at it before asking for the next, and change nothing."""
+    """Each moment's execution is live: look at it before you ask for the next one."""
     states: dict[int, State] = {}
     executions: dict[Run, Execution] = {}
     step = 0
@@ -104,11 +104,10 @@ def replay(tape: Tape) -> Iterator[Moment]:
 
 def place_in_ready(execution: Execution, node: Node, tag: Tag) -> int:
     execution.wake()
-    return next(
-        place
-        for place, task in enumerate(execution.ready)
-        if task.node is node and task.iteration.tag == tag
-    )
+    for place, task in enumerate(execution.ready):
+        if task.node is node and task.iteration.tag == tag:
+            return place
+    raise LookupError(f"{node.name} is not ready")
 
 
 def _fire(step: int, run: Run, execution: Execution, node: Node, tag: Tag) -> Iterator[Moment]:

@@ -49,7 +49,7 @@ class Builder(Wiring):
         name: str | None = None,
         prefer: DType | None = None,
     ) -> Tensor:
-        """The data as a tensor: of type `dtype` or not at all, and of type `prefer` if it can be."""
+        """The data as a tensor: of type `dtype` or not at all, and of type `prefer` if possible."""
         if not holds_operands(data):
             return self.constant(_literal(data, dtype and dtype.base_dtype, prefer), name)
         if isinstance(data, Operand):
@@ -115,8 +115,8 @@ class Builder(Wiring):
                 raise
             found = dtypes.as_dtype(literal(data).dtype).name
             what = (
-                f"Expected {wanted.name} passed to parameter '{label}' of op '{kind.name}'. Input "
-                f"'{label}' of '{kind.name}' Op has type {found} that does not match type {wanted.name}."
+                f"Expected {wanted.name} passed to parameter '{label}' of op '{kind.name}': "
+                f"it has type {found} that does not match type {wanted.name}."
             )
             raise TypeError(f"{what} {error}") from None
 
@@ -152,8 +152,8 @@ def _spread(kind: OpType, arguments: Sequence[Any]) -> Iterator[tuple[Parameter,
             for number, item in enumerate(argument):
                 yield parameter, f"{parameter.name}_{number}", item
         else:
-            what = f"Expected list for '{parameter.name}' argument to '{kind.name}' Op, not {argument!r}."
-            raise TypeError(teaching(what, "Put the tensors in a list."))
+            what = f"Expected list for '{parameter.name}' argument to '{kind.name}' Op"
+            raise TypeError(teaching(f"{what}, not {argument!r}.", "Put the tensors in a list."))
 
 
 def _fixed_type(parameter: Parameter) -> DType | None:

@@ -11,7 +11,7 @@ class Context:
         self.name = name
         self.outer = outer
         self.loop: Loop | None = outer.loop if outer else None  # the innermost one
-        # An op that is live just when this context runs. Ops that nothing else holds back hang on it.
+        # An op that is live just when this context runs. Ops with nothing to wait for hang on it.
         self.pivot: Any = None
         self.captured: dict[Any, Any] = {}  # each outside tensor, and what stands for it in here
 

@@ -56,6 +56,9 @@ def session_for(graph: object, session: Any, action: str) -> Any:
         advice = "Put the call inside `with tf.Session():`, or use session.run(...)."
         raise ValueError(teaching(f"Cannot {action}: No default session is registered.", advice))
     if session.graph is not graph:
-        what = f"Cannot use the {which} session to {action}: its graph is different from the session's graph."
+        what = (
+            f"Cannot use the {which} session to {action}: "
+            "its graph is different from the session's graph."
+        )
         raise ValueError(teaching(what, "A session runs one graph. Open one with graph=x.graph."))
     return session

@@ -12,7 +12,8 @@ class RefusedWrite(NamedTuple):
 
     tensor: Any
     origin: Origin
-    advice: str
+    cause: str
+    fix: str
 
 
 # Each open recording adds a list here, so that it learns of a refusal even if that is caught.
@@ -32,19 +33,20 @@ def missing_attribute(tensor: Any, name: str) -> AttributeError:
 def refuse_write(tensor: Any) -> str:
     """Note that a write was aimed at this tensor, and say why that cannot work."""
     if _is_loop_variable(tensor):
-        advice = (
-            f"A loop variable is a value: while_loop hands the body the plain tensor "
-            f"'{tensor.name}', even if a Variable was passed in. The body should name the "
-            "variable itself, and make its results wait for the write with tf.control_dependencies."
+        cause = (
+            "A loop variable is a value: while_loop hands the body the plain tensor "
+            f"'{tensor.name}', even if a Variable was passed in."
+        )
+        fix = (
+            "The body should name the variable itself, "
+            "and make its results wait for the write with tf.control_dependencies."
         )
     else:
-        advice = (
-            f"'{tensor.name}' is a plain tensor, the result of an op, so it has no storage to "
-            "write to. Aim the write at the tf.Variable itself, or compute a new tensor."
-        )
+        cause = f"'{tensor.name}' is a plain tensor, an op's result, with no storage to write to."
+        fix = "Aim the write at the tf.Variable itself, or compute a new tensor."
     for witness in witnesses:
-        witness.append(RefusedWrite(tensor, here(), advice))
-    return advice
+        witness.append(RefusedWrite(tensor, here(), cause, fix))
+    return f"{cause} {fix}"
 
 
 def _is_loop_variable(tensor: Any) -> bool:

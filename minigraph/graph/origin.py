@@ -34,7 +34,9 @@ def here() -> Origin:
     code, instruction = frame.f_code, frame.f_lasti
     file, line = code.co_filename, frame.f_lineno
     callers: list[tuple[str, int]] = []
-    while (frame := frame.f_back) and len(callers) < _CALLERS_KEPT:
-        callers.append((frame.f_code.co_filename, frame.f_lasti))
+    caller = frame.f_back
+    while caller and len(callers) < _CALLERS_KEPT:
+        callers.append((caller.f_code.co_filename, caller.f_lasti))
+        caller = caller.f_back
     text = linecache.getline(file, line).strip()
     return Origin(file, line, text, tuple(callers), code, instruction)

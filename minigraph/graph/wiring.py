@@ -123,7 +123,8 @@ class Wiring(Names):
             source = tensor.op.name
             raise ValueError(
                 teaching(
-                    f"Cannot use '{source}' as input to '{user}' because '{source}' is in a while loop.",
+                    f"Cannot use '{source}' as input to '{user}' "
+                    f"because '{source}' is in a while loop.",
                     "It has another value in each iteration. Return it as a loop variable, "
                     "or collect its values in a tf.TensorArray.",
                 )

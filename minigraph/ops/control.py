@@ -15,7 +15,7 @@ from minigraph.values.slots import RefSlot
 def _truth(predicate: Value) -> bool:
     if predicate.ndim:
         raise InvalidArgumentError.saying(
-            f"The second input must be a scalar, but it has shape {shapes.brackets(predicate.shape)}",
+            f"The second input must be a scalar, but it has shape {list(predicate.shape)}",
             "A branch or a loop is steered by one boolean. To choose per element, use tf.where.",
         )
     return bool(predicate)

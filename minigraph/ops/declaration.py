@@ -1,4 +1,4 @@
-"""The one declaration of an op type, which the builder, executor, explorer and pictures all read."""
+"""The one declaration of an op type, read by the builder, executor, explorer and pictures."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

@@ -118,7 +118,7 @@ def _may_be_a_shape(spec: Spec) -> bool:
 
 def _with_gaps(spec: Spec) -> Value | None:
     if spec.hint is None and _may_be_a_shape(spec):
-        return np.full(spec.shape or (), None)  # type: ignore[type-var]
+        return np.full(spec.shape or (), None)
     return spec.hint
 
 

@@ -30,9 +30,9 @@ CONST = OpType(
 
 
 def _unfed(firing: Firing, dtype: DType, shape: Shape) -> NoReturn:
-    what = f"You must feed a value for placeholder tensor '{firing.name}' with dtype {dtype.kernel_name}"
+    form = f"{dtype.kernel_name} and shape {shapes.brackets(shape)}" if shape else dtype.kernel_name
     raise InvalidArgumentError.saying(
-        f"{what} and shape {shapes.brackets(shape)}" if shape else what,
+        f"You must feed a value for placeholder tensor '{firing.name}' with dtype {form}",
         "This run needs the placeholder, which stores nothing: pass it in feed_dict, every time. "
         "If you did, the formula may use an older placeholder that had the same Python name.",
     )

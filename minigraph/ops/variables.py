@@ -62,7 +62,8 @@ def _assign(slot: RefSlot, value: Value, validate_shape: bool) -> RefSlot:
     if validate_shape and slot.value is not None and slot.value.shape != value.shape:
         raise InvalidArgumentError.saying(
             "Assign requires shapes of both tensors to match. "
-            f"lhs shape= {shapes.brackets(slot.value.shape)} rhs shape= {shapes.brackets(value.shape)}",
+            f"lhs shape= {shapes.brackets(slot.value.shape)} "
+            f"rhs shape= {shapes.brackets(value.shape)}",
             "To change a variable's shape, pass validate_shape=False to tf.assign itself.",
         )
     slot.assign(value)

@@ -107,7 +107,7 @@ def points(combine: Combine, does: str) -> Write:
             )
             raise ValueError(teaching(what, "Each row of the indices takes one update."))
 
-    def cells(target: Value, indices: Value, _: Value) -> Value:
+    def cells(target: Value, indices: Value, _: Value) -> Any:
         return positions(target)[tuple(np.moveaxis(indices, -1, 0))]
 
     return Write("indices:index updates:T", apply, check, does, cells)

@@ -98,9 +98,10 @@ class Execution:
             elif is_dead and consumer.flow in (NEXT, EXIT):
                 continue  # a dead value starts no iteration, and leaves only when the frame ends
             else:
-                task = waiting.pop(consumer, None) or Task(
-                    consumer, iteration, [None] * consumer.arity, consumer.expects
-                )
+                if consumer in waiting:
+                    task = waiting.pop(consumer)
+                else:
+                    task = Task(consumer, iteration, [None] * consumer.arity, consumer.expects)
                 if is_dead:
                     task.dead = True
                 elif place != CONTROL:
@@ -115,7 +116,7 @@ class Execution:
     # Loops
 
     def _route(self, node: Node, outputs: Sequence[Token], iteration: Iteration) -> None:
-        """Send the outputs of a node whose consumers are in another iteration, or outside the run."""
+        """Send outputs whose consumers are in another iteration, or outside the run."""
         frame = iteration.frame
         if node.flow is ENTER:
             self._enter(node, outputs, iteration)

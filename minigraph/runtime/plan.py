@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,7 +58,9 @@ class Plan(Permanent):
 
     def __init__(self, fetches: Sequence[Element], feeds: Sequence[Tensor]) -> None:
         self.feeds = {tensor: Node(tensor.op, FEED, tensor) for tensor in feeds}
-        self.ops = {op: Node(op, op.kind) for op in self._needed(fetches)}
+        placeholders = [tensor.op for tensor in feeds if tensor.op.kind is PLACEHOLDER]
+        needed = ancestors(fetches, but_not={*feeds, *placeholders})
+        self.ops = {op: Node(op, op.kind) for op in sorted(needed, key=lambda op: op.number)}
         self.fetches = {x: Node(x.op, FETCH, x) for x in fetches if isinstance(x, Tensor)}
         self._loops: dict[Loop, LoopPlan] = {}
         for op, node in self.ops.items():
@@ -69,20 +71,6 @@ class Plan(Permanent):
             self._connect(node, [tensor], [])
         self.nodes = [*self.feeds.values(), *self.ops.values(), *self.fetches.values()]
         self.roots = [node for node in self.ops.values() if not node.expects]
-
-    def _is_fed_placeholder(self, op: Operation) -> bool:
-        return op.kind is PLACEHOLDER and op.outputs[0] in self.feeds
-
-    def _needed(self, fetches: Iterable[Element]) -> list[Operation]:
-        needed: set[Operation] = set()
-        frontier = list(fetches)
-        while frontier:
-            element = frontier.pop()
-            op = element.op if isinstance(element, Tensor) else element
-            if op not in needed and element not in self.feeds and not self._is_fed_placeholder(op):
-                needed.add(op)
-                frontier += op.inputs + op.control_inputs
-        return sorted(needed, key=lambda op: op.number)
 
     def _connect(self, node: Node, inputs: list[Tensor], after: list[Operation]) -> None:
         is_merge = node.flow is Flow.MERGE
@@ -116,6 +104,19 @@ class Plan(Permanent):
             node.loop.enters += 1
         else:
             node.loop.exits.append(node)
+
+
+def ancestors(elements: Iterable[Element], but_not: Container[Element] = ()) -> set[Operation]:
+    """The ops of these elements, and every op that they wait for."""
+    found: set[Operation] = set()
+    frontier = list(elements)
+    while frontier:
+        element = frontier.pop()
+        op = element.op if isinstance(element, Tensor) else element
+        if op not in found and element not in but_not:
+            found.add(op)
+            frontier += op.inputs + op.control_inputs
+    return found
 
 
 def _link(source: Node, output: int, consumer: Node, place: int) -> None:

@@ -31,6 +31,7 @@ class Request:
         key = self.elements, tuple(self.feeds)
         if key not in plans:
             plans[key] = Plan(*key)
+            graph.ever_needed.update(plans[key].ops)
         self.plan = plans[key]
 
     def result(self, execution: Execution) -> Any:
@@ -57,7 +58,10 @@ def _fetch(graph: Graph, fetch: Any) -> Element:
     try:
         element = graph.as_graph_element(fetch)
     except TypeError as error:
-        what = f"Fetch argument {fetch!r} has invalid type {type(fetch)}, must be a string or Tensor. ({error})"
+        what = (
+            f"Fetch argument {fetch!r} has invalid type {type(fetch)}, "
+            f"must be a string or Tensor. ({error})"
+        )
         advice = (
             "Only tensors, variables and ops can be fetched. Has a result taken its tensor's name?"
         )

@@ -17,7 +17,7 @@ from minigraph.runtime.executor import Execution
 from minigraph.runtime.firing import Outside, Ticket
 from minigraph.runtime.options import ConfigProto, RunOptions
 from minigraph.runtime.request import Plans, Request
-from minigraph.runtime.schedules import oldest_first
+from minigraph.runtime.schedules import Schedule, oldest_first
 from minigraph.runtime.tape import Call, rolling
 from minigraph.values.buffers import Value
 from minigraph.values.errors import (
@@ -41,7 +41,7 @@ class Session:
         self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
     ) -> None:
         if not isinstance(target, str) or not isinstance(graph, Graph | None):
-            what = f"target must be a string, and graph must be a tf.Graph; got {target!r} and {graph!r}"
+            what = f"target must be a string, and graph must be a tf.Graph: {target!r}, {graph!r}"
             raise TypeError(teaching(what, "Pass the graph by name: tf.Session(graph=graph)."))
         if target:
             advice = "minigraph runs in this process only. Leave the target out."
@@ -81,13 +81,20 @@ class Session:
             raise RuntimeError(teaching("Attempted to use a closed Session.", advice))
         return Request(self.graph, fetches, feed_dict, self._plans)
 
-    def _rehearsal(self, fetches: Any, feed_dict: Any) -> tuple[Request, State]:
-        """A request, and a separate state to try it on."""
+    def _fork(self) -> State:
+        """A separate state, as it would be if all runs under way were stopped."""
         with self._turn:
             state, others = twin(self._state, list(self._under_way))
-            for other in others:
-                other.abort(_interrupted())
-            return self._request(fetches, feed_dict), state
+        for other in others:
+            other.abort(_interrupted())
+        return state
+
+    @classmethod
+    def _resumed(cls, graph: Graph, state: State) -> Self:
+        session = cls(graph=graph)
+        session._state.resources.update(state.resources)
+        session._state.runs_begun = state.runs_begun
+        return session
 
     def _execute(self, request: Request, deadline: float) -> Any:
         value, error = None, None
@@ -134,7 +141,7 @@ class Session:
                 self._abort(execution, deadlock.deadlock(execution))
 
     def _take_turn(self, execution: Execution) -> None:
-        schedule = oldest_first
+        schedule: Schedule = oldest_first
         for tape in rolling:
             schedule = tape.schedule or schedule
         ready = execution.ready

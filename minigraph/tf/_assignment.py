@@ -18,7 +18,7 @@ __all__ = [
 def _write(
     op_type: str, method: str, ref: Any, *inputs: Any, name: str | None, **attrs: Any
 ) -> Any:
-    """TensorFlow takes whatever is not a ref for a resource variable, and looks up `method` on it."""
+    """TensorFlow takes all but a ref for a resource variable, and looks up `method` on it."""
     if isinstance(ref, ResourceVariable):
         return ref._write(op_type, *inputs, name=name)
     if isinstance(ref, Variable | Tensor) and ref.dtype.is_ref:

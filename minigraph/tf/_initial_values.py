@@ -28,7 +28,7 @@ def safe_to_initialize_from(value: Tensor, suffix: str) -> Tensor:
 
 
 def _sources(last: Operation) -> dict[Operation, list[Operation]]:
-    """Each op that `last` is computed from, and its own sources. Loops and branches stay as built."""
+    """Each op that `last` is computed from, with its sources. It stops at loops and branches."""
     sources: dict[Operation, list[Operation]] = {}
     frontier = [last]
     while frontier:

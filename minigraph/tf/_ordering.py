@@ -28,7 +28,7 @@ def group(*inputs: Any, name: str | None = None) -> Operation:
     members = nest.flatten(inputs)
     for member in members:
         if not isinstance(member, Operand | Operation):
-            what = f"Expected tf.group() expected Tensor arguments not '{member}' with type '{type(member)}'"
+            what = f"tf.group() expected Tensor arguments not '{member}' with type '{type(member)}'"
             raise TypeError(teaching(what, "Only ops, tensors and variables can be waited for."))
     graph = graph_of(members)
     return graph.apply(NO_OP, name=name or "group_deps", after=map(graph.op_behind, members))

@@ -50,8 +50,8 @@ def _fitted(array: Value, shape: shapes.Shape, exactly: bool) -> Value:
     check_size(shape)
     missing = math.prod(shape) - array.size
     if missing < 0:
-        what = f"Too many elements provided. Needed at most {math.prod(shape)}, but received {array.size}"
-        raise ValueError(teaching(what, "Give fewer values, or a larger shape."))
+        what = f"Too many elements provided. Needed at most {math.prod(shape)}, but received"
+        raise ValueError(teaching(f"{what} {array.size}", "Give fewer values, or a larger shape."))
     padded = np.pad(array.ravel(), (0, missing), "edge" if array.size else "constant")
     return allocate(padded.reshape(shape))
 

@@ -270,8 +270,11 @@ class ResourceVariable(Variable):
         return self._update.name if self._update else self.handle.name
 
     def _as_tensor(self) -> Tensor:
-        after = [self._update] if self._update else []
-        return build(ops.READ_VARIABLE, self.handle, after=after, **self.handle.op.attrs)
+        with self._after_update():
+            return build(ops.READ_VARIABLE, self.handle, **self.handle.op.attrs)
+
+    def _after_update(self) -> Any:
+        return self.graph.control_dependencies([self._update] if self._update else [])
 
     def _as_element(self) -> Tensor:
         return self._element
@@ -291,11 +294,9 @@ class ResourceVariable(Variable):
         if op_type == "Assign":
             self.shape.assert_is_compatible_with(value.shape)
         kind = ops.ASSIGN_VARIABLE if op_type == "Assign" else ops.RESOURCE_WRITES[op_type]
-        after = [self._update] if self._update else []
         updated = copy.copy(self)
-        updated._update = build_op(
-            kind, self.handle, *inputs[:-1], value, name=name, after=after, **attrs
-        )
+        with self._after_update():
+            updated._update = build_op(kind, self.handle, *inputs[:-1], value, name=name, **attrs)
         updated._element = updated._as_tensor()
         return updated
 

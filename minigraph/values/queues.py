@@ -33,7 +33,7 @@ class Close(NamedTuple):
 
 class Take(NamedTuple):
     ticket: Ticket
-    count: int | None = None  # None: one item, which comes out without a copy
+    rows: int | None = None  # None: one item, which comes out without a copy
     fewer_will_do: bool = False
     taken: tuple[Item, ...] = ()
 
@@ -86,7 +86,7 @@ class Queue(Resource):
         if size:
             kept = f"must keep {self.floor} (min_after_dequeue)"
             return f"holds {size} but {kept}, and nothing enqueues to it or closes it"
-        short = f"gave {len(take.taken)} of {take.count} items" if take.taken else "is empty"
+        short = f"gave {len(take.taken)} of {take.rows} items" if take.taken else "is empty"
         return f"{short}, and nothing enqueues to it or closes it"
 
     def _serve(self, pick: Pick) -> None:
@@ -121,7 +121,7 @@ class Queue(Resource):
         if not self.takers:
             return False
         take = self.takers[0]
-        missing = 1 if take.count is None else take.count - len(take.taken)
+        missing = 1 if take.rows is None else take.rows - len(take.taken)
         available = len(self.items) - (0 if self.closed else self.floor)
         if self.closed and available < missing:
             if not (take.fewer_will_do and (available or take.taken)):
@@ -130,7 +130,7 @@ class Queue(Resource):
             missing = available
         if available <= 0 < missing:
             return False
-        if take.count is None:
+        if take.rows is None:
             return self._answer(self.takers, self._remove(pick))
         moved = [tuple(map(allocate, self._remove(pick))) for _ in range(min(missing, available))]
         if len(moved) < missing:
@@ -158,7 +158,8 @@ class Queue(Resource):
             dtype = self.dtypes[component].numpy
             batch = np.full((len(rows), *sizes), b"" if dtype.hasobject else 0, dtype)
             for number, row in enumerate(rows):
-                batch[(number, *map(slice, row.shape), ...)] = row
+                corner: Any = (number, *map(slice, row.shape), ...)
+                batch[corner] = row
             batches.append(batch)
         return tuple(batches)
 
@@ -170,7 +171,7 @@ class Queue(Resource):
     def _exhausted_error(self, take: Take) -> OpError:
         return OutOfRangeError.saying(
             f"Queue '{self.name}' is closed and has insufficient elements "
-            f"(requested {take.count or 1}, current size {len(self.items)})",
+            f"(requested {take.rows or 1}, current size {len(self.items)})",
             "This is how a queue says that its input has ended: catch tf.errors.OutOfRangeError. "
             "If it came too soon, the thread that filled the queue may have failed; "
             "Coordinator.join raises that thread's error.",

@@ -1,0 +1,85 @@
+"""never-runs: a write, an enqueue or an Assert that no run needed."""
+
+from collections.abc import Mapping
+
+from minigraph.analysis.causes.finding import Finding, finding
+from minigraph.analysis.recording import Recording
+from minigraph.graph.contexts import Context, Loop, outward
+from minigraph.graph.graph import Graph
+from minigraph.graph.nodes import Operation
+from minigraph.ops.declaration import Role
+from minigraph.runtime.plan import ancestors
+from minigraph.values.errors import OpError
+
+_NOUNS = {Role.WRITE: "write", Role.CHECK: "check"}
+
+
+def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> list[Finding]:
+    by_line: dict[object, list[Operation]] = {}
+    for graph in dict.fromkeys(run.request.graph for run in recording.runs):
+        needed = recording.needed or {op for run in recording.runs for op in run.request.plan.ops}
+        built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
+        excused = needed | _meant_for_others(graph)
+        running = {op.context for op in needed}
+        for op in built:
+            is_idle = op.kind.role in _NOUNS and op not in excused
+            if is_idle and _had_its_chance(op, running, recording.error):
+                by_line.setdefault(op.origin, []).append(op)
+    return [_describe(ops, first_steps) for ops in by_line.values()]
+
+
+def _meant_for_others(graph: Graph) -> set[Operation]:
+    """A program need not use a variable's initializer, nor run a queue runner's ops itself."""
+    ops = [variable.initializer for variable in graph.variables.values()]
+    for runner in graph.get_collection("queue_runners"):
+        ops += map(graph.op_behind, runner.enqueue_ops)
+    return ancestors(ops)
+
+
+def _had_its_chance(op: Operation, running: set[Context | None], error: object) -> bool:
+    """Where an error cut the program short, the run that needs the op may have been to come."""
+    if error is None or (op.context and op.context in running):
+        return True
+    if not isinstance(error, OpError) or error.op is None:
+        return False
+    return _target(op).kind.role is not Role.VARIABLE and _target(error.op) is _target(op)
+
+
+def _target(op: Operation) -> Operation:
+    """The variable, queue or TensorArray that the op works on."""
+    while op.inputs and op.kind.role is not Role.ARRAY:
+        op = op.inputs[0].op
+    return op
+
+
+def _describe(ops: list[Operation], first_steps: Mapping[Operation, int]) -> Finding:
+    op, others = ops[0], len(ops) - 1
+    noun = _NOUNS[op.kind.role]
+    what = (
+        f"'{op.name}' ({op.type}) was built, but nothing that was fetched depends on it, so the "
+        f"{noun} never happened."
+    )
+    if others:
+        what += f" The same goes for {others} more from this line."
+    fix = (
+        "Fetch it, or build what you fetch inside `with tf.control_dependencies([...])`. "
+        "Only new ops obey that block, so wrap an old tensor in tf.identity."
+    )
+    if _target(op).kind.role is Role.ARRAY:
+        fix = "write() gives back the array to go on with. Keep it: `array = array.write(i, x)`."
+    elif op.context:
+        part = "body" if isinstance(op.context, Loop) else "branch"
+        fix = f"Build the {part}'s result inside `with tf.control_dependencies([the {noun}])`."
+    elif _was_dropped_by_a_loop(op):
+        fix = (
+            "A loop body drops a dependency on an outside op with no output. Build it in the body."
+        )
+    # Show the moment at which its loop or branch ran without it.
+    steps = (first_steps.get(context.pivot) for context in outward(op.context))
+    last_run = max(first_steps.values(), default=None)
+    return finding("never-runs", what, fix, ops, next(filter(None, steps), last_run))
+
+
+def _was_dropped_by_a_loop(op: Operation) -> bool:
+    loops = {other.context.loop for other in op.graph.get_operations() if other.context}
+    return any(op in ancestors(loop.dropped) for loop in loops if loop)

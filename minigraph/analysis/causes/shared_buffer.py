@@ -1,0 +1,171 @@
+"""shared-buffer: a value that the program kept was overwritten before the program used it.
+
+As the replay goes, each value on a ref variable's buffer gets a view of its own. The view then
+travels through ops and queues like any value, and says what the elements were when it was taken.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from minigraph.analysis.causes.finding import Finding, brief, finding
+from minigraph.analysis.replay import Ending, Fired, Moment, Opening, Upcoming
+from minigraph.analysis.search.fingerprints import of_contents
+from minigraph.graph.nodes import Operation
+from minigraph.ops.declaration import Effect, Flow, Role
+from minigraph.runtime.frames import Tag, Task
+from minigraph.runtime.plan import Node
+from minigraph.runtime.tape import Run
+from minigraph.values.buffers import Value, buffer_of
+from minigraph.values.queues import Queue
+from minigraph.values.resources import Resource, Token
+from minigraph.values.slots import RefSlot
+
+
+class _Version(NamedTuple):
+    """A buffer's contents between two writes."""
+
+    variable: str
+    contents: Value
+    ended_by: list[tuple[Operation, int]]  # the next write and its step, once there is one
+
+
+class _Taken(NamedTuple):
+    view: Value
+    version: _Version
+    by: Operation
+
+
+class SharedBuffers:
+    def __init__(self) -> None:
+        self._found: dict[tuple[Operation, Operation], Finding] = {}
+        self._versions: dict[int, tuple[Value, _Version]] = {}  # by the id of the buffer
+        self._written: dict[tuple[Run, Operation, Tag], _Version] = {}  # what each write left
+        self._taken: dict[int, _Taken] = {}  # by the id of the view
+        self._keepers: set[Resource] = set()  # the resources that were handed such a view
+        self._held_before: list[Value] = []
+
+    def findings(self) -> list[Finding]:
+        return list(self._found.values())
+
+    def see(self, moment: Moment) -> None:
+        if isinstance(moment, Opening):
+            for op in moment.run.request.plan.ops:
+                self._follow(moment.execution.state.resources.get(op.name))
+        elif isinstance(moment, Upcoming) and not moment.task.dead:
+            self._before(moment.run, moment.task)
+        elif isinstance(moment, Fired) and isinstance(moment.result, tuple | list):
+            self._after(moment, moment.result)
+        elif isinstance(moment, Ending) and not moment.execution.error:
+            for node, token in moment.execution.fetched.items():
+                self._use(token, node)
+
+    def _follow(self, slot: Resource | None) -> None:
+        if not isinstance(slot, RefSlot) or slot.value is None:
+            return
+        if id(buffer_of(slot.value)) not in self._versions:
+            self._begin_version(slot)
+
+    def _begin_version(self, slot: RefSlot) -> _Version:
+        buffer = buffer_of(slot.read())
+        version = _Version(slot.name, buffer.copy(), [])
+        self._versions[id(buffer)] = buffer, version
+        return version
+
+    def _before(self, run: Run, task: Task) -> None:
+        node = task.node
+        for place, token in enumerate(task.inputs):
+            if isinstance(token, RefSlot) and place in node.derefs and token.value is not None:
+                task.inputs[place] = self._dereference(run, task, place, token.value)
+            elif isinstance(token, np.ndarray) and id(token) not in self._taken and _keeps(node):
+                task.inputs[place] = self._take(token, node.op)
+        keeper = task.inputs[0] if task.inputs else None
+        if isinstance(keeper, Resource):
+            if any(id(token) in self._taken for token in task.inputs[1:]):
+                self._keepers.add(keeper)
+            copies = keeper in self._keepers and not node.kind.unread and node.op.outputs
+            self._held_before = list(keeper.held()) if copies else []
+
+    def _dereference(self, run: Run, task: Task, place: int, value: Value) -> Value:
+        node = task.node
+        source = node.op if node.flow is Flow.FETCH else node.op.inputs[place].op
+        written = self._written.get((run, source, task.iteration.tag))
+        if written and not source.kind.cells:
+            return self._take(value, source, written)  # the program means what that write left
+        return self._take(value, node.op) if _keeps(node) else value
+
+    def _take(self, value: Value, by: Operation, version: _Version | None = None) -> Value:
+        if id(buffer_of(value)) not in self._versions:
+            return value
+        view = value.view()
+        self._taken[id(view)] = _Taken(view, version or self._versions[id(buffer_of(value))][1], by)
+        return view
+
+    def _after(self, moment: Fired, outputs: Sequence[Token]) -> None:
+        task = moment.task
+        if task.dead:
+            return
+        node, arrays = task.node, [x for x in outputs if isinstance(x, np.ndarray)]
+        stores = node.kind.effect is Effect.MUTATES and isinstance(task.inputs[0], Queue)
+        for place, token in enumerate(task.inputs):
+            if (taken := self._taken.get(id(token))) is None:
+                continue
+            heirs = [x for x in arrays if buffer_of(x) is buffer_of(taken.view)]
+            self._taken.update({id(heir): taken._replace(view=heir) for heir in heirs})
+            if place >= node.kind.unread and not heirs and not stores:
+                self._use_as_input(taken, task, place)
+        if self._held_before and isinstance(keeper := task.inputs[0], Resource):
+            staying = {id(x) for x in [*arrays, *(keeper.held() if stores else ())]}
+            for value in self._held_before:
+                if id(value) not in staying and not any(id(x) in self._taken for x in arrays):
+                    self._use(value, node)
+        self._held_before = []
+        if node.kind.effect is Effect.OVERWRITES and isinstance(slot := task.inputs[0], RefSlot):
+            if before := self._versions.get(id(buffer_of(slot.read()))):
+                before[1].ended_by.append((node.op, moment.step))
+            self._written[moment.run, node.op, task.iteration.tag] = self._begin_version(slot)
+
+    def _use_as_input(self, taken: _Taken, task: Task, place: int) -> None:
+        node, cells = task.node, None
+        if place == 0 and node.kind.cells:
+            cells = np.ravel(node.kind.cells(*task.inputs, **node.op.attrs))
+        self._use(taken.view, node, cells)
+
+    def _use(self, token: Token, user: Node, cells: Value | None = None) -> None:
+        taken = self._taken.get(id(token))
+        if taken is None or not taken.version.ended_by:
+            return
+        # The latest version, for the op that uses the value may itself have written since.
+        then, now = taken.version.contents, self._versions[id(buffer_of(taken.view))][1].contents
+        used = slice(None) if cells is None else cells
+        writer, step = taken.version.ended_by[0]
+        if of_contents(then.ravel()[used]) != of_contents(now.ravel()[used]):
+            shape = taken.view.shape
+            found = _describe(taken, writer, step, user, then.reshape(shape), now.reshape(shape))
+            self._found.setdefault((taken.by, writer), found)
+
+
+def _keeps(node: Node) -> bool:
+    """False for the nodes that stand for the variable itself, and are meant to follow it."""
+    if node.kind.role is Role.PLUMBING or node.flow is Flow.FETCH:
+        return False
+    return not any(node.name == f"{source.name}/read" for source in node.sources)
+
+
+def _describe(
+    taken: _Taken, writer: Operation, step: int, user: Node, then: Value, now: Value
+) -> Finding:
+    verb = "gave" if taken.by.kind.effect is Effect.OVERWRITES else "took"
+    again = "It then ran again and" if writer is taken.by else f"Then '{writer.name}'"
+    use = f"'{user.op.name}' was fetched" if user.flow is Flow.FETCH else f"'{user.name}' used it"
+    what = (
+        f"'{taken.by.name}' {verb} {brief(then)}, on the buffer of the variable "
+        f"'{taken.version.variable}' and not on a copy. {again} wrote into that buffer, "
+        f"so when {use} the value was {brief(now)}."
+    )
+    fix = (
+        "Keep a copy: put the value through an op that allocates, such as `+ 0`, before the next "
+        "write. tf.identity copies nothing. Or make the variable with use_resource=True."
+    )
+    return finding("shared-buffer", what, fix, [taken.by, writer, user.op], step)

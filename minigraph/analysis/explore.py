@@ -1,0 +1,74 @@
+"""Every result that one run can give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from minigraph.analysis.search.outcomes import Outcome, Setting
+from minigraph.analysis.search.rehearsal import StandIn
+from minigraph.analysis.search.search import (
+    MAX_SECONDS,
+    MAX_STATES,
+    Limits,
+    Progress,
+    Search,
+    resource_names,
+)
+from minigraph.ops.declaration import Effect, Role
+from minigraph.runtime.plan import Plan
+from minigraph.runtime.session import Session
+from minigraph.values.errors import teaching
+
+
+@dataclass(frozen=True)
+class Exploration:
+    outcomes: list[Outcome]  # the default schedule's comes first
+    why_incomplete: str | None
+    assumptions: list[str]  # what was held fixed
+    states: int
+
+    @property
+    def complete(self) -> bool:
+        return self.why_incomplete is None
+
+
+def explore(
+    session: Session,
+    fetches: Any,
+    feed_dict: Any = None,
+    *,
+    max_seconds: float = MAX_SECONDS,
+    max_states: int = MAX_STATES,
+    whole_state: bool = False,
+    report: Callable[[Progress], object] | None = None,
+) -> Exploration:
+    """With `whole_state`, outcomes that leave the session in different states count apart."""
+    setting = setting_for(session, fetches, feed_dict)
+    plan = setting.request.plan
+    compared = resource_names(plan) if whole_state else ()
+    search = Search(setting, Limits(max_seconds, max_states), also_compare=compared, report=report)
+    search.run()
+    why = search.why_incomplete
+    if not why and search.rivalry.has_unordered_calls:
+        why = (
+            "nothing orders two py_func calls, and their order may matter to Python "
+            "(pass stateful=False if it does not)"
+        )
+    return Exploration(list(search.outcomes.values()), why, _assumptions(plan), search.states)
+
+
+def setting_for(session: Session, fetches: Any, feed_dict: Any) -> Setting:
+    if not isinstance(session, Session):
+        what = f"Expected a tf.Session, got {session!r}."
+        raise TypeError(teaching(what, "The session comes first, then what session.run would get."))
+    request = session._request(fetches, feed_dict)
+    return Setting(request, session._fork(), StandIn(request))
+
+
+def _assumptions(plan: Plan) -> list[str]:
+    notes = []
+    if any(op.kind.role is Role.RANDOM for op in plan.ops):
+        notes.append("Random ops keep the numbers that the session would draw next.")
+    if any(op.kind.effect is Effect.CALLS for op in plan.ops):
+        notes.append("Each py_func was called once for each input, and taken to answer the same.")
+    return notes

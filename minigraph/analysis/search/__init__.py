@@ -1,0 +1,1 @@
+"""Trying every schedule of one run, without trying two that must end alike."""

@@ -1,0 +1,133 @@
+"""What one firing reads and writes. Two firings can be swapped unless their accesses conflict."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.ops.declaration import Effect, OpType
+from minigraph.runtime.frames import Task
+from minigraph.runtime.plan import Node
+from minigraph.values.buffers import Value, buffer_of
+from minigraph.values.resources import Resource, State, Token
+from minigraph.values.slots import RefSlot, Slot
+
+READ, WRITE = "read", "write"
+CONTENTS, BINDING = "contents", "binding"  # a ref variable's elements, and which buffer it has
+PYTHON = ("Python", CONTENTS)
+
+Place = tuple[str, str]
+
+
+class Access(NamedTuple):
+    place: Place
+    mode: Hashable  # accesses in one mode commute, unless it is WRITE; so adds have modes too
+    cells: frozenset[int] | None = None  # None: all of them
+
+    def conflicts_with(self, other: "Access") -> bool:
+        if self.place != other.place or self.mode == other.mode != WRITE:
+            return False
+        return self.cells is None or other.cells is None or bool(self.cells & other.cells)
+
+
+class Owners:
+    """Which ref variable each buffer belongs to, or once did. No other buffer ever changes."""
+
+    def __init__(self, state: State) -> None:
+        self._owners: dict[int, tuple[RefSlot, Value]] = {}  # holding the buffer keeps its id
+        for resource in state.resources.values():
+            if isinstance(resource, RefSlot):
+                self.note(resource)
+
+    def note(self, slot: RefSlot) -> None:
+        for buffer in map(buffer_of, slot.held()):
+            self._owners[id(buffer)] = slot, buffer
+
+    def of(self, value: Value) -> RefSlot | None:
+        found = self._owners.get(id(buffer_of(value)))
+        return found[0] if found else None
+
+
+class Footprint:
+    """Made just before a task fires, and finished just after."""
+
+    def __init__(self, task: Task, owners: Owners) -> None:
+        self._task, self._owners = task, owners
+        self._accesses: list[Access] = []
+        self._read: list[tuple[Value, Access]] = []
+        kind, inputs = task.node.kind, task.inputs.copy()
+        for place, token in enumerate(inputs):
+            if isinstance(token, RefSlot):
+                self._accesses.append(Access((token.name, BINDING), READ))
+                if place in task.node.derefs:
+                    inputs[place] = token.value
+        for place in range(kind.unread, len(inputs)):
+            if isinstance(value := inputs[place], np.ndarray):
+                self._note_read(value, inputs if place == 0 else None)
+        if kind.effect in _ON_A_RESOURCE and isinstance(resource := inputs[0], Resource):
+            self._note_resource(resource, inputs)
+        if kind.effect is Effect.CALLS and task.node.op.attrs.get("stateful", True):
+            self._accesses.append(Access(PYTHON, WRITE))
+
+    def finish(self, result: object) -> list[Access]:
+        kind = self._task.node.kind
+        if kind.effect is Effect.OVERWRITES and isinstance(slot := self._task.inputs[0], RefSlot):
+            self._note_rebinding(slot)
+        if kind.effect is Effect.MAY_SHARE and self._read and isinstance(result, tuple | list):
+            shared = [pair for pair in self._read if buffer_of(pair[0]) is buffer_of(result[0])]
+            self._read = [pair for pair in self._read if not shared or pair is not shared[-1]]
+        return self._accesses + [access for _, access in self._read]
+
+    def _note_read(self, value: Value, inputs: list[Token] | None = None) -> None:
+        if owner := self._owners.of(value):
+            cells = _cells(self._task.node, inputs) if inputs else None
+            self._read.append((value, Access((owner.name, CONTENTS), READ, cells)))
+
+    def _note_resource(self, resource: Resource, inputs: list[Token]) -> None:
+        node = self._task.node
+        if isinstance(resource, RefSlot):
+            self._before = resource.value
+            if node.kind.unread:
+                return
+        elif not node.kind.unread:
+            # It may hold a ref variable's buffer, and the op may copy that.
+            for value in resource.held():
+                self._note_read(value)
+        mode = READ if node.kind.effect is Effect.INSPECTS else _write_mode(node.kind, inputs)
+        self._accesses.append(Access((resource.name, CONTENTS), mode, _cells(node, inputs)))
+
+    def _note_rebinding(self, slot: RefSlot) -> None:
+        before, now = self._before, slot.value
+        if now is not None and (before is None or before.shape != now.shape):
+            self._accesses.append(Access((slot.name, BINDING), WRITE))
+            self._owners.note(slot)
+
+
+_ON_A_RESOURCE = (Effect.OVERWRITES, Effect.MUTATES, Effect.INSPECTS)
+
+
+def may_touch_state(node: Node) -> bool:
+    """False for an op that only hands values on, which has no footprint."""
+    kind = node.kind
+    hands_on = kind.effect is Effect.SHARES and kind.unread >= node.arity
+    return not hands_on or bool(node.derefs) or kind.takes.startswith("&")
+
+
+def _cells(node: Node, inputs: Sequence[Any]) -> frozenset[int] | None:
+    if node.kind.cells is None:
+        return None
+    target = inputs[0].value if isinstance(inputs[0], Slot) else inputs[0]
+    try:
+        cells = node.kind.cells(target, *inputs[1:], **node.op.attrs)
+    except Exception:  # the kernel is about to fail too, and may write anything first
+        return None
+    return None if cells is None else frozenset(np.ravel(cells).tolist())
+
+
+def _write_mode(kind: OpType, inputs: Sequence[Any]) -> Hashable:
+    """Integer adds commute. Float adds round, so they commute only if they add the same."""
+    if not kind.accumulates or not all(isinstance(x, np.ndarray) for x in inputs[1:]):
+        return WRITE
+    if inputs[-1].dtype.kind in "iu":
+        return "add"
+    return kind.name, *(hash(value.tobytes()) for value in inputs[1:])

@@ -1,0 +1,81 @@
+"""Telling when two schedules have reached the same state, or the same result."""
+
+import hashlib
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from minigraph.analysis.search.accesses import Owners
+from minigraph.runtime.copies import resources_of
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.frames import Task
+from minigraph.values import nest
+from minigraph.values.buffers import Value, buffer_of
+from minigraph.values.errors import OpError
+from minigraph.values.resources import Resource
+
+_KEPT_WHOLE = 256  # bytes; a longer value is known by its digest
+
+
+def of_contents(value: Value) -> Hashable:
+    if value.dtype.hasobject:
+        return value.shape, tuple(value.flat)
+    data = value.tobytes()
+    return value.shape, data if len(data) <= _KEPT_WHOLE else hashlib.blake2b(data).digest()
+
+
+def of_result(value: Any) -> Hashable:
+    """Results that print alike are one result: 0.0 is -0.0, and there is one NaN."""
+    leaves = [np.asarray(leaf) for leaf in nest.flatten(value)]
+    return tuple(
+        of_contents(np.where(np.isnan(x), np.nan, x + 0) if x.dtype.kind == "f" else x)
+        for x in leaves
+    )
+
+
+class Fingerprints:
+    def __init__(self, owners: Owners) -> None:
+        self._owners = owners
+
+    def of_execution(self, execution: Execution) -> Hashable:
+        """The order in which tokens arrived does not count."""
+        tasks = [*execution.ready, *execution.blocked]
+        parts: list[Hashable] = [self._of(item) for item in execution.fetched.items()]
+        for iteration in execution.root.walk():
+            tasks += iteration.waiting.values()
+            parts.append((iteration.tag, iteration.busy))
+            for frame in iteration.frames.values():
+                held = frozenset(map(self._of, frame.invariants + frame.deferred))
+                parts.append((iteration.tag, held, frame.unused_exits))
+        parts += map(self._of_task, tasks)
+        parts += map(self.of_resource, resources_of(execution))
+        return frozenset(parts)
+
+    def of_resource(self, resource: Resource) -> Hashable:
+        return resource.name, self._of(resource.save())
+
+    def _of_task(self, task: Task) -> Hashable:
+        tokens = map(self._of, task.inputs)
+        return (
+            task.node,
+            task.iteration.tag,
+            task.missing,
+            task.dead,
+            self._of(task.answer),
+            *tokens,
+        )
+
+    def _of(self, thing: Any) -> Any:
+        if isinstance(thing, np.ndarray):
+            owner = self._owners.of(thing)
+            if owner is None:
+                return of_contents(thing)
+            if owner.value is not None and buffer_of(owner.value) is buffer_of(thing):
+                return owner.name, thing.shape  # its contents count once, with the variable
+            return owner.name, of_contents(thing)
+        if isinstance(thing, tuple | list):
+            return tuple(map(self._of, thing))
+        if isinstance(thing, Resource):
+            return thing.name
+        return thing.message if isinstance(thing, OpError) else thing

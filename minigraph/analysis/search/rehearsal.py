@@ -1,0 +1,106 @@
+"""Running on a private copy of a session, one chosen task at a time."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minigraph.analysis.recording import Recording
+from minigraph.analysis.replay import place_in_ready
+from minigraph.analysis.search.fingerprints import of_contents
+from minigraph.ops.declaration import Effect
+from minigraph.runtime.copies import twin
+from minigraph.runtime.deadlock import deadlock
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.firing import Outside, Ticket
+from minigraph.runtime.frames import Tag
+from minigraph.runtime.plan import Node
+from minigraph.runtime.request import Request
+from minigraph.runtime.tape import Call, Run
+from minigraph.values.buffers import Value
+from minigraph.values.errors import OpError
+from minigraph.values.resources import State
+
+
+class Move(NamedTuple):
+    node: Node
+    tag: Tag
+    picks: tuple[int, ...] = ()  # where a shuffle queue takes items from, if not as drawn
+
+
+class Unknowable(BaseException):
+    """A Python function has arguments that it was never called with, and may not be called."""
+
+
+class StandIn(Outside):
+    """Prints nothing, and calls a py_func at most once for the same arguments."""
+
+    def __init__(self, request: Request, recorded: Run | None = None) -> None:
+        """Given a recorded run, it calls nothing at all."""
+        self._functions = {n.name for n in request.plan.nodes if n.kind.effect is Effect.CALLS}
+        self._may_call = recorded is None
+        calls = recorded.calls.items() if recorded else ()
+        self._results = {_question(task, call.arguments): call.result for task, call in calls}
+        self.latest: dict[tuple[str, Tag], Call] = {}
+        self.script: tuple[int, ...] | None = None  # the next step's picks; 0 past its end
+        self.options: list[int] = []  # how many there were to choose from, at each of its picks
+
+    def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
+        if self.script is None:
+            return drawn
+        self.options.append(options)
+        return self.script[len(self.options) - 1] if len(self.options) <= len(self.script) else 0
+
+    def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        question = _question(ticket[1:], arguments)
+        if ticket[1] in self._functions and question not in self._results:
+            if not self._may_call:
+                raise Unknowable
+            self._results[question] = function(*arguments)
+        self.latest[ticket[1:]] = Call(arguments, self._results.get(question))
+        return self._results.get(question)
+
+
+def _question(task: tuple[str, Tag], arguments: Sequence[Value]) -> Hashable:
+    return task, *map(of_contents, arguments)
+
+
+class Rehearsal:
+    """One run, which leaves the state that it was given alone, and records itself."""
+
+    def __init__(self, request: Request, start: State, outside: StandIn) -> None:
+        self.state, _ = twin(start)
+        self.recording = Recording()
+        self._tape, self._outside = self.recording.tape, outside
+        self._tape.follow(self.state, {})
+        self.execution = Execution(request.plan, request.feeds, self.state, outside)
+        self._tape.begin(self.execution, request)
+        self.run = self._tape.runs[0]
+
+    def play(self, move: Move) -> None:
+        self.fire(place_in_ready(self.execution, move.node, move.tag), move.picks)
+
+    def fire(self, choice: int, picks: tuple[int, ...] = ()) -> None:
+        task, outside = self.execution.ready[choice], self._outside
+        outside.script, outside.options, outside.latest = picks or None, [], self.run.calls
+        if picks:
+            self.run.picks[task.node.name, task.iteration.tag] = picks
+        with np.errstate(all="ignore"):
+            self.execution.step(choice)
+        outside.latest = {}
+        self._tape.step(self.execution, task)
+
+    def finish(self, error: OpError | None = None) -> None:
+        """Let the run go on to its end by the default schedule, or cut it short with an error."""
+        execution = self.execution
+        while execution.ready and not error:
+            self.fire(0)
+        if not execution.finished:
+            error = error or deadlock(execution)
+            execution.abort(error)
+            self._tape.abort(execution, error)
+        try:
+            self._tape.end(execution, self.run.request.result(execution), None)
+        except OpError as failure:
+            self.recording.error = failure.with_traceback(None)
+            self._tape.end(execution, None, failure)

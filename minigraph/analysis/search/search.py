@@ -1,0 +1,284 @@
+"""The search: depth first over schedules, branching only between rivals.
+
+Who is whose rival is learned by running. The first sweep knows of none, so it is a single run.
+Each later sweep branches on the rivals found so far. When a sweep finds no new ones, no schedule
+that it left out can end differently from one that it tried.
+"""
+
+import contextlib
+import copy
+import time
+from collections.abc import Callable, Collection, Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from minigraph.analysis.search.accesses import Footprint, Owners, may_touch_state
+from minigraph.analysis.search.fingerprints import Fingerprints, of_result
+from minigraph.analysis.search.outcomes import Outcome, Path, Setting
+from minigraph.analysis.search.rehearsal import Move, Unknowable
+from minigraph.analysis.search.rivalry import MAX_ACCESSES, Facts, Rivalry, TooManyAccesses, members
+from minigraph.ops.declaration import Effect
+from minigraph.runtime.copies import Checkpoint, twin
+from minigraph.runtime.deadlock import deadlock
+from minigraph.runtime.executor import Execution
+from minigraph.runtime.frames import Task
+from minigraph.runtime.plan import Plan
+from minigraph.values.errors import OpError
+from minigraph.values.queues import ShuffleQueue
+from minigraph.values.resources import State
+
+MAX_SECONDS = 30.0
+MAX_STATES = 200_000
+MAX_RUN_STEPS = 300_000
+_STEPS_BETWEEN_LOOKS = 1000
+
+
+class Progress(NamedTuple):
+    seconds: float
+    states: int
+    outcomes: int
+
+
+class Limits(NamedTuple):
+    seconds: float = MAX_SECONDS
+    states: int = MAX_STATES
+    outcomes: int | None = None
+
+
+class _Stop(Exception):
+    """A limit was reached. The argument says which."""
+
+
+class _Unshaken(Execution):
+    """Goes on after an op fails, to find which other ops could have failed first."""
+
+    def cancel(self, error: OpError) -> None:
+        pass
+
+
+class _Position(NamedTuple):
+    path: Path
+    fired: int  # as a set of Rivalry's
+    failed: bool
+
+
+class _Branch(NamedTuple):
+    checkpoint: Checkpoint
+    position: _Position
+    task: Task
+    picks: tuple[int, ...] = ()
+
+
+class Search:
+    def __init__(
+        self,
+        setting: Setting,
+        limits: Limits,
+        every_pick: bool = True,
+        also_compare: Collection[str] = (),
+        report: Callable[[Progress], object] | None = None,
+    ) -> None:
+        """Outcomes differ in their results, or in the state of the resources `also_compare`."""
+        self._setting, self._limits, self._report = setting, limits, report
+        self._every_pick, self._also_compare = every_pick, also_compare
+        plan, feeds = setting.request.plan, setting.request.feeds
+        state, _ = twin(_only_what_is_used(setting.start, plan))
+        self._execution = _Unshaken(plan, feeds, state, setting.outside)
+        self._owners = Owners(state)
+        self._fingerprints = Fingerprints(self._owners)
+        self._touching = {node for node in plan.nodes if may_touch_state(node)}
+        self._path: Path = None
+        self._fired, self._failed = 0, False
+        self._branches: list[_Branch] = []
+        self._seen: set[Hashable] = set()
+        self._began, self._steps = time.monotonic(), 0
+        self._last_tried: Path = None
+        self.facts: Facts = {}
+        self.rivalry = Rivalry(self.facts)
+        self.states = 0
+        self.outcomes: dict[object, Outcome] = {}
+        self.tried_before: dict[Outcome, Path] = {}  # the nearest schedule that ended otherwise
+        self.why_incomplete: str | None = None
+
+    def run(self) -> None:
+        start = Checkpoint(self._execution)
+        try:
+            with np.errstate(all="ignore"):
+                while True:
+                    self._sweep(start)
+                    guide, self.rivalry = self.rivalry, Rivalry(self.facts)
+                    if self.rivalry.leads_like(guide):
+                        return
+        except TooManyAccesses:
+            self.why_incomplete = f"the run touches its state more than {MAX_ACCESSES:,} times"
+        except _Stop as stop:
+            self.why_incomplete = str(stop)
+
+    def _sweep(self, start: Checkpoint) -> None:
+        start.restore()
+        self._path, self._fired, self._failed = _Position(None, 0, False)
+        self._seen = set()
+        with self._unless_unknowable():
+            self._advance()
+        while self._branches:
+            branch = self._branches.pop()
+            branch.checkpoint.restore()
+            self._path, self._fired, self._failed = branch.position
+            with self._unless_unknowable():
+                self._take(branch)
+                self._advance()
+
+    @contextlib.contextmanager
+    def _unless_unknowable(self) -> Iterator[None]:
+        try:
+            yield
+        except Unknowable:
+            self.why_incomplete = "a py_func would have to be called again"
+
+    def _advance(self) -> None:
+        """Go on until the run ends, or there is a real choice to make."""
+        while choices := self._fire_what_cannot_matter():
+            if len(choices) == 1 and not self._may_pick(choices[0]):
+                self._fire(self._execution.ready.index(choices[0]))
+                continue
+            state = self._failed, self._fingerprints.of_execution(self._execution)
+            if state not in self._seen:
+                self._seen.add(state)
+                self.states += 1
+                if self.states > self._limits.states:
+                    raise _Stop(f"it reached its limit of {self._limits.states:,} states")
+                here = Checkpoint(self._execution), _Position(self._path, self._fired, self._failed)
+                self._branches += [_Branch(*here, task) for task in reversed(choices)]
+            return
+        if not self._failed:
+            self._note_ending()
+
+    def _fire_what_cannot_matter(self) -> list[Task]:
+        """Then give the ready tasks that are worth trying next."""
+        ready, rivalry = self._execution.ready, self.rivalry
+        contested: dict[int, Task] = {}
+        while len(contested) < len(ready):
+            task = ready[len(contested)]
+            number = self._number(task)
+            if number is not None and rivalry.rivals[number] & ~self._fired:
+                contested[number] = task
+            elif self._may_pick(task):
+                return [task]
+            else:
+                self._fire(len(contested))
+        if not contested:
+            return []
+        group = rivalry.worth_trying(sum(1 << number for number in contested), self._fired)
+        return [contested[number] for number in members(group)]
+
+    def _number(self, task: Task) -> int | None:
+        if task.dead or task.answer is not None or task.node not in self._touching:
+            return None
+        return self.rivalry.number.get((task.node, task.iteration.tag))
+
+    def _may_pick(self, task: Task) -> bool:
+        if not self._every_pick or task.node.kind.effect is not Effect.MUTATES:
+            return False
+        return isinstance(task.inputs[0], ShuffleQueue) and not task.dead and task.answer is None
+
+    def _take(self, branch: _Branch) -> None:
+        """Fire the branch's task. If that makes picks, leave a branch for the next combination."""
+        outside = self._setting.outside
+        outside.script, outside.options = branch.picks if self._every_pick else None, []
+        self._fire(self._execution.ready.index(branch.task))
+        picks = list(self._picks_made())
+        while picks and picks[-1] == outside.options[len(picks) - 1] - 1:
+            picks.pop()
+        if picks:
+            self._branches.append(branch._replace(picks=(*picks[:-1], picks[-1] + 1)))
+        outside.options = []
+
+    def _picks_made(self) -> tuple[int, ...]:
+        script, options = self._setting.outside.script or (), self._setting.outside.options
+        return script + (0,) * (len(options) - len(script)) if options else ()
+
+    def _fire(self, choice: int) -> None:
+        task = self._execution.ready[choice]
+        instance = task.node, task.iteration.tag
+        if not task.dead and instance not in self.facts:
+            self.facts[instance] = set()
+        if task.node not in self._touching:
+            result = self._execution.step(choice)
+        else:
+            is_new = not task.dead and task.answer is None
+            footprint = Footprint(task, self._owners) if is_new else None
+            result = self._execution.step(choice)
+            if footprint:
+                self.facts[instance].update(footprint.finish(result))
+            if instance in self.rivalry.number:
+                self._fired |= 1 << self.rivalry.number[instance]
+        path = Move(*instance, self._picks_made()), self._path
+        if isinstance(result, OpError):
+            self._note_failure(path, result)
+        else:
+            self._path = path
+        self._steps += 1
+        if not self._steps % _STEPS_BETWEEN_LOOKS:
+            self._look_at_limits()
+
+    def _look_at_limits(self) -> None:
+        seconds = time.monotonic() - self._began
+        if self._report:
+            self._report(Progress(seconds, self.states, len(self.outcomes)))
+        if seconds > self._limits.seconds:
+            raise _Stop(f"it reached its limit of {self._limits.seconds:g} seconds")
+        if len(self.facts) > MAX_RUN_STEPS:
+            raise _Stop(f"one run takes more than {MAX_RUN_STEPS:,} steps, and may never end")
+
+    # Outcomes. Errors of one class are one outcome.
+
+    def _note_ending(self) -> None:
+        execution = self._execution
+        try:
+            if execution.blocked:
+                raise deadlock(execution)
+            value = self._setting.request.result(execution)
+        except OpError as error:
+            self._note(type(error), Outcome(self._setting, self._path, None, error))
+        else:
+            resources = execution.state.resources
+            left = [resources[name] for name in self._also_compare if name in resources]
+            key = of_result(value), *map(self._fingerprints.of_resource, left)
+            self._note(key, Outcome(self._setting, self._path, value, None))
+
+    def _note_failure(self, path: Path, error: OpError) -> None:
+        outcome = Outcome(self._setting, path, None, error)
+        # Its path leaves out earlier failures, so see that it fails like this without them.
+        is_second, self._failed = self._failed, True
+        if not is_second or (type(error) not in self.outcomes and _fails_as_claimed(outcome)):
+            self._note(type(error), outcome)
+
+    def _note(self, key: object, outcome: Outcome) -> None:
+        if key not in self.outcomes:
+            if outcome.error:
+                outcome.error.__traceback__ = None
+            self.outcomes[key] = outcome
+            self.tried_before[outcome] = self._last_tried
+            if len(self.outcomes) == self._limits.outcomes:
+                raise _Stop("it had found enough")
+        self._last_tried = outcome.path
+
+
+def _fails_as_claimed(outcome: Outcome) -> bool:
+    try:
+        return type(outcome.rehearse().run.error) is type(outcome.error)
+    except LookupError:
+        return False
+
+
+def resource_names(plan: Plan) -> list[str]:
+    """The names of all the resources that a run of the plan could open."""
+    return [op.attrs.get("shared_name") or op.name for op in plan.ops if op.kind.needs_firing]
+
+
+def _only_what_is_used(state: State, plan: Plan) -> State:
+    part = copy.copy(state)
+    names = resource_names(plan)
+    part.resources = {name: state.resources[name] for name in names if name in state.resources}
+    return part
