@@ -113,7 +113,7 @@ def _draw_mark(page: _Page, number: int, sentence: str) -> str:
     height = 8 if mark.access == "other" else LANE - 2
     return tag(
         "g",
-        tag("title", escape(sentence)),
+        "" if mark.too_early_for is None else tag("title", escape(sentence)),
         rect(page.lefts[number], y - height / 2, _width(mark), height, "chip"),
         _label(mark) and text(_label(mark), x, y),
         class_=f"mark {mark.access}" + ("" if mark.too_early_for is None else " early"),

@@ -1,9 +1,10 @@
 """The memory panel: holders on the left, buffers on the right, and an arrow from each holder."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import atan2, degrees
 
-from minigraph.plain.trace import Contents, Holder, Memory, Shelf
+from minigraph.plain.trace import Contents, Holder, Memory, ShelfRole
 from minigraph.views.film import Film, slot
 from minigraph.views.markup import rect, tag, text, text_width
 from minigraph.views.memory_plan import CELL_HEIGHT, ROW, BufferPlace, MemoryPlan
@@ -37,39 +38,48 @@ class _Painter:
         widest = max((text_width(label, FONT_SIZE) for label in labels), default=0)
         self.holder_width = max(widest, 60) + 30
         self.left = MARGIN + self.holder_width + ARROW_LENGTH
-        titles = {_title(shelf) for shelf in shelves}
+        titles = {shelf.title for shelf in shelves}
         self.width = max([self.left + 60, *(text_width(title, 13) + 12 for title in titles)])
+        # Most steps leave most of the panel as it was.
+        rows = range(self.plan.rows)
+        self.vacant = [rect(MARGIN, row * ROW, self.holder_width, ROW, "vacant") for row in rows]
+        self.holder = cache(self._holder)
+        self.painted: dict[int, tuple[Contents, str]] = {}
 
     def paint(self, step: int, memory: Memory) -> Iterator[tuple[str, str]]:
         for shelf in memory.shelves:
             top = self.plan.shelves[shelf.key].top
-            yield f"holder{top}", text(_title(shelf), MARGIN, _middle(top) + 4, "heading")
+            yield f"holder{top}", text(shelf.title, MARGIN, _middle(top) + 4, "heading")
+            if shelf.more:
+                row = top + 1 + self.plan.shelves[shelf.key].rows
+                yield f"holder{row}", text(f"+{shelf.more} more", MARGIN, _middle(row), "caption")
             if shelf.role == "queue":  # its holders are painted over these empty slots
                 for row in range(top + 1, top + 1 + self.plan.shelves[shelf.key].rows):
-                    yield f"holder{row}", rect(MARGIN, row * ROW, self.holder_width, ROW, "vacant")
+                    yield f"holder{row}", self.vacant[row]
             for holder in shelf.holders:
                 row = self.plan.row_of(step, shelf.key, holder.key)
-                yield f"holder{row}", self._holder(shelf, holder, row, memory)
+                affected = holder.buffer is not None and bool(memory.buffers[holder.buffer].old)
+                yield f"holder{row}", self.holder(shelf.role, holder, row, affected)
         for buffer, contents in memory.buffers.items():
             place = self.plan.buffers[buffer]
-            draw = self._array if place.is_array else self._scalar
-            markup = tag("g", *draw(contents, place), class_="buffer", data_buffer=str(buffer))
-            yield f"buffer{place.top}", markup
+            if buffer not in self.painted or self.painted[buffer][0] is not contents:
+                draw = self._array if place.is_array else self._scalar
+                markup = tag("g", *draw(contents, place), class_="buffer", data_buffer=str(buffer))
+                self.painted[buffer] = contents, markup
+            yield f"buffer{place.top}", self.painted[buffer][1]
 
-    def _holder(self, shelf: Shelf, holder: Holder, row: int, memory: Memory) -> str:
+    def _holder(self, role: ShelfRole, holder: Holder, row: int, affected: bool) -> str:
         y = _middle(row)
-        height = ROW if shelf.role == "queue" else CELL_HEIGHT  # a queue's slots touch
+        height = ROW if role == "queue" else CELL_HEIGHT  # a queue's slots touch
         parts = [
             rect(MARGIN, y - height / 2, self.holder_width, height, "slot"),
             text(holder.label, MARGIN + 7, y),
         ]
-        style = f"holder {shelf.role}"
+        style = f"holder {role}" + (" affected" if affected else "")
         if holder.buffer is None:
             parts.append(text("empty", MARGIN + self.holder_width + 8, y, "caption"))
             return tag("g", *parts, class_=style)
         parts.append(self._arrow(y, self.plan.buffers[holder.buffer]))
-        if memory.buffers[holder.buffer].old:
-            style += " affected"
         return tag("g", *parts, class_=style, data_points_at=str(holder.buffer))
 
     def _arrow(self, y: float, place: BufferPlace) -> str:
@@ -123,10 +133,6 @@ class _Painter:
 
     def _reach(self, x: float) -> None:
         self.width = max(self.width, x + MARGIN)
-
-
-def _title(shelf: Shelf) -> str:
-    return shelf.title + (f" +{shelf.more} more" if shelf.more else "")
 
 
 def _middle(row: int) -> float:

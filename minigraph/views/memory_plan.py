@@ -25,6 +25,7 @@ class ShelfPlace:
     role: ShelfRole
     top: int = 0
     rows: int = 0
+    overflows: bool = False  # then one more row says by how many
 
 
 @dataclass
@@ -73,13 +74,14 @@ class MemoryPlan:
         seats.update({key: next(free) for key in keys if key not in before})
         place = self.shelves.setdefault(shelf.key, ShelfPlace(shelf.role))
         place.rows = max(place.rows, len(seats))
+        place.overflows |= shelf.more > 0
         return seats
 
     def _stack_shelves(self) -> None:
         order = get_args(ShelfRole)
         for place in sorted(self.shelves.values(), key=lambda place: order.index(place.role)):
             place.top = self.rows
-            self.rows += 1 + place.rows
+            self.rows += 1 + place.rows + place.overflows
 
     def _measure_buffers(self, step: int, memory: Memory) -> None:
         lasting: dict[int | None, list[int]] = defaultdict(list)

@@ -21,5 +21,6 @@ class Panel:
             width=round(self.width),
             height=round(self.height),
             role="group",
+            style=f"--width:{self.width:.0f}px",
             aria_label=description,
         )

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from minigraph.plain.outline import Outline
 from minigraph.plain.trace import Trace
+from minigraph.plain.words import counted
 
 MAX_LINES = 24
 _EDGE_MARKS = {"data": "", "reference": "ref ", "control": "after "}
@@ -22,7 +23,7 @@ def outline_text(outline: Outline) -> str:
         if sources[node.name]:
             line += f"  <-  {', '.join(sources[node.name])}"
         lines.append(line if node.needed else f"{line}  (not needed)")
-    heading = f"Graph of {_counted(len(lines), 'node')}. {outline.note}"
+    heading = f"Graph of {counted(len(lines), 'node')}. {outline.note}"
     return "\n".join([heading.strip(), *_listing(lines)])
 
 
@@ -32,7 +33,7 @@ def trace_text(trace: Trace, step: int) -> str:
     for line, alike in groupby(f"{run.call} {run.ending}".strip() for run in trace.runs):
         times = len(list(alike))
         lines.append(line if times == 1 else f"{line} ({times} times)")
-    size = f"{_counted(len(trace.runs), 'run')}, {_counted(len(trace.steps) - 1, 'step')}"
+    size = f"{counted(len(trace.runs), 'run')}, {counted(len(trace.steps) - 1, 'step')}"
     heading = f"Recording of {size}. {trace.note}"
     return "\n".join(
         [heading.strip(), *_listing(lines), f"Step {step}: {trace.steps[step].sentence}"]
@@ -44,7 +45,3 @@ def _listing(lines: Sequence[str]) -> list[str]:
         left_out = len(lines) - MAX_LINES + 1
         lines = [*lines[: MAX_LINES - 2], f"… {left_out} more …", lines[-1]]
     return [f"  {line}" for line in lines]
-
-
-def _counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -1,6 +1,6 @@
 """Who holds which value at one moment of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from minigraph.values.queues import Queue
 from minigraph.values.resources import Resource
 from minigraph.values.slots import Slot
 
-MAX_TASKS = 500  # looked at in each step, of those that are ready or half fed
+MAX_TASKS = 200  # looked at in each step, of those that are ready or half fed
 LONGEST_NAME = 20
 
 
@@ -37,6 +37,7 @@ class Group(NamedTuple):
     title: str
     size: int
     holdings: Iterator[Holding]
+    stock: Iterable[Value] = ()  # a queue's values, for counting without naming each
 
 
 def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
@@ -50,11 +51,11 @@ def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
         elif not isinstance(resource, Slot) and (held := list(resource.held())):
             name = name_of(resource, labels)
             elements = (Holding(str(at), f"value {at + 1}", x) for at, x in enumerate(held))
-            yield Group("queue", name, name, len(held), elements)
+            yield Group("queue", name, name, len(held), elements, held)
     live = _live_tensors(execution, labels)
     yield Group("tensor", "", "tensors", len(live), iter(live))
     fetched = [
-        Holding(node.name, fetch_label(node.op, labels), value)
+        Holding(node.name, clip(fetch_label(node.op, labels), LONGEST_NAME), value)
         for node, value in execution.fetched.items()
         if isinstance(value, np.ndarray)
     ]
@@ -74,7 +75,8 @@ def _queue(queue: Queue, name: str) -> Group:
         for part, value in enumerate(item)
     )
     title = f"{name}: {len(queue.items)} of {queue.capacity}" + (", closed" if queue.closed else "")
-    return Group("queue", name, title, len(queue.items) * components, holdings)
+    stock = chain.from_iterable(queue.items)
+    return Group("queue", name, title, len(queue.items) * components, holdings, stock)
 
 
 def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
@@ -99,4 +101,4 @@ def input_tensors(task: Task) -> list[Tensor]:
 
 def fetch_label(op: Operation, labels: Labels) -> str:
     name = labels.short(labels.folding.host.get(op, op))
-    return clip(f"final {name}" if op.kind.flow is Flow.EXIT else name, LONGEST_NAME)
+    return f"final {name}" if op.kind.flow is Flow.EXIT else name

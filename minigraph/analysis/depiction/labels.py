@@ -18,7 +18,7 @@ from minigraph.ops.declaration import Role
 from minigraph.ops.variables import READ_VARIABLE
 
 LONGEST_LABEL = 30
-LONGEST_SHORT = 14
+LONGEST_SHORT = 16
 
 _NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
 
@@ -31,10 +31,7 @@ class Labels:
         for op in folding.ops:
             if folding.is_shown(op) and op.kind is not READ_VARIABLE:
                 self._built_at[op.origin].append(op)
-        self._is_uniform = {
-            origin: all(op.kind is ops[0].kind for op in ops)
-            for origin, ops in self._built_at.items()
-        }
+        self._spelt = {op for ops in self._built_at.values() for op in _results(ops)}
         stores = [op for op in folding.ops if op.kind.role in STORES]
         self._store_names = Counter(self._python_name(op) for op in stores)
         self.short = cache(self._short)
@@ -86,12 +83,7 @@ class Labels:
         return spelling.within(LONGEST_SHORT) if spelling else self.subject(op)
 
     def _spelling(self, op: Operation) -> Spelling | None:
-        """An expression that builds many ops stands for the last, or for all if they are alike."""
-        siblings = self._built_at.get(op.origin)
-        if not siblings or op.kind is READ_VARIABLE or is_loop_variable(op):
-            return None
-        speaks = self.folding.is_shown(op) and (self._is_uniform[op.origin] or op is siblings[-1])
-        return self._spell(op.origin) if speaks else None
+        return self._spell(op.origin) if op in self._spelt and not is_loop_variable(op) else None
 
     def _python_name(self, op: Operation) -> str:
         spelling = self._spelling(op)
@@ -119,6 +111,13 @@ class Labels:
         has_constants = any(argument != "·" for argument in arguments)
         call = f"{base_name(op)}({', '.join(arguments)})"
         return call if has_constants and len(call) <= LONGEST_LABEL else base_name(op)
+
+
+def _results(siblings: list[Operation]) -> list[Operation]:
+    """Of the ops that one expression built, those that it stands for."""
+    if all(op.kind is siblings[0].kind for op in siblings):
+        return siblings  # it ran several times
+    return [op for op in siblings if op.kind.role is Role.VARIABLE] or siblings[-1:]
 
 
 def base_name(op: Operation) -> str:

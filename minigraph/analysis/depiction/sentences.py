@@ -1,5 +1,6 @@
 """One step in words: what the op's declaration says it does, and then what follows from that."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from minigraph.analysis.replay import Fired, Upcoming
 from minigraph.graph.contexts import Branch
 from minigraph.ops.declaration import Effect, Role
 from minigraph.ops.sources import FETCH
+from minigraph.plain.words import counted
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.tape import Run
 from minigraph.values import nest
@@ -21,6 +23,8 @@ from minigraph.values.buffers import Value, buffer_of
 from minigraph.values.errors import OpError
 from minigraph.values.resources import Resource, Token
 from minigraph.values.slots import RefSlot, Slot
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class Narrator:
@@ -77,12 +81,14 @@ class Narrator:
             return self._after_storing()
         if self.kind.role in (Role.PLUMBING, Role.VARIABLE):
             return ""
+        if self.kind is FETCH and self.execution.finished:
+            return ""
         resources = self.execution.state.resources.values()
         for output in outputs:
             if isinstance(output, np.ndarray) and (slot := variable_behind(output, resources)):
                 name = name_of(slot, self.labels)
                 if self.kind is FETCH:
-                    return f", and it is {name}'s buffer, so later writes will show"
+                    return f", so writes to {name} still show in it"
                 return f", still on {name}'s own buffer"
         if self.access and self.kind.effect is Effect.ALLOCATES:
             return ", on a new buffer that later writes cannot reach"
@@ -117,17 +123,15 @@ def holders_of(
     """Who shares the value's buffer, in words, and how many holders each phrase stands for."""
     buffer, own_read = buffer_of(value), f"{name_of(but, labels)}/read"
     for group in groups_of(execution, labels):
-        sharing = [
-            holding
-            for holding in group.holdings
-            if holding.value is not None and buffer_of(holding.value) is buffer
-            if holding.key != but.name and holding.label != own_read
-        ]
-        if group.role == "queue" and sharing:
-            yield f"{counted(len(sharing), 'item')} in {group.name}", len(sharing)
+        if group.role == "queue":
+            if items := sum(buffer_of(item) is buffer for item in group.stock):
+                yield f"{counted(items, 'item')} in {group.name}", items
         elif group.role == "variable" or not lasting:
             prefix = {"fetch": "the fetch of ", "tensor": "the tensor "}.get(group.role, "")
-            yield from ((prefix + holding.label, 1) for holding in sharing)
+            for key, label, held in group.holdings:
+                is_other = key != but.name and label != own_read
+                if is_other and held is not None and buffer_of(held) is buffer:
+                    yield prefix + label, 1
 
 
 def ending_of(run: Run) -> str:
@@ -138,12 +142,8 @@ def ending_of(run: Run) -> str:
 
 
 def error_in_brief(error: BaseException) -> str:
-    words = clip(str(error).partition("\n")[0].removesuffix("."), 140)
+    words = clip(_ADDRESS.sub("", str(error).partition("\n")[0]).removesuffix("."), 140)
     return f"{type(error).__name__}: {words}." if words else f"{type(error).__name__}."
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def _result(value: Any) -> str:

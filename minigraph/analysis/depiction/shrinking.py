@@ -8,7 +8,7 @@ from minigraph.plain.outline import Box, Edge, Node, Outline
 
 COLLAPSE_ABOVE = 40  # nodes
 MAX_NODES = 300
-MAX_EDGE_LENGTH = 3000  # in rows, of all edges together: this is what Graphviz's time grows with
+MAX_EDGE_LENGTH = 1500  # in rows, of all edges together: this is what Graphviz's time grows with
 
 
 def tidied(outline: Outline) -> Outline:
@@ -80,7 +80,7 @@ def _close(outline: Outline, closing: Iterable[Box]) -> Outline:
         tail, head = home[edge.tail], home[edge.head]
         if tail != head:
             edges.setdefault((tail, head, edge.kind), replace(edge, tail=tail, head=head))
-    note = "Scopes are collapsed." if boxes else ""
+    note = "The graph is big, so its scopes are collapsed." if boxes else ""
     return tidied(Outline(tuple(nodes), tuple(edges.values()), outline.boxes, note))
 
 

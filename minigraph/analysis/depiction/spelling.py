@@ -22,13 +22,7 @@ class Spelling(NamedTuple):
 
     def within(self, length: int) -> str:
         """The expression, with its longest parts left out until it fits."""
-        shortened = copy.deepcopy(self.expression)
-        while len(written := ast.unparse(shortened)) > length:
-            parts = [part for part in _operands(shortened) if len(ast.unparse(part)) > 1]
-            if not parts:
-                return clip(written, length)
-            shortened = _Omit(max(parts, key=lambda part: len(ast.unparse(part)))).visit(shortened)
-        return written
+        return _shortened(self.expression, length)
 
     def loop_variables(self) -> list[str]:
         """If this is a call of `while_loop`, what its body calls the loop variables."""
@@ -63,6 +57,23 @@ def spelling_of(origin: Origin) -> Spelling | None:
 
 def clip(words: str, length: int) -> str:
     return words if len(words) <= length else words[: length - 1] + "…"
+
+
+@lru_cache(maxsize=1024)
+def _shortened(expression: ast.AST, length: int) -> str:
+    shortened = copy.deepcopy(expression)
+    while len(written := ast.unparse(shortened)) > length:
+        parts = [part for part in _operands(shortened) if len(ast.unparse(part)) > 1]
+        if not parts:
+            return _tail(written, length)
+        shortened = _Omit(max(parts, key=lambda part: len(ast.unparse(part)))).visit(shortened)
+    return written
+
+
+def _tail(call: str, length: int) -> str:
+    """Of `some.long.method(…)`, the method tells the most."""
+    method = call[call.rfind(".") + 1 :]
+    return clip(f"….{method}" if method != call and "(" in method else call, length + 6)
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,8 @@
 // Zooming and panning an SVG, by moving its viewBox.
 
-const MAX_ZOOM = 40;
+const MAX_SCALE = 3;
+const ILLEGIBLE_SCALE = 0.3;
+const LEGIBLE_SCALE = 0.7;
 const DRAG_THRESHOLD = 4;
 
 export class Viewport {
@@ -11,6 +13,24 @@ export class Viewport {
     svg.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     svg.addEventListener("pointerdown", (event) => this.onPress(event));
     svg.addEventListener("pointermove", (event) => this.onMove(event));
+    const sized = new ResizeObserver(() => {
+      if (!svg.clientWidth) return;
+      sized.disconnect();
+      this.makeLegible();
+    });
+    sized.observe(svg);
+  }
+
+  get scale() {
+    return Math.min(this.svg.clientWidth / this.box.width, this.svg.clientHeight / this.box.height);
+  }
+
+  // A graph too big to read whole starts on the op that is firing, or on its first.
+  makeLegible() {
+    if (this.scale >= ILLEGIBLE_SCALE) return;
+    this.svg.classList.add("mg-zoomed");
+    this.zoom(LEGIBLE_SCALE / this.scale);
+    this.reveal(this.svg.querySelector(".node:has(.firing)") ?? this.svg.querySelector(".node"));
   }
 
   fit() {
@@ -19,7 +39,7 @@ export class Viewport {
 
   zoom(factor, around = this.centre()) {
     const { box, whole } = this;
-    const width = Math.min(whole.width, Math.max(whole.width / MAX_ZOOM, box.width / factor));
+    const width = Math.min(whole.width, box.width / Math.min(factor, MAX_SCALE / this.scale));
     const shrink = width / box.width;
     box.x = around.x - (around.x - box.x) * shrink;
     box.y = around.y - (around.y - box.y) * shrink;
