@@ -15,7 +15,7 @@ from minigraph.ops.declaration import (
 from minigraph.ops.writes import WRITES, Write
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import Value, allocate
-from minigraph.values.errors import InvalidArgumentError, NotFoundError
+from minigraph.values.errors import InvalidArgumentError, NotFoundError, OutOfRangeError
 from minigraph.values.slots import INITIALIZE_IT, RefSlot, ResourceSlot, Slot
 
 
@@ -103,6 +103,27 @@ def in_place(name: str, write: Write) -> OpType:
         cells=write.cells,
         accumulates=write.accumulates,
     )
+
+
+def _count_up_to(slot: RefSlot, limit: int) -> Value:
+    before = allocate(slot.read())
+    if before >= limit:
+        advice = "The counter has used up its turns. In an input pipeline, the last epoch is over."
+        raise OutOfRangeError.saying(f"Reached limit of {limit}", advice)
+    slot.read()[...] += 1
+    return before
+
+
+COUNT_UP_TO = OpType(
+    "CountUpTo",
+    takes="&ref:T",
+    infer=lambda ref, limit: Spec(ref.dtype.base_dtype, shapes.with_rank(ref.shape, 0)),
+    kernel=_count_up_to,
+    effect=Effect.OVERWRITES,
+    sentence="adds 1 to the variable in place, and gives a copy of what it was: {out}.",
+    role=Role.WRITE,
+    allows=dtypes.INDICES,
+)
 
 
 # Resource variables

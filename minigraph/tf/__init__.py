@@ -1,14 +1,37 @@
 """TensorFlow 1.15's names, and nothing else. They build nodes; a Session computes."""
 
+from minigraph.tf import app as app
+from minigraph.tf import compat as compat
 from minigraph.tf import errors as errors
+from minigraph.tf import logging as logging
+from minigraph.tf import summary as summary
+from minigraph.tf import train as train
+from minigraph.tf._arithmetic import *
 from minigraph.tf._assignment import *
+from minigraph.tf._blocks import *
 from minigraph.tf._branches import *
+from minigraph.tf._broadcasting import *
+from minigraph.tf._callbacks import *
+from minigraph.tf._casting import *
+from minigraph.tf._filling import *
+from minigraph.tf._functions import *
 from minigraph.tf._graphs import *
+from minigraph.tf._indexed_slices import *
+from minigraph.tf._initializers import *
+from minigraph.tf._joining import *
 from minigraph.tf._lacking import lacking as _lacking
 from minigraph.tf._lacking import public_names as _public_names
+from minigraph.tf._logging import *
+from minigraph.tf._logic import *
 from minigraph.tf._loops import *
 from minigraph.tf._ordering import *
+from minigraph.tf._passing import *
+from minigraph.tf._picking import *
 from minigraph.tf._queues import *
+from minigraph.tf._random import *
+from minigraph.tf._reductions import *
+from minigraph.tf._scopes import *
+from minigraph.tf._shapes import *
 from minigraph.tf._sources import *
 from minigraph.tf._types import *
 from minigraph.tf._variable_sets import *

@@ -12,6 +12,7 @@ from minigraph.graph.graph import graph_of
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.ops import variables as ops
+from minigraph.ops.declaration import OpType
 from minigraph.tf._branches import cond
 from minigraph.tf._building import build, build_op, name_scope, refuse
 from minigraph.tf._graphs import GraphKeys
@@ -190,6 +191,10 @@ class Variable(Operand[Tensor]):
     def scatter_nd_sub(self, indices: Any, updates: Any, name: str | None = None) -> Any:
         return self._write("ScatterNdSub", indices, updates, name=name)
 
+    def count_up_to(self, limit: int) -> Tensor:
+        """Gives the value and adds 1 to it, until it reaches the limit. Only for ref variables."""
+        return build(ops.COUNT_UP_TO, self, limit=limit)
+
     def load(self, value: Any, session: Any = None) -> None:
         """Set the value now, by feeding the initializer. It adds nothing to the graph."""
         self.initializer.run({self.initializer.inputs[1]: value}, session)
@@ -270,8 +275,11 @@ class ResourceVariable(Variable):
         return self._update.name if self._update else self.handle.name
 
     def _as_tensor(self) -> Tensor:
+        return self._read_with(ops.READ_VARIABLE)
+
+    def _read_with(self, kind: OpType, *inputs: Any, name: str | None = None) -> Tensor:
         with self._after_update():
-            return build(ops.READ_VARIABLE, self.handle, **self.handle.op.attrs)
+            return build(kind, self.handle, *inputs, name=name, **self.handle.op.attrs)
 
     def _after_update(self) -> Any:
         return self.graph.control_dependencies([self._update] if self._update else [])

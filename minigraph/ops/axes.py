@@ -1,0 +1,56 @@
+"""Reading the inputs that name axes and sizes, as far as a shape rule can know them."""
+
+from minigraph.ops.declaration import Spec
+from minigraph.values import shapes
+from minigraph.values.errors import teaching
+from minigraph.values.shapes import Shape, Size
+
+
+def number(spec: Spec) -> Size:
+    """The one number in a scalar input, if it is known."""
+    shapes.with_rank(spec.shape, 0)
+    return None if spec.known is None else spec.known.item()
+
+
+def vector(spec: Spec) -> Shape:
+    """The numbers in a vector input, with None for those that are not known."""
+    shapes.with_rank(spec.shape, 1)
+    return spec.as_shape()
+
+
+def sizes(spec: Spec) -> Shape:
+    """The shape that a vector input asks for."""
+    return checked(vector(spec))
+
+
+def checked(shape: Shape) -> Shape:
+    for size in shape or ():
+        if size is not None and size < 0:
+            advice = "Only reshape works a size out from -1. Use tf.shape(x)[axis] here."
+            raise ValueError(teaching(f"Dimension {size} must be >= 0", advice))
+    return shape
+
+
+def place(axis: int, rank: int, what: str = "") -> int:
+    """The axis, counted from the front. `what` is the complaint if there is no such axis."""
+    if not -rank <= axis < rank:
+        needed = axis + 1 if axis >= 0 else -axis
+        what = what or f"Shape must be at least rank {needed} but is rank {rank}"
+        advice = f"There is no axis {axis} among {rank}. Axes count from 0, or back from -1."
+        raise ValueError(teaching(what, advice))
+    return axis % rank
+
+
+def spliced(shape: tuple[Size, ...], axis: int, *middle: Size) -> tuple[Size, ...]:
+    """The shape with these sizes in place of one axis."""
+    return (*shape[:axis], *middle, *shape[axis + 1 :])
+
+
+def unknown(shape: Shape, more: int = 0) -> Shape:
+    """A shape of which only the rank is known: that of `shape`, and `more`."""
+    return None if shape is None else (None,) * (len(shape) + more)
+
+
+def total(parts: list[Size]) -> Size:
+    known = tuple(parts)
+    return sum(known) if shapes.is_known(known) else None

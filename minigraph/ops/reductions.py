@@ -1,0 +1,137 @@
+"""Ops that fold the elements along some axes into one, or into running totals."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from minigraph.ops import axes
+from minigraph.ops.declaration import Effect, OpType, Spec, like_first
+from minigraph.values import dtypes, shapes
+from minigraph.values.buffers import Value
+from minigraph.values.dtypes import NUMBERS, REALS, DType
+from minigraph.values.errors import InvalidArgumentError
+from minigraph.values.shapes import Shape
+
+Fold = Callable[[Value, tuple[int, ...]], Any]
+
+
+def _places(indices: Value, rank: int) -> tuple[int, ...]:
+    def place(axis: int) -> int:
+        what = f"Invalid reduction dimension {axis} for input with {rank} dimensions."
+        return axes.place(axis, rank, what)
+
+    return tuple({place(axis) for axis in indices.ravel().tolist()})
+
+
+def _reduced(shape: tuple[Any, ...], places: tuple[int, ...], keep_dims: bool) -> tuple[Any, ...]:
+    if keep_dims:
+        return tuple(1 if at in places else size for at, size in enumerate(shape))
+    return tuple(size for at, size in enumerate(shape) if at not in places)
+
+
+def _reduction_rule(x: Spec, indices: Spec, keep_dims: bool) -> Spec:
+    shape: Shape = axes.unknown(x.shape) if keep_dims else None
+    if x.shape is not None and indices.known is not None:
+        shape = _reduced(x.shape, _places(indices.known, len(x.shape)), keep_dims)
+    return Spec(x.dtype.base_dtype, shape)
+
+
+def _reduction(name: str, fold: Fold, does: str, allows: tuple[DType, ...] = NUMBERS) -> OpType:
+    def kernel(x: Value, indices: Value, keep_dims: bool) -> Value:
+        places = _places(indices, x.ndim)
+        nothing_to_fold = all(x.shape[at] == 1 for at in places)
+        folded = x if nothing_to_fold else np.asarray(fold(x, places))
+        return folded.reshape(_reduced(x.shape, places, keep_dims))
+
+    takes, sentence = "input:T reduction_indices:index", f"{does}, giving {{out}}."
+    return OpType(name, takes, _reduction_rule, kernel, Effect.MAY_SHARE, sentence, allows=allows)
+
+
+def _mean(x: Value, places: tuple[int, ...]) -> Any:
+    """The mean of integers is an integer, rounded towards zero."""
+    count = math.prod(x.shape[at] for at in places)
+    if x.dtype.kind not in "iu":
+        return x.sum(places, np.result_type(x, np.float32)) / count
+    total = x.sum(places)
+    return np.sign(total) * (np.abs(total) // max(count, 1))
+
+
+def extreme(dtype: np.dtype[Any], highest: bool) -> Any:
+    """Where a search for the opposite extreme starts."""
+    if dtype.kind == "f":
+        return np.inf if highest else -np.inf
+    return np.iinfo(dtype).max if highest else np.iinfo(dtype).min
+
+
+SUM = _reduction("Sum", lambda x, at: x.sum(at, x.dtype), "adds up {0}")
+PROD = _reduction("Prod", lambda x, at: x.prod(at, x.dtype), "multiplies the elements of {0}")
+MEAN = _reduction("Mean", _mean, "averages {0}")
+MAX = _reduction(
+    "Max", lambda x, at: x.max(at, initial=extreme(x.dtype, False)), "finds the most in {0}", REALS
+)
+MIN = _reduction(
+    "Min", lambda x, at: x.min(at, initial=extreme(x.dtype, True)), "finds the least in {0}", REALS
+)
+ALL = _reduction("All", np.all, "asks whether all of {0} hold", (dtypes.bool_,))
+ANY = _reduction("Any", np.any, "asks whether any of {0} holds", (dtypes.bool_,))
+
+# TensorFlow spends seven ops on this, in the gradient of each reduction.
+REDUCED_SHAPE = OpType(
+    "ReducedShape",
+    takes="shape:index reduction_indices:index",
+    infer=like_first,
+    kernel=lambda shape, at: np.array(_reduced(tuple(shape), _places(at, len(shape)), True)),
+    effect=Effect.ALLOCATES,
+    sentence="sets the axes {1} of the shape {0} to size 1.",
+    rearranges=True,
+)
+
+
+def _position_rule(x: Spec, dimension: Spec, output_type: DType) -> Spec:
+    axis = axes.number(dimension)
+    if x.shape is None or axis is None:
+        return Spec(output_type, axes.unknown(x.shape, -1))
+    rank = len(x.shape)
+    if rank < 2 and axis not in range(-rank, rank):
+        return Spec(output_type, ())  # TensorFlow notices this only in the run
+    what = f"Dimension ({axis}) must be in the range [{-rank}, {rank})"
+    return Spec(output_type, axes.spliced(x.shape, axes.place(axis, rank, what)))
+
+
+def _position(name: str, find: Callable[[Value, int], Any], which: str) -> OpType:
+    def kernel(x: Value, dimension: Value, output_type: DType) -> Any:
+        axis = int(dimension)
+        if axis not in range(-x.ndim, x.ndim):
+            what = f"Expected dimension in the range [{-x.ndim}, {x.ndim}), but got {axis}"
+            raise InvalidArgumentError.saying(what, "A vector has only axis 0. Check the shape.")
+        if not x.shape[axis]:
+            what = f"Reduction axis {axis} is empty in shape {shapes.brackets(x.shape)}"
+            raise InvalidArgumentError.saying(what, f"Nothing is {which} among no elements.")
+        return find(x, axis)
+
+    takes, sentence = "input:T dimension:index", f"finds where {{0}} is {which}: {{out}}."
+    return OpType(name, takes, _position_rule, kernel, Effect.ALLOCATES, sentence, allows=REALS)
+
+
+ARG_MAX = _position("ArgMax", np.argmax, "largest")
+ARG_MIN = _position("ArgMin", np.argmin, "smallest")
+
+
+def _running(name: str, combine: np.ufunc, does: str) -> OpType:
+    def kernel(x: Value, axis: Value, exclusive: bool, reverse: bool) -> Value:
+        step = -1 if reverse else 1
+        rows = np.moveaxis(x, int(axis), 0)[::step]
+        if exclusive:
+            rows = np.concatenate([np.full_like(rows[:1], combine.identity), rows[:-1]])
+        return np.moveaxis(combine.accumulate(rows, dtype=x.dtype)[::step], 0, int(axis))
+
+    sentence = f"keeps a running {does} of {{0}}: {{out}}."
+    return OpType(
+        name, "x:T axis:index", like_first, kernel, Effect.ALLOCATES, sentence, allows=NUMBERS
+    )
+
+
+CUMSUM = _running("Cumsum", np.add, "total")
+CUMPROD = _running("Cumprod", np.multiply, "product")

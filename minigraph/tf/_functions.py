@@ -1,0 +1,66 @@
+"""Functions of one number, applied to each element. Each is listed with its slope."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from minigraph.graph.nodes import Operation, Tensor
+from minigraph.ops import elementwise as ops
+from minigraph.ops.arithmetic import ABS, NEG
+from minigraph.ops.declaration import OpType
+from minigraph.tf._derivatives import gradient_of, stops_gradient
+from minigraph.tf._filling import zeros_like
+from minigraph.tf._logic import of_one
+
+__all__ = [
+    "abs", "acos", "asin", "atan", "ceil", "cos", "cosh", "erf", "exp", "expm1", "floor", "log",
+    "log1p", "negative", "reciprocal", "rint", "round", "rsqrt", "sigmoid", "sign", "sin", "sinh",
+    "sqrt", "square", "tan", "tanh",
+]  # fmt: skip
+
+
+def with_slope(kind: OpType, slope: Callable[[Tensor, Tensor], Any]) -> Callable[..., Tensor]:
+    """The `tf` function for an op y = f(x), whose derivative is `slope(x, y)`."""
+
+    @gradient_of(kind)
+    def chain_rule(op: Operation, grad: Tensor) -> list[Tensor]:
+        # x is read only once the gradient has arrived, which decides what it can race with.
+        with op.graph.control_dependencies([grad]):
+            return [grad * slope(op.inputs[0], op.outputs[0])]
+
+    return of_one(kind)
+
+
+square = with_slope(ops.SQUARE, lambda x, y: x * 2)
+sqrt = with_slope(ops.SQRT, lambda x, y: 0.5 / y)
+rsqrt = with_slope(ops.RSQRT, lambda x, y: -0.5 * y**3)
+reciprocal = with_slope(ops.RECIPROCAL, lambda x, y: -square(y))
+exp = with_slope(ops.EXP, lambda x, y: y)
+expm1 = with_slope(ops.EXPM1, lambda x, y: exp(x))
+log = with_slope(ops.LOG, lambda x, y: reciprocal(x))
+log1p = with_slope(ops.LOG1P, lambda x, y: reciprocal(1 + x))
+sin = with_slope(ops.SIN, lambda x, y: cos(x))
+cos = with_slope(ops.COS, lambda x, y: -sin(x))
+tan = with_slope(ops.TAN, lambda x, y: reciprocal(square(cos(x))))
+asin = with_slope(ops.ASIN, lambda x, y: rsqrt(1 - square(x)))
+acos = with_slope(ops.ACOS, lambda x, y: -rsqrt(1 - square(x)))
+atan = with_slope(ops.ATAN, lambda x, y: reciprocal(1 + square(x)))
+sinh = with_slope(ops.SINH, lambda x, y: cosh(x))
+cosh = with_slope(ops.COSH, lambda x, y: sinh(x))
+tanh = with_slope(ops.TANH, lambda x, y: 1 - square(y))
+sigmoid = with_slope(ops.SIGMOID, lambda x, y: y * (1 - y))
+erf = with_slope(ops.ERF, lambda x, y: 2 / math.sqrt(math.pi) * exp(-square(x)))
+
+negative = of_one(NEG)
+gradient_of(NEG)(lambda op, grad: [-grad])
+
+abs = of_one(ABS)
+gradient_of(ABS)(lambda op, grad: [grad * sign(op.inputs[0])])
+
+sign = of_one(ops.SIGN)
+gradient_of(ops.SIGN)(lambda op, grad: [zeros_like(op.inputs[0])])
+
+floor = of_one(ops.FLOOR)
+ceil = of_one(ops.CEIL)
+round = rint = of_one(ops.ROUND)
+stops_gradient(ops.FLOOR, ops.CEIL, ops.ROUND)
