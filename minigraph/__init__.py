@@ -8,8 +8,15 @@ from importlib import import_module
 from typing import Any
 
 _TOOLS = {
+    "check": "minigraph.course.checking",
     "compare": "minigraph.tools.comparison",
     "draw": "minigraph.tools.drawing",
+    "explain": "minigraph.tools.explanation",
+    "explore": "minigraph.tools.exploration",
+    "hint": "minigraph.course.checking",
+    "play": "minigraph.tools.play",
+    "predict": "minigraph.course.predicting",
+    "progress": "minigraph.course.checking",
     "watch": "minigraph.tools.recording",
 }
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from minigraph.analysis.search.outcomes import Outcome, Setting
 from minigraph.analysis.search.rehearsal import StandIn
 from minigraph.analysis.search.search import (
@@ -17,12 +19,16 @@ from minigraph.analysis.search.search import (
 from minigraph.ops.declaration import Effect, Role
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.session import Session
+from minigraph.values import nest
 from minigraph.values.errors import teaching
+
+_ELEMENTS_SORTED_BY = 100
 
 
 @dataclass(frozen=True)
 class Exploration:
-    outcomes: list[Outcome]  # the default schedule's comes first
+    outcomes: list[Outcome]  # values in order, then errors
+    default: Outcome | None  # the one that `session.run` would give
     why_incomplete: str | None
     assumptions: list[str]  # what was held fixed
     states: int
@@ -54,7 +60,14 @@ def explore(
             "nothing orders two py_func calls, and their order may matter to Python "
             "(pass stateful=False if it does not)"
         )
-    return Exploration(list(search.outcomes.values()), why, _assumptions(plan), search.states)
+    outcomes = sorted(search.outcomes.values(), key=_in_order)
+    return Exploration(outcomes, search.default, why, _assumptions(plan), search.states)
+
+
+def _in_order(outcome: Outcome) -> Any:
+    leaves = [np.ravel(leaf) for leaf in nest.flatten(outcome.value) if leaf is not None]
+    error = type(outcome.error).__name__ if outcome.error else ""
+    return error, [np.real(leaf[:_ELEMENTS_SORTED_BY]).tolist() for leaf in leaves]
 
 
 def setting_for(session: Session, fetches: Any, feed_dict: Any) -> Setting:

@@ -14,19 +14,27 @@ from minigraph.views.assets import page_style, script
 from minigraph.views.markup import escape, tag
 
 
-def embed(
-    pictures: Sequence[dict[str, Any]],
-    still_svg: str,
-    description: str,
-    *,
-    links: str = "",
-    one_at_a_time: bool = False,
-) -> str:
-    """The pictures side by side, or one at a time, under any HTML in `links`.
+def embed(pictures: Sequence[dict[str, Any]], still_svg: str, description: str) -> str:
+    """The pictures side by side."""
+    hint = tag("p", tag("small", "A still picture. Run the cell to get the controls."))
+    return _output("", image(still_svg, description) + hint, pictures, one_at_a_time=False)
 
-    In `links`, an element with `data-step="12"` sends a stepper to that step when clicked, and
-    one with `data-picture="2"` chooses which picture is meant (the first, without it).
+
+def embed_behind_links(links: str, pictures: Sequence[dict[str, Any]]) -> str:
+    """Some HTML, under which one picture at a time opens.
+
+    An element with `data-step="12"` opens a stepper at that step when clicked, and one with
+    `data-picture="2"` chooses which picture is meant (the first, without it).
     """
+    return _output(links, tag("small", "Run the cell to step."), pictures, one_at_a_time=True)
+
+
+def image(svg: str, description: str) -> str:
+    source = f"data:image/svg+xml;base64,{_base64(svg.encode())}"
+    return f'<img src="{source}" alt="{escape(description)}" style="max-width:100%">'
+
+
+def _output(links: str, still: str, pictures: Sequence[dict[str, Any]], one_at_a_time: bool) -> str:
     parcel = {
         "script": script("output.js"),
         "style": page_style(),
@@ -34,13 +42,10 @@ def embed(
         "oneAtATime": one_at_a_time,
     }
     packed = gzip.compress(json.dumps(parcel, separators=(",", ":")).encode(), 6, mtime=0)
-    source = f"data:image/svg+xml;base64,{_base64(still_svg.encode())}"
-    image = f'<img src="{source}" alt="{escape(description)}" style="max-width:100%">'
-    hint = tag("p", tag("small", "A still picture. Run the cell to get the controls."))
     return tag(
         "div",
         links,
-        tag("div", image, hint, class_="mg-still"),
+        tag("div", still, class_="mg-still"),
         tag("script", script("unpack.js"), data_parcel=_base64(packed)),
         class_="mg-output",
     )

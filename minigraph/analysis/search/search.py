@@ -36,6 +36,7 @@ _STEPS_BETWEEN_LOOKS = 1000
 
 class Progress(NamedTuple):
     seconds: float
+    steps: int
     states: int
     outcomes: int
 
@@ -98,6 +99,7 @@ class Search:
         self.rivalry = Rivalry(self.facts)
         self.states = 0
         self.outcomes: dict[object, Outcome] = {}
+        self.default: Outcome | None = None
         self.tried_before: dict[Outcome, Path] = {}  # the nearest schedule that ended otherwise
         self.why_incomplete: str | None = None
 
@@ -225,7 +227,7 @@ class Search:
     def _look_at_limits(self) -> None:
         seconds = time.monotonic() - self._began
         if self._report:
-            self._report(Progress(seconds, self.states, len(self.outcomes)))
+            self._report(Progress(seconds, self._steps, self.states, len(self.outcomes)))
         if seconds > self._limits.seconds:
             raise _Stop(f"it reached its limit of {self._limits.seconds:g} seconds")
         if len(self.facts) > MAX_RUN_STEPS:
@@ -260,6 +262,8 @@ class Search:
                 outcome.error.__traceback__ = None
             self.outcomes[key] = outcome
             self.tried_before[outcome] = self._last_tried
+            if len(self.outcomes) == 1 and not self.states:
+                self.default = outcome  # no choice has been made, nor any pick
             if len(self.outcomes) == self._limits.outcomes:
                 raise _Stop("it had found enough")
         self._last_tried = outcome.path

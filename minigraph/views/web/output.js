@@ -9,7 +9,7 @@ export function showOutput(output, { pictures, style, oneAtATime }) {
     const View = pictures[index].kind === "stepper" ? Stepper : Drawing;
     return (views[index] ??= new View(pictures[index]));
   };
-  const shown = oneAtATime ? [viewOf(0)] : pictures.map((_, index) => viewOf(index));
+  const shown = oneAtATime ? [] : pictures.map((_, index) => viewOf(index));
   const row = element("div", "mg-row", ...shown.map((view) => view.root));
   output.querySelector(".mg-still").replaceWith(element("style", "", style), row);
 

@@ -1,0 +1,39 @@
+"""What a search and an explanation found, ready to be shown."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ResultRow:
+    number: int  # its place among the outcomes
+    ending: str
+    is_default: bool
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Each numeric result as a line through its elements."""
+
+    lines: list[tuple[float, ...]]
+    default: tuple[float, ...] | None
+    subject: str
+
+
+@dataclass(frozen=True)
+class Results:
+    heading: str
+    count: int
+    rows: list[ResultRow]
+    spread: Spread | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: str
+    headline: str
+    what: str
+    fix: str
+    lines: tuple[tuple[int, str], ...]
+    step: int | None
+    lesson: str

@@ -1,0 +1,94 @@
+"""`mg.explore`."""
+
+from functools import cached_property, partial
+from typing import Any
+
+from minigraph.analysis import explore as analysis
+from minigraph.analysis.depiction.results import results_of
+from minigraph.analysis.search import outcomes
+from minigraph.analysis.search.search import MAX_SECONDS, MAX_STATES, Limits, Progress
+from minigraph.plain.results import Results
+from minigraph.runtime.session import Session
+from minigraph.tools.recording import Recording
+from minigraph.views.page import embed_behind_links
+from minigraph.views.progress import ProgressBar
+from minigraph.views.reports import results_card, results_text
+
+_STEPS_BEFORE_A_BAR = 40_000
+_STEPS_BETWEEN_BARS = 10_000
+
+
+class Outcome:
+    """One way in which the run can end: it gives `value`, or else it raises `error`."""
+
+    def __init__(self, found: outcomes.Outcome) -> None:
+        self._found = found
+        self.value, self.error = found.value, found.error
+
+    def replay(self) -> Recording:
+        """A recording of one schedule that ends so."""
+        return Recording(tape=self._found.replay().tape)
+
+    def __repr__(self) -> str:
+        return repr(self._found)
+
+
+class Exploration:
+    """`outcomes` has the values in order, then the errors. If `complete`, there are no others."""
+
+    def __init__(self, found: analysis.Exploration) -> None:
+        self._found = found
+        self.outcomes = list(map(Outcome, found.outcomes))
+        self.complete = found.complete
+
+    @cached_property
+    def _results(self) -> Results:
+        return results_of(self._found)
+
+    def __repr__(self) -> str:
+        return results_text(self._results)
+
+    def _repr_html_(self) -> str:
+        replays = [self.outcomes[row.number].replay() for row in self._results.rows]
+        steppers = [
+            replay._live()[0] | {"title": f"Result {row.number}: {row.ending}"}
+            for row, replay in zip(self._results.rows, replays, strict=True)
+        ]
+        return embed_behind_links(results_card(self._results), steppers)
+
+
+def explore(
+    session: Session,
+    fetches: Any,
+    feed_dict: Any = None,
+    *,
+    max_seconds: float = MAX_SECONDS,
+    max_states: int = MAX_STATES,
+) -> Exploration:
+    """Every result that `session.run(fetches, feed_dict)` could give now, on any schedule.
+
+    The session is left as it was. A shuffle queue is tried with every pick. Random ops keep the
+    numbers that the session would draw next. A py_func is called once for each different input.
+    At either limit the search gives what it has, with `complete=False`.
+    """
+    limits, bar = Limits(max_seconds, max_states), ProgressBar("Trying every schedule.")
+    try:
+        report = partial(_show_progress, bar, limits)
+        found = analysis.explore(
+            session,
+            fetches,
+            feed_dict,
+            max_seconds=max_seconds,
+            max_states=max_states,
+            report=report,
+        )
+    finally:
+        bar.close()
+    return Exploration(found)
+
+
+def _show_progress(bar: ProgressBar, limits: Limits, progress: Progress) -> None:
+    if progress.steps >= _STEPS_BEFORE_A_BAR and not progress.steps % _STEPS_BETWEEN_BARS:
+        used = max(progress.seconds / limits.seconds, progress.states / limits.states)
+        words = f"{progress.outcomes:,} results so far, and {used:.0%} of the limit used."
+        bar.show(min(used, 1), f"{words} Interrupt to stop.")
