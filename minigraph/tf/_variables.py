@@ -106,6 +106,9 @@ class Variable(Operand[Tensor]):
     def _build_nodes(self, scope: str, shape: shapes.Shape, validate_shape: bool) -> None:
         raise NotImplementedError
 
+    def _as_tensor(self) -> Tensor:
+        raise NotImplementedError
+
     # Set by _build_nodes
     _storage: Tensor
     initializer: Operation

@@ -1,0 +1,1 @@
+"""The course: predictions, exercises, editions and grading."""

@@ -1,0 +1,7 @@
+"""The public names for writing predictions and exercises. docs/exercises.md shows how."""
+
+from minigraph.course.expectations import expect, expect_equal
+from minigraph.course.lesson import Lesson
+from minigraph.course.trial import Trial
+
+__all__ = ["Lesson", "Trial", "expect", "expect_equal"]

@@ -1,0 +1,91 @@
+"""Finding predictions and exercises by name: the course's own, and any that an instructor wrote."""
+
+import difflib
+import importlib.util
+import pkgutil
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from minigraph.course import lesson, lessons
+from minigraph.course.lesson import Exercise, Prediction
+
+Entry = TypeVar("Entry")
+
+
+class UnknownNameError(LookupError):
+    """There is no exercise, prediction or lesson of this name."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of the frames, which would only bury a slip of the pen."""
+        return [str(self)]
+
+
+def exercises() -> dict[str, Exercise]:
+    """By name. An instructor's hides ours of the same name, so new releases cannot break it."""
+    _import_our_lessons()
+    ours_first = sorted(lesson.exercises, key=lambda exercise: _place(exercise.judge))
+    return {exercise.name: exercise for exercise in ours_first}
+
+
+def predictions() -> dict[str, Prediction]:
+    _import_our_lessons()
+    ours_first = sorted(lesson.predictions, key=lambda prediction: _place(prediction.compute))
+    return {prediction.name: prediction for prediction in ours_first}
+
+
+def exercises_by_lesson() -> dict[str, list[Exercise]]:
+    grouped: dict[str, list[Exercise]] = {}
+    for exercise in exercises().values():
+        grouped.setdefault(exercise.lesson, []).append(exercise)
+    return grouped
+
+
+def find_exercise(name: str) -> Exercise:
+    return _find("exercise", name, exercises())
+
+
+def find_prediction(name: str) -> Prediction:
+    return _find("prediction", name, predictions())
+
+
+def find_lesson(name: str) -> list[Exercise]:
+    """The exercises of a lesson, given its name or just its number."""
+    known = exercises_by_lesson()
+    by_number = {full.partition("-")[0]: full for full in known if full[:1].isdigit()}
+    if name not in known:
+        name = by_number.get(str(name).zfill(2), name)
+    return _find("lesson", name, known)
+
+
+def load(file: Path) -> None:
+    """Import an instructor's file. A notebook that then imports it by name gets this one."""
+    spec = importlib.util.spec_from_file_location(file.stem, file)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(file.stem, module)
+    spec.loader.exec_module(module)
+
+
+def _find(kind: str, name: str, known: dict[str, Entry]) -> Entry:
+    if not isinstance(name, str):
+        raise UnknownNameError(f"Give the name of the {kind} in quotes.")
+    if name in known:
+        return known[name]
+    close = difflib.get_close_matches(name, known, n=1)
+    advice = f"Did you mean {close[0]!r}?" if close else "If it is your own, import its file first."
+    raise UnknownNameError(f"There is no {kind} named {name!r}. {advice}")
+
+
+@cache
+def _import_our_lessons() -> None:
+    for module in pkgutil.iter_modules(lessons.__path__, f"{lessons.__name__}."):
+        importlib.import_module(module.name)
+
+
+def _place(function: Callable[..., Any]) -> tuple[bool, str]:
+    """Ours in the order of the course, then all others."""
+    is_ours = function.__module__.startswith(f"{lessons.__name__}.")
+    return not is_ours, function.__module__ if is_ours else ""

@@ -1,0 +1,69 @@
+"""`mg.check`, `mg.hint` and `mg.progress`: exercises as the learner meets them."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+from minigraph.course import catalog
+from minigraph.course.judging import Judgement, Status, judge
+from minigraph.course.lesson import Exercise
+from minigraph.tools.recording import Recording
+from minigraph.views.cards import Card, hint_card, progress_card, verdict_card
+
+# What the learner has done since the kernel started.
+_statuses: dict[Exercise, Status] = {}
+_hints_asked: Counter[Exercise] = Counter()
+
+
+class Verdict:
+    """What `mg.check` found. It shows itself, and is true if the answer passed."""
+
+    def __init__(self, exercise: Exercise, judgement: Judgement) -> None:
+        self.passed = judgement.status == "passed"
+        self.message = judgement.message
+        self.recording = Recording(tape=judgement.recording.tape) if judgement.recording else None
+        self._card = verdict_card(
+            exercise.name,
+            judgement.status,
+            judgement.message,
+            printed=judgement.printed,
+            hints=exercise.hints,
+            lesson=_statuses_of(catalog.exercises_by_lesson()[exercise.lesson]),
+        )
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self._card.text
+
+    def _repr_html_(self) -> str:
+        if self.recording is None:
+            return self._card.html
+        return self._card.html + self.recording._repr_html_()
+
+
+def check(exercise: str) -> Verdict:
+    """Judge your answer to an exercise: the function or value to which you gave its name."""
+    found, caller = catalog.find_exercise(exercise), sys._getframe(1)
+    names: dict[str, Any] = {**caller.f_globals, **caller.f_locals}
+    judgement = judge(found, names)
+    _statuses[found] = judgement.status
+    return Verdict(found, judgement)
+
+
+def hint(exercise: str) -> Card:
+    """One more hint each time that you ask."""
+    found = catalog.find_exercise(exercise)
+    _hints_asked[found] += 1
+    return hint_card(found.name, found.hints, _hints_asked[found])
+
+
+def progress(lesson: str) -> Card:
+    """How the latest check of each exercise went. Give the lesson's name, or just its number."""
+    exercises = catalog.find_lesson(lesson)
+    return progress_card(exercises[0].lesson, _statuses_of(exercises))
+
+
+def _statuses_of(exercises: list[Exercise]) -> dict[str, str]:
+    return {exercise.name: _statuses.get(exercise, "not started") for exercise in exercises}

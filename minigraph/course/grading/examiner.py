@@ -1,0 +1,45 @@
+"""The part of grading that runs inside the student's kernel."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import minigraph
+from minigraph.course import catalog
+from minigraph.course.judging import judge
+from minigraph.course.lesson import Exercise
+
+_exercises: dict[str, Exercise] = {}  # as they were before the notebook could define any
+_settled: dict[str, Any] = {}  # the answers that a second look would not change
+
+
+def begin(exercise_files: Iterable[str], seconds: float) -> None:
+    for file in exercise_files:
+        catalog.load(Path(file))
+    for name, exercise in catalog.exercises().items():
+        _exercises[name] = replace(exercise, seconds=min(exercise.seconds, seconds))
+    # The notebook's own checks count for nothing, so they need not take any time.
+    vars(minigraph)["check"] = lambda *_: None
+
+
+def examine(name: str, marks_folder: str) -> None:
+    """Judge an answer as it stands now. The mark goes to a file, which outlives a crash."""
+    names, exercise = vars(sys.modules["__main__"]), _exercises[name]
+    if name in _settled and names.get(name, _settled[name]) is _settled[name]:
+        return
+    began = time.monotonic()
+    judgement = judge(exercise, names)
+    passed = judgement.status == "passed"
+    _settled.pop(name, None)
+    if passed or time.monotonic() - began > exercise.seconds / 2:
+        _settled[name] = names[name]
+    message = judgement.message
+    if name not in names:
+        message = f"The notebook does not define `{name}`."
+    elif judgement.status == "not started":
+        message = "Not started: this is still the starter."
+    Path(marks_folder, name).write_text(json.dumps([passed, message]), encoding="utf-8")

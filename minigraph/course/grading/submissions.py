@@ -1,0 +1,96 @@
+"""Finding each student's notebooks, and telling from their code which lessons they are."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from minigraph.course.cells import defines, names_given_to
+from minigraph.course.lesson import Exercise
+
+_NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)  # as browsers save them
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+_LITTER = ("__MACOSX", "__pycache__", "site-packages")
+
+Lessons = Mapping[str, list[Exercise]]
+
+
+@dataclass(eq=False)
+class Notebook:
+    path: Path
+    name: str  # within the student's folder
+    code: dict[int, str]  # by the number of the cell, counting all cells from 1
+    lessons: list[str]
+
+
+@dataclass
+class Submission:
+    student: str
+    notebooks: list[Notebook] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # with files that cannot be graded
+    lessons: set[str] = field(default_factory=set)  # those handed in, readable or not
+
+
+def is_litter(name: str) -> bool:
+    """Checkpoints, and what else editors and archivers leave behind."""
+    return name.startswith(".") or name in _LITTER
+
+
+def is_notebook(name: str) -> bool:
+    return _NOTEBOOK.search(name) is not None
+
+
+def read_submission(folder: Path, lessons: Lessons) -> Submission:
+    submission = Submission(folder.name)
+    for path in _files(folder):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix.lower() in _ARCHIVES:
+            submission.problems.append(f"{name} is an archive: unpack it and grade again.")
+        elif is_notebook(name):
+            _add(submission, path, name, lessons)
+    return submission
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not is_litter(name))
+        yield from (Path(parent, name) for name in sorted(names) if not is_litter(name))
+
+
+def _add(submission: Submission, path: Path, name: str, lessons: Lessons) -> None:
+    by_name = [lesson for lesson in lessons if path.name.startswith(lesson)]
+    try:
+        code = _code_of(path)
+    except (OSError, RecursionError, ValueError) as error:
+        why = error.strerror if isinstance(error, OSError) else error
+        submission.problems.append(f"{name} is corrupt, or cannot be read: {why}.")
+        submission.lessons.update(by_name)
+        return
+    if found := _lessons_in("\n".join(code.values()), lessons) or by_name:
+        submission.notebooks.append(Notebook(path, name, code, found))
+        submission.lessons.update(found)
+    else:
+        submission.problems.append(f"{name} answers no known exercise.")
+
+
+def _code_of(path: Path) -> dict[int, str]:
+    """Only the cells' kinds and sources are read, so nothing else in the file needs to be valid."""
+    notebook = json.loads(path.read_bytes())
+    try:
+        cells = enumerate(notebook["cells"], 1)
+        return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "code"}
+    except (KeyError, TypeError):
+        raise ValueError("it has no list of cells, as a Jupyter notebook has") from None
+
+
+def _lessons_in(code: str, lessons: Lessons) -> list[str]:
+    """The lesson with the most signs of its exercises, and any other with more than a stray one."""
+    checked = names_given_to("check", code)
+    signs = {
+        lesson: sum(defines(code, x.name) + (x.name in checked) for x in exercises)
+        for lesson, exercises in lessons.items()
+    }
+    enough = 2 if max(signs.values(), default=0) >= 2 else 1
+    return [lesson for lesson, count in signs.items() if count >= enough]

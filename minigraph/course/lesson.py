@@ -1,0 +1,92 @@
+"""What a lesson asks of the learner: predictions and exercises, each named by its function."""
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+CHECK_SECONDS = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    lesson: str
+    name: str
+    question: str
+    replies: dict[str, str]  # to each choice, in the order in which they are shown
+    right: str
+    compute: Callable[[], object]  # runs the program; its result, as text, is the right choice
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    lesson: str
+    name: str  # also the Python name that the learner gives to the answer
+    judge: Callable[[Any], None]  # raises if the answer is wrong
+    starter: str  # like the solution and the wrong answers, the source of a cell
+    solution: str
+    wrong: tuple[str, ...]
+    hints: tuple[str, ...]
+    seconds: float
+
+
+# All that have been defined in this process, oldest first.
+predictions: list[Prediction] = []
+exercises: list[Exercise] = []
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The predictions and exercises of one notebook. `name` is the notebook's, without .ipynb."""
+
+    name: str
+
+    def prediction(
+        self, question: str, *, choices: Mapping[str, str], right: str
+    ) -> Callable[[Callable[[], object]], Prediction]:
+        """Decorates a function that computes the right choice. Each choice maps to its reply."""
+        if right not in choices:
+            raise ValueError(f"The right answer, {right!r}, is not one of {list(choices)}.")
+        if not 2 <= len(choices) <= len(ascii_uppercase):
+            raise ValueError(f"A prediction has from 2 to {len(ascii_uppercase)} choices.")
+
+        def define(compute: Callable[[], object]) -> Prediction:
+            name = compute.__name__
+            predictions.append(Prediction(self.name, name, question, dict(choices), right, compute))
+            return predictions[-1]
+
+        return define
+
+    def exercise(
+        self,
+        *,
+        starter: str,
+        solution: str,
+        wrong: Sequence[str] = (),
+        hints: Sequence[str] = (),
+        seconds: float = CHECK_SECONDS,
+    ) -> Callable[[Callable[[Any], None]], Exercise]:
+        """Decorates a function that is given the learner's answer, and raises if it is wrong."""
+        if isinstance(wrong, str) or isinstance(hints, str):
+            raise TypeError("`wrong` and `hints` are lists of strings. Put brackets around one.")
+
+        def define(judge: Callable[[Any], None]) -> Exercise:
+            exercise = Exercise(
+                lesson=self.name,
+                name=judge.__name__,
+                judge=judge,
+                starter=_cell(starter),
+                solution=_cell(solution),
+                wrong=tuple(map(_cell, wrong)),
+                hints=tuple(hints),
+                seconds=seconds,
+            )
+            exercises.append(exercise)
+            return exercise
+
+        return define
+
+
+def _cell(source: str) -> str:
+    return textwrap.dedent(source).strip()

@@ -1,0 +1,1 @@
+"""The predictions and exercises of each notebook, a module for each. Spoilers: solutions too."""
