@@ -161,6 +161,23 @@ CLOSE = _waiting(
     "QueueCloseV2", "handle", no_outputs, _close, "closes the queue.", cancellable=False
 )
 
+
+def _choose(index: Value, *queues: Queue) -> Queue:
+    if not 0 <= index < len(queues):
+        what = f"indices = {index} is not in [0, {len(queues)})"
+        raise InvalidArgumentError.saying(what, "The index picks one of the queues in the list.")
+    return queues[int(index)]
+
+
+CHOOSE = OpType(
+    "QueueSelect",
+    takes="index:index *handles",
+    infer=lambda *_: Spec(dtypes.resource, ()),
+    kernel=_choose,
+    effect=Effect.SHARES,
+    sentence="hands on the handle to queue number {0}.",
+)
+
 SIZE = OpType(
     "QueueSizeV2",
     takes="handle",

@@ -73,6 +73,10 @@ class Session:
             # The message says where the op was built. The engine's frames would only bury it.
             raise error.with_traceback(None) from error.__cause__
 
+    def make_callable(self, fetches: Any, feed_list: Sequence[Any] = ()) -> Callable[..., Any]:
+        """A function that runs the fetches, and takes one value for each tensor in `feed_list`."""
+        return lambda *values: self.run(fetches, dict(zip(feed_list or (), values, strict=True)))
+
     def _request(self, fetches: Any, feed_dict: Any) -> Request:
         if self._closed:
             advice = (

@@ -5,13 +5,15 @@ from typing import Any
 
 from minigraph.graph.mistakes import missing_attribute
 from minigraph.graph.nodes import Tensor
+from minigraph.ops.variables import COUNT_UP_TO
+from minigraph.tf._building import build
 from minigraph.tf._variables import ResourceVariable, Variable, write_to_ref
 from minigraph.values.errors import teaching
 
 __all__ = [
-    "assign", "assign_add", "assign_sub", "scatter_add", "scatter_div", "scatter_max",
-    "scatter_min", "scatter_mul", "scatter_nd_add", "scatter_nd_sub", "scatter_nd_update",
-    "scatter_sub", "scatter_update",
+    "assign", "assign_add", "assign_sub", "count_up_to", "scatter_add", "scatter_div",
+    "scatter_max", "scatter_min", "scatter_mul", "scatter_nd_add", "scatter_nd_sub",
+    "scatter_nd_update", "scatter_sub", "scatter_update",
 ]  # fmt: skip
 
 
@@ -49,6 +51,10 @@ def assign_add(ref: Any, value: Any, use_locking: Any = None, name: str | None =
 
 def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: str | None = None) -> Any:
     return _write("AssignSub", "assign_sub", ref, value, name=name)
+
+
+def count_up_to(ref: Any, limit: int, name: str | None = None) -> Tensor:
+    return build(COUNT_UP_TO, ref, name=name, limit=limit)
 
 
 def _scatter(op_type: str) -> Callable[..., Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, NoReturn
 
 from minigraph.graph.defaults import get_default_session
 from minigraph.graph.graph import Graph, get_default_graph, reset_default_graph
@@ -11,12 +11,14 @@ from minigraph.graph.operators import Operand
 from minigraph.runtime.options import ConfigProto, GPUOptions, RunOptions
 from minigraph.runtime.session import InteractiveSession, Session
 from minigraph.tf._building import name_scope
+from minigraph.values.errors import teaching
 
 __all__ = [
     "ConfigProto", "GPUOptions", "Graph", "GraphKeys", "InteractiveSession", "Operation",
-    "RunOptions", "Session", "Tensor", "add_to_collection", "add_to_collections", "device",
-    "disable_eager_execution", "disable_v2_behavior", "executing_eagerly", "get_collection",
-    "get_collection_ref", "get_default_graph", "get_default_session", "is_tensor", "name_scope",
+    "RunOptions", "Session", "Tensor", "add_to_collection", "add_to_collections",
+    "colocate_with", "device", "disable_eager_execution", "disable_v2_behavior",
+    "enable_eager_execution", "executing_eagerly", "get_collection", "get_collection_ref",
+    "get_default_graph", "get_default_session", "init_scope", "is_tensor", "name_scope",
     "reset_default_graph",
 ]  # fmt: skip
 
@@ -60,12 +62,26 @@ def device(device_name_or_function: Any) -> AbstractContextManager[None]:
     return get_default_graph().device(device_name_or_function)
 
 
+def colocate_with(op: Any, ignore_existing: bool = False) -> AbstractContextManager[None]:
+    return device(None)
+
+
+def init_scope() -> AbstractContextManager[None]:
+    """Build outside all loops, branches and control dependencies."""
+    return get_default_graph().control_dependencies(None)
+
+
 def is_tensor(x: Any) -> bool:
     return isinstance(x, Operand)
 
 
 def executing_eagerly() -> bool:
     return False
+
+
+def enable_eager_execution(*_: Any, **__: Any) -> NoReturn:
+    advice = "It is there to show what graphs do. Leave this call out, and run in a tf.Session."
+    raise NotImplementedError(teaching("minigraph has no eager execution.", advice))
 
 
 def disable_v2_behavior() -> None:

@@ -1,5 +1,7 @@
 """The four queues. Like a Variable, a queue object only builds ops; its items live in a session."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
@@ -40,6 +42,22 @@ class QueueBase:
         self.queue_ref = build(kind, name=name, **layout, **attrs)
         self.name = self.queue_ref.op.name
         self._prefix = self.name.rpartition("/")[2]
+
+    @staticmethod
+    def from_list(index: Any, queues: Sequence["QueueBase"]) -> "QueueBase":
+        """Whichever of the queues the tensor `index` picks in a run."""
+        if not queues or not all(isinstance(queue, QueueBase) for queue in queues):
+            raise TypeError(teaching("A list of queues expected", "The index comes first."))
+        chosen = copy.copy(queues[0])
+        for queue in queues:
+            if (queue.dtypes, queue.names) != (chosen.dtypes, chosen.names):
+                what = "Queues do not have matching component dtypes and names."
+                raise TypeError(teaching(what, "One dequeue op has to suit them all."))
+            pairs = zip(chosen.shapes, queue.shapes, strict=True)
+            chosen.shapes = [a.most_specific_compatible_shape(b) for a, b in pairs]
+        chosen.queue_ref = build(ops.CHOOSE, index, [queue.queue_ref for queue in queues])
+        chosen.name = chosen._prefix = chosen.queue_ref.op.name
+        return chosen
 
     def enqueue(self, vals: Any, name: str | None = None) -> Operation:
         with name_scope(name, f"{self._prefix}_enqueue", [self.queue_ref, vals]) as scope:

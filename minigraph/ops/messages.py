@@ -1,0 +1,97 @@
+"""Ops that have something to say: Assert, and the two that print. Each acts only if it is run."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, TextIO
+from weakref import WeakKeyDictionary
+
+from minigraph.ops.declaration import Effect, Firing, OpType, Role, like_first, no_outputs
+from minigraph.values import dtypes
+from minigraph.values.buffers import Value
+from minigraph.values.errors import InvalidArgumentError
+from minigraph.values.literals import coerce
+from minigraph.values.printing import both_ends, first_elements
+from minigraph.values.resources import State
+from minigraph.values.shapes import brackets
+
+
+def assertion_failed(data: Sequence[Value], summarize: int, advice: str) -> InvalidArgumentError:
+    shown = " ".join(first_elements(value, summarize) for value in data)
+    return InvalidArgumentError.saying(f"assertion failed: {shown}", advice)
+
+
+def _assert(condition: Value, *data: Value, summarize: int) -> tuple[()]:
+    if condition.ndim:
+        what = f"In[0] should be a scalar: {brackets(condition.shape)}"
+        raise InvalidArgumentError.saying(what, "Assert takes one boolean. Use tf.reduce_all.")
+    if not condition:
+        advice = "The condition was false in this run. In brackets is the data given with it."
+        raise assertion_failed(data, summarize, advice)
+    return ()
+
+
+ASSERT = OpType(
+    "Assert",
+    takes="condition:bool *data",
+    infer=no_outputs,
+    kernel=_assert,
+    effect=Effect.SHARES,
+    sentence="checks its condition, which is {0}.",
+    role=Role.CHECK,
+)
+
+# How often each Print has printed in each session. Like the text itself, no replay changes it.
+_times_printed: WeakKeyDictionary[State, Counter[str]] = WeakKeyDictionary()
+
+
+def _print(
+    firing: Firing, value: Value, *data: Value, message: str, first_n: int, summarize: int
+) -> Value:
+    def write(line: Value) -> None:
+        times = _times_printed.setdefault(firing.state, Counter())
+        times[firing.name] += 1
+        if first_n < 0 or times[firing.name] <= first_n:
+            sys.stderr.write(line.item().decode())
+
+    line = message + "".join(first_elements(datum, summarize) for datum in data)
+    firing.call(write, [coerce(f"{line}\n", dtypes.string)])
+    return value
+
+
+PRINT = OpType(
+    "Print",
+    takes="input *data",
+    infer=like_first,
+    kernel=_print,
+    effect=Effect.SHARES,
+    sentence="prints its data, and passes on {0} without copying it.",
+    unread=1,
+    needs_firing=True,
+)
+
+
+def _print_v2(
+    firing: Firing, *data: Value, pieces: Sequence[str], summarize: int, output_stream: str
+) -> tuple[()]:
+    def write(text: Value) -> None:
+        stream: TextIO = getattr(sys, output_stream)
+        stream.write(text.item().decode())
+
+    shown: list[Any] = [both_ends(datum, summarize) for datum in data]
+    if len(data) == 1 and not pieces[0] and data[0].dtype.hasobject and not data[0].ndim:
+        shown = [shown[0][1:-1]]  # a string by itself has no quotes
+    text = "".join(piece + gap for piece, gap in zip(pieces, [*shown, ""], strict=True))
+    firing.call(write, [coerce(text, dtypes.string)])
+    return ()
+
+
+PRINT_V2 = OpType(
+    "PrintV2",
+    takes="*input",
+    infer=no_outputs,
+    kernel=_print_v2,
+    effect=Effect.SHARES,
+    sentence="prints its inputs.",
+    needs_firing=True,
+)

@@ -1,0 +1,14 @@
+"""`tf.app`: the way in which many old scripts call their `main`."""
+
+import sys as _sys
+import typing as _typing
+
+from minigraph.tf._lacking import lacking as _lacking
+
+
+def run(main: _typing.Any = None, argv: list[str] | None = None) -> _typing.NoReturn:
+    main = main or _sys.modules["__main__"].main
+    _sys.exit(main(_sys.argv if argv is None else argv))
+
+
+__getattr__ = _lacking(__name__)

@@ -1,0 +1,13 @@
+"""`tf.logging`: a program's own messages, and how many of them to show."""
+
+from logging import DEBUG, ERROR, FATAL, INFO, WARN
+
+from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._logging import logger as _logger
+
+set_verbosity, get_verbosity = _logger.setLevel, _logger.getEffectiveLevel
+log, debug, info = _logger.log, _logger.debug, _logger.info
+warn = warning = _logger.warning
+error, fatal = _logger.error, _logger.critical
+
+__getattr__ = _lacking(__name__)

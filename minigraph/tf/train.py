@@ -1,0 +1,8 @@
+"""`tf.train`: optimizers, and the threads that fill queues."""
+
+from minigraph.tf._batching import batch, batch_join, shuffle_batch, shuffle_batch_join
+from minigraph.tf._coordinator import Coordinator
+from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._runners import QueueRunner, add_queue_runner, start_queue_runners
+
+__getattr__ = _lacking(__name__)
