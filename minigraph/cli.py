@@ -1,0 +1,19 @@
+"""The `minigraph` command."""
+
+import argparse
+from collections.abc import Sequence
+
+from minigraph.course.commands import add_commands as add_course_commands
+from minigraph.pasted.command import add_commands as add_run_command
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="minigraph", description="Learn what state does to a dataflow graph."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    add_run_command(commands)
+    add_course_commands(commands)
+    options = parser.parse_args(argv)
+    status: int = options.handler(options)
+    return status

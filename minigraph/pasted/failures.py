@@ -1,0 +1,67 @@
+"""Making a pasted program's error readable: the user's frames, and a hint where one helps."""
+
+import os
+import re
+from pathlib import Path
+from traceback import extract_tb
+from types import TracebackType
+
+import minigraph
+
+HIDDEN_FILES = (f"{Path(minigraph.__file__).parent}{os.sep}", "<frozen importlib")
+PYTHON_2 = "This is Python 2 code, and minigraph runs on Python 3: "
+PRINT_STATEMENT = PYTHON_2 + "write print(x) for print x."
+
+# The class of an error, a pattern in its message or its line, and what to tell the user.
+HINTS = [
+    (SyntaxError, r"(?m)(^|[:;])\s*print +[^ (=]", PRINT_STATEMENT),
+    (TypeError, r"(?m)^print *[-\[>]", PRINT_STATEMENT),
+    (SyntaxError, r"except [\w.]+ *, *\w+ *:", PYTHON_2 + "write `except Error as name:`."),
+    (NameError, r"'xrange'", PYTHON_2 + "write range for xrange."),
+    (NameError, r"'(raw_input|unicode|long)'", PYTHON_2 + "write input, str or int."),
+    (AttributeError, r"'iter(items|keys|values)'", PYTHON_2 + "write items, keys or values."),
+    (
+        SyntaxError,
+        r"invalid character '[\u2018\u2019\u201c\u201d\u2013\u2014\u2212]'",
+        "A web page or a word processor has put in typographic quotes or dashes. "
+        "Retype them as plain ', \" or -.",
+    ),
+    (SyntaxError, r"(?m)^\s*[%!]+\w", "This line is an IPython command, not Python. Remove it."),
+]
+
+
+def make_readable(error: BaseException) -> None:
+    """Drop minigraph's frames from the error and those chained to it, and add any hint."""
+    _hide_frames(error, seen=set())
+    text = f"{error}\n{_failing_line(error)}"
+    for kind, pattern, hint in HINTS:
+        if isinstance(error, kind) and re.search(pattern, text):
+            error.add_note(hint)
+            return
+
+
+def _failing_line(error: BaseException) -> str | None:
+    if isinstance(error, SyntaxError):
+        return error.text
+    frames = extract_tb(error.__traceback__)
+    return frames[-1].line if frames else None
+
+
+def _hide_frames(error: BaseException | None, seen: set[int]) -> None:
+    if error is None or id(error) in seen:
+        return
+    seen.add(id(error))
+    error.__traceback__ = _users_frames(error.__traceback__)
+    _hide_frames(error.__cause__, seen)
+    _hide_frames(error.__context__, seen)
+
+
+def _users_frames(traceback: TracebackType | None) -> TracebackType | None:
+    kept = []
+    while traceback is not None:
+        if not traceback.tb_frame.f_code.co_filename.startswith(HIDDEN_FILES):
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback

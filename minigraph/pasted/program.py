@@ -1,0 +1,109 @@
+"""Running one pasted program as if it had a process to itself, and recording it."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from traceback import walk_tb
+from types import ModuleType
+
+import numpy as np
+
+from minigraph import tf
+from minigraph.graph.defaults import fresh_defaults
+from minigraph.graph.graph import Graph, get_default_graph
+from minigraph.graph.nodes import Tensor
+from minigraph.pasted.failures import make_readable
+from minigraph.pasted.imports import minigraph_as_tensorflow
+from minigraph.pasted.source import compile_pasted
+from minigraph.tools.drawing import draw
+from minigraph.tools.recording import Recording, watch
+from minigraph.tools.showing import Picture
+
+THREAD_GRACE_SECONDS = 2.0  # how long threads that the program did not join are waited for
+
+
+@dataclass
+class Ending:
+    """What a program left behind. `error` is a SystemExit if it called `sys.exit`."""
+
+    recording: Recording
+    error: BaseException | None
+    threads: list[threading.Thread]  # its own, still running
+    graph: Graph | None  # the one that it was building, if it built anything
+
+    @property
+    def picture(self) -> Picture:
+        """The stepper or, if nothing ran, the graph so far."""
+        if self.graph is None or self.recording.runs or self.graph in self.recording.graphs:
+            return self.recording
+        return draw(self.graph)
+
+
+def run_program(text: str, argv: Sequence[str], echo_last: bool = False) -> Ending:
+    """Run `text` as `__main__` under the file name `argv[0]`, on a fresh default graph."""
+    earlier_threads = threading.enumerate()
+    error = None
+
+    def own_threads() -> list[threading.Thread]:
+        return [thread for thread in threading.enumerate() if thread not in earlier_threads]
+
+    with fresh_defaults(), minigraph_as_tensorflow(), _as_main(argv) as main:
+        try:
+            with watch() as recording:
+                for piece in compile_pasted(text, argv[0], echo_last):
+                    exec(piece, vars(main))
+                wait_for([thread for thread in own_threads() if not thread.daemon])
+        except BaseException as raised:
+            make_readable(raised)
+            error = raised
+        return Ending(recording, error, own_threads(), _graph_so_far(main, error))
+
+
+def wait_for(threads: list[threading.Thread]) -> None:
+    deadline = time.monotonic() + THREAD_GRACE_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+
+
+def _graph_so_far(main: ModuleType, error: BaseException | None) -> Graph | None:
+    """An error leaves `with graph.as_default()`, so look among the program's variables too."""
+    frames = [frame for frame, _ in walk_tb(error.__traceback__ if error else None)]
+    scopes = [vars(main), *(frame.f_locals for frame in frames)]
+    held = [get_default_graph(), *(value for scope in scopes for value in scope.values())]
+    graphs = [value.graph if isinstance(value, Tensor) else value for value in held]
+    return next((g for g in reversed(graphs) if isinstance(g, Graph) and g.version), None)
+
+
+@contextmanager
+def _as_main(argv: Sequence[str]) -> Iterator[ModuleType]:
+    """A new `__main__` module, with the interpreter set up as for a script and then put back."""
+    main = ModuleType("__main__")
+    # Snippets often leave out their imports. IPython's own `exit` would end the kernel.
+    vars(main).update(__file__=argv[0], tf=tf, np=np, exit=sys.exit, quit=sys.exit)
+
+    def echo(value: object) -> None:
+        if value is not None:
+            vars(main)["_"] = value
+            print(repr(value))
+
+    def report(failure: threading.ExceptHookArgs) -> None:
+        if error := failure.exc_value:
+            make_readable(error)
+            failure = threading.ExceptHookArgs((type(error), error, None, failure.thread))
+        report_as_usual(failure)
+
+    report_as_usual = threading.excepthook
+    saved = sys.modules["__main__"], sys.argv, sys.path, sys.displayhook
+    sys.modules["__main__"], sys.argv, sys.displayhook = main, list(argv), echo
+    sys.path = [os.path.dirname(os.path.abspath(argv[0])), *sys.path]
+    threading.excepthook = report
+    try:
+        with chdir(os.curdir):
+            yield main
+    finally:
+        sys.modules["__main__"], sys.argv, sys.path, sys.displayhook = saved
+        threading.excepthook = report_as_usual

@@ -1,0 +1,89 @@
+"""`%%minigraph`, in a real kernel."""
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+
+@pytest.fixture(scope="module")
+def execute():
+    """Run a cell; give its outputs as pairs of a message type and the text that it holds."""
+    manager, client = start_new_kernel()
+
+    def execute(cell):
+        outputs = []
+
+        def keep(message):
+            content = message["content"]
+            parts = [content.get("text"), content.get("data", {}).get("text/plain")]
+            if text := "".join(filter(None, [*parts, *content.get("traceback", [])])):
+                outputs.append((message["msg_type"], text))
+
+        reply = client.execute_interactive(cell, output_hook=keep, timeout=60)
+        assert reply["content"]["status"] == "ok", outputs
+        return outputs
+
+    execute("%colors nocolor\n%load_ext minigraph")
+    yield execute
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def kinds(outputs):
+    return [kind for kind, _ in outputs]
+
+
+def test_output_comes_before_the_stepper(execute):
+    outputs = execute("%%minigraph\nimport tensorflow as tf\nprint(tf.Session().run(tf.add(1, 2)))")
+    assert outputs[0] == ("stream", "3\n")
+    assert kinds(outputs) == ["stream", "display_data"]
+
+
+def test_findings_follow_with_the_cells_line_numbers(execute):
+    cell = "%%minigraph\nv = tf.Variable(0)\nv.assign(1)\ntf.Session().run(v.initializer)"
+    _, (_, findings) = execute(cell)
+    assert "line 3" in findings
+    assert "v.assign(1)" in findings
+
+
+def test_prompts_and_their_output_lines_survive_ipython(execute):
+    outputs = execute("%%minigraph\n>>> tf.constant(1).name\n'Const:0'\n>>> print('a b')\na b\n")
+    assert "".join(text for kind, text in outputs if kind == "stream") == "'Const:0'\na b\n"
+
+
+def test_final_expression_is_shown(execute):
+    assert execute("%%minigraph\n1\n2") == [("stream", "2\n")]
+
+
+def test_failed_build_shows_the_error_and_then_the_graph(execute):
+    outputs = execute("%%minigraph\nx = tf.constant(1, name='so_far')\ntf.assign(x, 2)")
+    assert kinds(outputs)[:2] == ["error", "display_data"]
+    assert "----> 3 tf.assign(x, 2)" in outputs[0][1]
+    assert "minigraph/" not in outputs[0][1]
+
+
+def test_python_2_is_named(execute):
+    [(kind, text)] = execute("%%minigraph\nprint 1")
+    assert kind == "error"
+    assert "Python 2" in text
+
+
+def test_nothing_leaks_into_the_notebook(execute):
+    execute("import sys\nx = 'mine'")
+    execute("%%minigraph\nimport tensorflow as tf\nx = tf.InteractiveSession()\nexit()")
+    assert execute("print(x, 'tf' in dir(), 'tensorflow' in sys.modules)") == [
+        ("stream", "mine False False\n")
+    ]
+
+
+def test_queue_runners_left_running_are_stopped_quietly(execute):
+    count = "import threading\nprint(threading.active_count())"
+    before = execute(count)
+    outputs = execute(
+        "%%minigraph\n"
+        "head = tf.train.range_input_producer(3, shuffle=False).dequeue()\n"
+        "tf.InteractiveSession()\n"
+        "tf.train.start_queue_runners()\n"
+        "print(head.eval())"
+    )
+    assert kinds(outputs) == ["stream", "display_data"]
+    assert execute(count) == before

@@ -1,0 +1,116 @@
+"""Text as people paste it gives the output of the clean program, or a message with the cause."""
+
+import textwrap
+
+import pytest
+
+from minigraph.pasted.program import run_program
+
+CLEAN = """\
+import tensorflow as tf
+
+def double(x):
+    return x * 2
+
+with tf.Session() as sess:
+    print(sess.run(double(tf.constant(21))))
+"""
+AT_THE_PROMPT = """\
+>>> import tensorflow as tf
+>>> def double(x):
+...     return x * 2
+...
+>>> with tf.Session() as sess:
+...     print(sess.run(double(tf.constant(21))))
+...
+2017-03-01 10:00:00: W The TensorFlow library wasn't compiled to use SSE4.1 instructions
+42
+>>>
+"""
+IN_IPYTHON = """\
+In [1]: import tensorflow as tf
+
+In [2]: def double(x):
+   ...:     return x * 2
+   ...:
+
+In [3]: int(tf.Session().run(double(tf.constant(21))))
+Out[3]: 42
+"""
+FORMS = {
+    "clean": CLEAN,
+    "indented": textwrap.indent(CLEAN, "    "),
+    "indented by a tab": textwrap.indent(CLEAN, "\t"),
+    "indented under a comment": "# From a question\n" + textwrap.indent(CLEAN, "  "),
+    "fenced": f"```python\n{CLEAN}```\n",
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "non-breaking spaces": textwrap.indent(CLEAN, "  ").replace(" ", "\u00a0"),
+    "zero-width space": CLEAN.replace("\n\n", "\n\u200b\n"),
+    "no import": CLEAN.removeprefix("import tensorflow as tf"),
+    "prompts": AT_THE_PROMPT,
+    "indented windows prompts": textwrap.indent(AT_THE_PROMPT, "    ").replace("\n", "\r\n"),
+    "prompts from a web page": AT_THE_PROMPT.replace(" ", "\u00a0"),
+    "prompts under a banner": "$ python3\nPython 3.6.5 (default)\n[GCC] on linux\n" + AT_THE_PROMPT,
+    "code and then prompts": "n = tf.constant(42)\n\n>>> int(tf.Session().run(n))\n42\n",
+    "ipython": IN_IPYTHON,
+    "example in a docstring": '"""Use:\n\n>>> double(1)\n2\n"""\n' + CLEAN,
+}
+
+
+def output_of(text, capsys):
+    assert run_program(text, ["pasted.py"]).error is None
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_output(form, capsys):
+    assert output_of(FORMS[form], capsys) == "42\n"
+
+
+def test_python_prompt_echoes_every_expression(capsys):
+    text = ">>> for n in 'ab':\n...     n\n...\n'a'\n'b'\n>>> None\n>>> _ * 2\n'bb'\n"
+    assert output_of(text, capsys) == "'a'\n'b'\n'bb'\n"
+
+
+def test_ipython_prompt_echoes_only_a_final_expression(capsys):
+    text = "In [1]: 1\n   ...: 2\nOut[1]: 2\n\nIn [2]: for n in 'ab':\n   ...:     n\n"
+    assert output_of(text, capsys) == "2\n"
+
+
+def test_script_echoes_nothing(capsys):
+    assert output_of("1 + 1\n", capsys) == ""
+
+
+def test_dots_in_abbreviated_output_are_no_prompt(capsys):
+    assert output_of(">>> print(1)\n[[0]\n ...\n... 5]]\n", capsys) == "1\n"
+
+
+def test_valid_program_keeps_the_odd_spaces_in_its_strings(capsys):
+    assert output_of("print('1\u00a0km')", capsys) == "1\u00a0km\n"
+
+
+def test_errors_keep_the_line_numbers_of_the_paste():
+    error = run_program(">>> 1\n1\n>>> 1 / 0\n", ["pasted.py"]).error
+    assert error.__traceback__.tb_lineno == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("print x", "Python 2"),
+        ("if True:\n    print 'loss: %f' % 1.0", "Python 2"),
+        (">>> print sess.run(x)\n1", "Python 2"),
+        ("print [1, 2]", "Python 2"),
+        ("print (1) + 2, 'a' ; print 3", "Python 2"),
+        ("xrange(3)", "write range"),
+        ("{}.iteritems()", "write items"),
+        ("try:\n    pass\nexcept ValueError, e:\n    pass", "Python 2"),
+        ("name = \u201cW\u201d", "typographic quotes"),
+        ("%matplotlib inline", "IPython command"),
+        (">>> x = 1\nprint(x)", "has no prompt"),
+        (">>> if True:\n    x = 1", "indented block"),
+    ],
+)
+def test_what_cannot_run_names_its_cause(text, cause):
+    error = run_program(text, ["pasted.py"]).error
+    assert cause in "\n".join([str(error), *getattr(error, "__notes__", [])])
