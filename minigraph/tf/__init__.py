@@ -12,7 +12,9 @@ from minigraph.tf._blocks import *
 from minigraph.tf._branches import *
 from minigraph.tf._broadcasting import *
 from minigraph.tf._callbacks import *
+from minigraph.tf._cases import *
 from minigraph.tf._casting import *
+from minigraph.tf._checks import *
 from minigraph.tf._filling import *
 from minigraph.tf._functions import *
 from minigraph.tf._graphs import *
@@ -32,7 +34,10 @@ from minigraph.tf._random import *
 from minigraph.tf._reductions import *
 from minigraph.tf._scopes import *
 from minigraph.tf._shapes import *
+from minigraph.tf._sharing import *
 from minigraph.tf._sources import *
+from minigraph.tf._sweeps import *
+from minigraph.tf._tensor_arrays import *
 from minigraph.tf._types import *
 from minigraph.tf._variable_sets import *
 from minigraph.tf._variables import *

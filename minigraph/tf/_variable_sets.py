@@ -6,17 +6,21 @@ from typing import Any
 from minigraph.graph.defaults import process
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.variables import IS_VARIABLE_INITIALIZED
-from minigraph.tf._building import build
+from minigraph.tf._building import build, name_scope
 from minigraph.tf._graphs import GraphKeys, get_collection
+from minigraph.tf._joining import stack
 from minigraph.tf._ordering import group
+from minigraph.tf._picking import boolean_mask
+from minigraph.tf._sources import constant
 from minigraph.tf._variables import Variable
+from minigraph.values.dtypes import string
 
 __all__ = [
     "all_variables", "disable_resource_variables", "enable_resource_variables", "global_variables",
     "global_variables_initializer", "initialize_all_variables", "initialize_local_variables",
     "initialize_variables", "is_variable_initialized", "local_variables",
-    "local_variables_initializer", "model_variables", "trainable_variables",
-    "variables_initializer",
+    "local_variables_initializer", "model_variables", "report_uninitialized_variables",
+    "trainable_variables", "variables_initializer",
 ]  # fmt: skip
 
 
@@ -53,6 +57,18 @@ def is_variable_initialized(variable: Any) -> Tensor:
     if isinstance(variable, Variable):
         return variable._is_initialized()
     return build(IS_VARIABLE_INITIALIZED, variable)
+
+
+def report_uninitialized_variables(
+    var_list: Iterable[Variable] | None = None, name: str = "report_uninitialized_variables"
+) -> Tensor:
+    """The names of those variables that are empty when it runs."""
+    variables = global_variables() + local_variables() if var_list is None else list(var_list)
+    with name_scope(name, values=variables):
+        names = constant([variable.op.name for variable in variables], string)
+        if not variables:
+            return names
+        return boolean_mask(names, ~stack(list(map(is_variable_initialized, variables))))
 
 
 def enable_resource_variables() -> None:
