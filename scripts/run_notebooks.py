@@ -33,11 +33,12 @@ def refresh(path: Path) -> None:
         notebook,
         timeout=CELL_SECONDS,
         kernel_name="python3",
+        extra_arguments=["--log-level=ERROR"],
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
-    ).execute(extra_arguments=["--log-level=ERROR"])
+    ).execute()
     tidy(notebook)
     nbformat.write(notebook, path)
 

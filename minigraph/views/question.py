@@ -57,7 +57,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
             "text/html": tag("small", _WITHOUT_BUTTONS),
         }
         for data in {"text/plain": self._card.text, "text/html": self._card.html}, buttons:
-            publish_display_data(data)  # type: ignore[no-untyped-call]
+            publish_display_data(data)
 
 
 def _question_card(question: str, choices: Mapping[str, str]) -> Card:
