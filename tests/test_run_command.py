@@ -94,15 +94,33 @@ def test_page_that_cannot_be_written_loses_no_output(run):
     assert "cannot write run.html" in err
 
 
+def test_python_2_at_a_prompt_is_quoted_without_the_prompt(run):
+    status, _, err = run(">>> x = 1\n>>> print x\n1\n")
+    assert status == 1
+    assert err.startswith('  File "script.py", line 2\n    print x\n')
+    assert "Python 2" in err
+
+
+def run_in_a_new_process(folder, text):
+    (folder / "tensorflow.py").write_text("raise SystemExit('the real one was imported')")
+    (folder / "script.py").write_text(text)
+    command = [sys.executable, "-m", "minigraph", "run", "script.py"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_tensorboard_does_not_mistake_minigraph_for_tensorflow(tmp_path):
+    text = "import tensorflow as tf\ntf.summary.FileWriter('logs', tf.constant(1).graph).close()"
+    assert run_in_a_new_process(tmp_path, text) == (0, "", "")
+    assert len(list(tmp_path.glob("logs/events.*"))) == 1
+
+
 def test_process_ends_although_queue_runners_are_left_running(tmp_path):
-    (tmp_path / "tensorflow.py").write_text("raise SystemExit('the real one was imported')")
-    (tmp_path / "script.py").write_text(
+    text = (
         "import tensorflow as tf\n"
         "head = tf.train.range_input_producer(3, shuffle=False).dequeue()\n"
         "sess = tf.InteractiveSession()\n"
         "tf.train.start_queue_runners()\n"
         "print(head.eval(), head.eval())\n"
     )
-    command = [sys.executable, "-m", "minigraph", "run", "script.py"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "0 1\n", "")
+    assert run_in_a_new_process(tmp_path, text) == (0, "0 1\n", "")

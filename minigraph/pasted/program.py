@@ -93,7 +93,8 @@ def _as_main(argv: Sequence[str]) -> Iterator[ModuleType]:
     def report(failure: threading.ExceptHookArgs) -> None:
         if error := failure.exc_value:
             make_readable(error)
-            failure = threading.ExceptHookArgs((type(error), error, None, failure.thread))
+            details = type(error), error, error.__traceback__, failure.thread
+            failure = threading.ExceptHookArgs(details)
         report_as_usual(failure)
 
     report_as_usual = threading.excepthook

@@ -32,7 +32,7 @@ def _compile(text: str, filename: str, echo_last: bool) -> list[CodeType]:
     start = prompts.first_prompt(pasted)
     lines = pasted if start is None else prompts.typed_lines(pasted, start, filename)
     _remember(lines, filename)
-    statements = ast.parse("\n".join(lines), filename).body
+    statements = _parse(lines, filename)
 
     def echoes(statement: ast.stmt) -> bool:
         if start is not None:
@@ -45,6 +45,15 @@ def _compile(text: str, filename: str, echo_last: bool) -> list[CodeType]:
         else compile(ast.Module(list(piece), []), filename, "exec")
         for echoed, piece in groupby(statements, echoes)
     ]
+
+
+def _parse(lines: list[str], filename: str) -> list[ast.stmt]:
+    try:
+        return ast.parse("\n".join(lines), filename).body
+    except SyntaxError as error:
+        # Python quotes the file on disk, where the line still has its margin or its prompt.
+        error.text = linecache.getline(filename, error.lineno or 0) or None
+        raise error.with_traceback(None) from None
 
 
 def _without_fences(lines: list[str]) -> list[str]:
