@@ -138,6 +138,7 @@ class Graph(Builder, Permanent):
         return [item for item in items if hasattr(item, "name") and re.match(scope, item.name)]
 
     def add_to_collection(self, name: Any, value: Any) -> None:
+        self._check_not_finalized()
         self.get_collection_ref(name).append(value)
 
     def add_to_collections(self, names: Iterable[Any], value: Any) -> None:

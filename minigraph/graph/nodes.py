@@ -74,6 +74,10 @@ class Operation(Permanent):
         return tuple(self.outputs)
 
     def get_attr(self, name: str) -> Any:
+        if name in ("T", "dtype") and name not in self.attrs and self.outputs:
+            return (self.inputs if name == "T" and self.inputs else self.outputs)[
+                0
+            ].dtype.base_dtype
         if name not in self.attrs:
             what = f"Operation '{self.name}' has no attr named '{name}'."
             raise ValueError(teaching(what, f"It has {sorted(self.attrs)}."))
@@ -122,7 +126,7 @@ class Tensor(Operand["Tensor"]):
         )
 
     def consumers(self) -> list[Operation]:
-        return [op for op in self.graph.get_operations() if self in op.inputs]
+        return [op for op in self.graph.get_operations() for x in op.inputs if x is self]
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
         return session_for(self.graph, session, "evaluate tensor using `eval()`").run(

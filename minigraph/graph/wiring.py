@@ -102,9 +102,7 @@ class Wiring(Names):
     def _create(
         self, kind: OpType, inputs: Sequence[Tensor], name: str, attrs: dict[str, Any]
     ) -> Operation:
-        if self.finalized:
-            advice = "This line builds an op. Build it before finalize(), and only run it here."
-            raise RuntimeError(teaching("Graph is finalized and cannot be modified.", advice))
+        self._check_not_finalized()
         name = self.unique_name(name)
         if name in self._ops:
             advice = "A name that ends in a slash gets no number. Leave the slash out."
@@ -114,6 +112,11 @@ class Wiring(Names):
         specs = evaluation.infer(kind, [tensor.spec for tensor in inputs], attrs)
         op = self._ops[name] = Operation(self, kind, name, inputs, attrs, specs, here())
         return op
+
+    def _check_not_finalized(self) -> None:
+        if self.finalized:
+            advice = "This line adds to the graph. Do that before finalize(), and only run it here."
+            raise RuntimeError(teaching("Graph is finalized and cannot be modified.", advice))
 
     def _check_reach(self, tensor: Tensor, user: str) -> None:
         if tensor.graph is not self:

@@ -17,7 +17,16 @@ from minigraph.ops.declaration import (
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import Value
 from minigraph.values.errors import InvalidArgumentError, OpError
-from minigraph.values.queues import Close, Item, PriorityQueue, Put, Queue, ShuffleQueue, Take
+from minigraph.values.queues import (
+    Close,
+    Item,
+    PaddingQueue,
+    PriorityQueue,
+    Put,
+    Queue,
+    ShuffleQueue,
+    Take,
+)
 
 
 def _queue(name: str, queue_class: type[Queue]) -> OpType:
@@ -58,7 +67,7 @@ def _make(
 
 
 FIFO_QUEUE = _queue("FIFOQueueV2", Queue)
-PADDING_FIFO_QUEUE = _queue("PaddingFIFOQueueV2", Queue)
+PADDING_FIFO_QUEUE = _queue("PaddingFIFOQueueV2", PaddingQueue)
 RANDOM_SHUFFLE_QUEUE = _queue("RandomShuffleQueueV2", ShuffleQueue)
 PRIORITY_QUEUE = _queue("PriorityQueueV2", PriorityQueue)
 

@@ -1,6 +1,7 @@
 """Settings for a session or a run. Only timeouts matter here: the rest tune devices and threads."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 
 @dataclass(slots=True)
@@ -8,6 +9,19 @@ class GPUOptions:
     allow_growth: bool = False
     per_process_gpu_memory_fraction: float = 0.0
     visible_device_list: str = ""
+
+
+@dataclass(slots=True)
+class OptimizerOptions:
+    """The graph always runs as written, which is TensorFlow's level L0."""
+
+    L0: ClassVar[int] = -1
+    opt_level: int = L0
+
+
+@dataclass(slots=True)
+class GraphOptions:
+    optimizer_options: OptimizerOptions = field(default_factory=OptimizerOptions)
 
 
 @dataclass(slots=True)
@@ -20,6 +34,7 @@ class ConfigProto:
     log_device_placement: bool = False
     device_count: dict[str, int] = field(default_factory=dict)
     gpu_options: GPUOptions = field(default_factory=GPUOptions)
+    graph_options: GraphOptions = field(default_factory=GraphOptions)
 
 
 @dataclass(slots=True)

@@ -11,7 +11,8 @@ from minigraph.graph.operators import Operand
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.plan import Plan
 from minigraph.values import nest, shapes
-from minigraph.values.buffers import Value
+from minigraph.values.buffers import Value, allocate
+from minigraph.values.dtypes import string
 from minigraph.values.errors import InvalidArgumentError, teaching
 from minigraph.values.literals import coerce
 
@@ -25,7 +26,12 @@ class Request:
             advice = "The ops went to another graph. Build them inside `with graph.as_default():`."
             raise RuntimeError(teaching("The Session graph is empty.", advice))
         self.graph = graph
-        self.feeds = dict(_feeds(graph, feed_dict)) if feed_dict else {}
+        given = dict(_feeds(graph, feed_dict)) if feed_dict else {}
+        self.feeds = {tensor: _feed_value(tensor, data) for tensor, data in given.items()}
+        # A fed string that is fetched comes back as it was given, and so not as bytes.
+        self._texts = {
+            x: allocate(data, string.numpy) for x, data in given.items() if x.dtype is string
+        }
         self.elements = tuple(_fetch(graph, leaf) for leaf in nest.flatten(fetches))
         self.fetches = nest.pack(fetches, self.elements)
         key = self.elements, tuple(self.feeds)
@@ -43,7 +49,7 @@ class Request:
     def _export(self, element: Element, execution: Execution) -> Any:
         if isinstance(element, Operation):
             return None
-        token = execution.fetched.get(self.plan.fetches[element])
+        token = self._texts.get(element, execution.fetched.get(self.plan.fetches[element]))
         if isinstance(token, np.ndarray):
             return token.copy() if token.ndim or element in self.feeds else token[()]
         if token is None:
@@ -85,16 +91,15 @@ def _fetch(graph: Graph, fetch: Any) -> Element:
     return element
 
 
-def _feeds(graph: Graph, feed_dict: Any) -> Iterator[tuple[Tensor, Value]]:
+def _feeds(graph: Graph, feed_dict: Any) -> Iterator[tuple[Tensor, Any]]:
     if not hasattr(feed_dict, "items"):
-        what = f"'{type(feed_dict).__name__}' object has no attribute 'items'"
-        raise AttributeError(teaching(what, "feed_dict is a dictionary: {placeholder: value}."))
+        advice = "The second argument is feed_dict: {placeholder: value}. Fetches go in one list."
+        raise TypeError(teaching("input must be a dictionary", advice))
     for key, data in feed_dict.items():
         if isinstance(key, tuple):
             yield from _feeds(graph, dict(zip(key, data, strict=True)))
         else:
-            tensor = _feed_key(graph, key)
-            yield tensor, _feed_value(tensor, data)
+            yield _feed_key(graph, key), data
 
 
 def _feed_key(graph: Graph, key: Any) -> Tensor:
@@ -121,7 +126,12 @@ def _feed_value(tensor: Tensor, data: Any) -> Value:
         raise ValueError(teaching("setting an array element with a sequence.", advice))
     try:
         value = coerce(data, tensor.dtype)
-    except (OverflowError, TypeError, ValueError) as error:
+    except NotImplementedError:  # a tensor inside a list
+        raise ValueError(teaching("setting an array element with a sequence.", advice)) from None
+    except OverflowError as error:
+        what = f"Type of feed value is not compatible with Tensor type {tensor.dtype.name}: {error}"
+        raise TypeError(teaching(what, "Give the placeholder a larger type.")) from None
+    except (TypeError, ValueError) as error:
         kind = ValueError if isinstance(error, ValueError) else TypeError
         advice = (
             f"The feed for '{tensor.name}' must make a rectangular array of {tensor.dtype.name}."

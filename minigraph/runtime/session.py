@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from minigraph.graph import defaults
-from minigraph.graph.graph import Graph, get_default_graph
+from minigraph.graph.graph import Graph, GraphDef, get_default_graph
 from minigraph.runtime import deadlock
 from minigraph.runtime.copies import twin
 from minigraph.runtime.executor import Execution
@@ -40,9 +40,9 @@ class Session:
     def __init__(
         self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
     ) -> None:
-        if not isinstance(target, str) or not isinstance(graph, Graph | None):
-            what = f"target must be a string, and graph must be a tf.Graph: {target!r}, {graph!r}"
-            raise TypeError(teaching(what, "Pass the graph by name: tf.Session(graph=graph)."))
+        _check_type("target", target, str, "a string")
+        _check_type("graph", graph, Graph | None, "a tf.Graph")
+        _check_type("config", config, ConfigProto | None, "a tf.ConfigProto")
         if target:
             advice = "minigraph runs in this process only. Leave the target out."
             raise NotImplementedError(teaching(f"Cannot connect to {target!r}.", advice))
@@ -72,6 +72,10 @@ class Session:
         except (OpError, RuntimeError, TypeError, ValueError) as error:
             # The message says where the op was built. The engine's frames would only bury it.
             raise error.with_traceback(None) from error.__cause__
+
+    @property
+    def graph_def(self) -> GraphDef:
+        return self.graph.as_graph_def()
 
     def make_callable(self, fetches: Any, feed_list: Sequence[Any] = ()) -> Callable[..., Any]:
         """A function that runs the fetches, and takes one value for each tensor in `feed_list`."""
@@ -235,6 +239,12 @@ class _OutOfTurn(Outside):
         for tape in rolling:
             tape.called(self._state, ticket, Call(arguments, result))
         return result
+
+
+def _check_type(argument: str, given: object, kind: Any, described: str) -> None:
+    if not isinstance(given, kind):
+        what = f"{argument} must be {described}, but got {type(given)}"
+        raise TypeError(teaching(what, "Pass these by name: tf.Session(graph=..., config=...)."))
 
 
 def _interrupted() -> OpError:

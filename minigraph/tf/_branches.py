@@ -52,6 +52,9 @@ def cond(
             raise type(error)(
                 f"Incompatible return {part} of true_fn and false_fn: {error}"
             ) from None
+        if not true_tensors:
+            what = "true_fn and false_fn must return at least one result."
+            raise ValueError(teaching(what, "A branch with nothing to do can return tf.no_op()."))
         return rewrap(true_result, list(map(_merge, false_tensors, true_tensors)))
 
 

@@ -8,18 +8,24 @@ from minigraph.graph.defaults import get_default_session
 from minigraph.graph.graph import Graph, get_default_graph, reset_default_graph
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
-from minigraph.runtime.options import ConfigProto, GPUOptions, RunOptions
+from minigraph.runtime.options import (
+    ConfigProto,
+    GPUOptions,
+    GraphOptions,
+    OptimizerOptions,
+    RunOptions,
+)
 from minigraph.runtime.session import InteractiveSession, Session
 from minigraph.tf._building import name_scope
 from minigraph.values.errors import teaching
 
 __all__ = [
-    "ConfigProto", "GPUOptions", "Graph", "GraphKeys", "InteractiveSession", "Operation",
-    "RunOptions", "Session", "Tensor", "add_to_collection", "add_to_collections",
-    "colocate_with", "device", "disable_eager_execution", "disable_v2_behavior",
-    "enable_eager_execution", "executing_eagerly", "get_collection", "get_collection_ref",
-    "get_default_graph", "get_default_session", "init_scope", "is_tensor", "name_scope",
-    "reset_default_graph",
+    "ConfigProto", "GPUOptions", "Graph", "GraphKeys", "GraphOptions", "InteractiveSession",
+    "Operation", "OptimizerOptions", "RunOptions", "Session", "Tensor", "add_to_collection",
+    "add_to_collections", "colocate_with", "device", "disable_eager_execution",
+    "disable_v2_behavior", "enable_eager_execution", "executing_eagerly", "get_collection",
+    "get_collection_ref", "get_default_graph", "get_default_session", "init_scope", "is_tensor",
+    "name_scope", "reset_default_graph",
 ]  # fmt: skip
 
 

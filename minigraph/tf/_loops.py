@@ -17,7 +17,6 @@ from minigraph.tf._carried import rewrap, unwrap
 from minigraph.tf._ordering import pass_on
 from minigraph.tf._sources import constant, convert_to_tensor
 from minigraph.values import nest, shapes
-from minigraph.values.dtypes import bool_
 from minigraph.values.errors import teaching
 from minigraph.values.tensor_shape import TensorShape
 
@@ -96,7 +95,7 @@ def _build_loop(loop: Loop, cond: Function, body: Function, loop_vars: Any, inva
         # The second input of each Merge stands in for a NextIteration that is not built yet.
         merges = [build(matching(MERGE, x), [x, x], name="Merge") for x in enters]
         loop.pivot = merges[0].op
-        go_on = build(LOOP_COND, graph.convert(cond(*rewrap(loop_vars, merges)), bool_))
+        go_on = build(LOOP_COND, graph.convert(cond(*rewrap(loop_vars, merges))))
         switches = [build_op(matching(SWITCH, x), x, go_on, name="Switch") for x in merges]
         current = [pass_on(switch.outputs[1]) for switch in switches]
         loop.pivot = current[0].op

@@ -1,4 +1,4 @@
-"""Input producers. Each is a queue, empty until `start_queue_runners` starts a thread to fill it."""
+"""Input producers. Each is a queue, empty until `start_queue_runners` has it filled."""
 
 from typing import Any
 
@@ -55,7 +55,10 @@ def input_producer(
         rows = convert_to_tensor(input_tensor, name="input_tensor")
         shape = rows.shape.with_rank_at_least(1)[1:].merge_with(element_shape)
         if not shape.is_fully_defined():
-            what = "Either `input_tensor` must have a fully defined shape or `element_shape` must be specified"
+            what = (
+                "Either `input_tensor` must have a fully defined shape "
+                "or `element_shape` must be specified"
+            )
             raise ValueError(teaching(what, "The queue has to know the shape of one row."))
         rows = limit_epochs(random_shuffle(rows, seed) if shuffle else rows, num_epochs)
         queue = FIFOQueue(capacity, [rows.dtype], [shape], shared_name=shared_name, name=scope)

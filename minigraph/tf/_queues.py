@@ -38,6 +38,7 @@ class QueueBase:
                 what = f"Queue {role} must have the same length as dtypes"
                 raise ValueError(teaching(what, f"{_COMPONENTS} The {role} describe one item."))
         sizes = declared and tuple(shape.sizes for shape in declared)
+        capacity = -1 if capacity is None else capacity  # no limit
         layout = {"capacity": int(capacity), "dtypes": tuple(self.dtypes), "item_shapes": sizes}
         self.queue_ref = build(kind, name=name, **layout, **attrs)
         self.name = self.queue_ref.op.name

@@ -19,7 +19,7 @@ from minigraph.tf._sources import convert_to_tensor, identity
 from minigraph.values import shapes
 from minigraph.values.dtypes import as_dtype, int64
 from minigraph.values.errors import teaching
-from minigraph.values.shapes import Shape
+from minigraph.values.shapes import Shape, show
 from minigraph.values.tensor_shape import TensorShape, as_shape
 
 __all__ = ["TensorArray"]
@@ -36,7 +36,7 @@ class _Elements:
         if not self.are_alike:
             return
         if not shapes.compatible(self.shape, shape):
-            what = f"Inconsistent shapes: saw {shapes.show(shape)} but expected {shapes.show(self.shape)}"
+            what = f"Inconsistent shapes: saw {show(shape)} but expected {show(self.shape)}"
             advice = "Elements are alike unless the TensorArray is built with infer_shape=False."
             raise ValueError(teaching(what, advice))
         self.shape = shapes.merge(self.shape, shape)

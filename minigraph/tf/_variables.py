@@ -311,6 +311,10 @@ class ResourceVariable(Variable):
         updated._element = updated._as_tensor()
         return updated
 
+    def numpy(self) -> NoReturn:
+        what = "numpy() is only available when eager execution is enabled."
+        raise NotImplementedError(teaching(what, "session.run(variable) gives the array."))
+
     def __iadd__(self, other: Any) -> NoReturn:
         raise _no_augmenting("+=", "assign_add")
 

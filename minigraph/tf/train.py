@@ -3,6 +3,7 @@
 from minigraph.tf._batching import batch, batch_join, shuffle_batch, shuffle_batch_join
 from minigraph.tf._coordinator import Coordinator
 from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._monitored import MonitoredSession, MonitoredTrainingSession
 from minigraph.tf._producers import (
     input_producer,
     limit_epochs,

@@ -15,13 +15,17 @@ class OpError(Exception):
 
     def __init__(self, node_def: object, op: Any, message: str) -> None:
         super().__init__(node_def, op, message)
-        self.node_def = node_def
+        self._node_def = node_def
         self.op = op
         self.message = message
 
     @classmethod
     def saying(cls, what: str, advice: str, op: Any = None) -> Self:
         return cls(None, op, teaching(what, advice))
+
+    @property
+    def node_def(self) -> object:
+        return self._node_def or getattr(self.op, "node_def", None)
 
     def __str__(self) -> str:
         return self.message if self.op is None else f"{self.message}\n\n{self.op.whereabouts}"

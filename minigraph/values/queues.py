@@ -41,6 +41,7 @@ class Take(NamedTuple):
 class Queue(Resource):
     """First in, first out. The other kinds differ in where an item goes in or comes out."""
 
+    title = "FIFOQueue"  # its class in `tf`, which errors begin with
     floor = 0  # how many items must stay behind while the queue is open
 
     def __init__(
@@ -166,11 +167,11 @@ class Queue(Resource):
     def _closed_error(self, request: Put | Close) -> OpError:
         state = "already closed" if isinstance(request, Close) else "closed"
         advice = "Closing is final: the queue takes nothing more until a new session."
-        return CancelledError.saying(f"Queue '{self.name}' is {state}.", advice)
+        return CancelledError.saying(f"{self.title} '{self.name}' is {state}.", advice)
 
     def _exhausted_error(self, take: Take) -> OpError:
         return OutOfRangeError.saying(
-            f"Queue '{self.name}' is closed and has insufficient elements "
+            f"{self.title} '{self.name}' is closed and has insufficient elements "
             f"(requested {take.rows or 1}, current size {len(self.items)})",
             "This is how a queue says that its input has ended: catch tf.errors.OutOfRangeError. "
             "If it came too soon, the thread that filled the queue may have failed; "
@@ -195,9 +196,14 @@ class Queue(Resource):
         self.answers = dict(answers)
 
 
+class PaddingQueue(Queue):
+    title = "PaddingFIFOQueue"
+
+
 class ShuffleQueue(Queue):
     """Gives out a random item, while more than `floor` are inside."""
 
+    title = "RandomShuffleQueue"
     seed = 0
 
     def _remove(self, pick: Pick) -> Item:
@@ -217,6 +223,8 @@ class ShuffleQueue(Queue):
 
 class PriorityQueue(Queue):
     """Gives out the item whose first component is smallest."""
+
+    title = "PriorityQueue"
 
     def _insert(self, item: Item) -> None:
         bisect.insort(self.items, item, key=lambda queued: int(queued[0]))
