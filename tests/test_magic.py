@@ -9,7 +9,7 @@ def execute():
     """Run a cell; give its outputs as pairs of a message type and the text that it holds."""
     manager, client = start_new_kernel()
 
-    def execute(cell):
+    def execute(cell, status="ok"):
         outputs = []
 
         def keep(message):
@@ -19,7 +19,7 @@ def execute():
                 outputs.append((message["msg_type"], text))
 
         reply = client.execute_interactive(cell, output_hook=keep, timeout=60)
-        assert reply["content"]["status"] == "ok", outputs
+        assert reply["content"]["status"] == status, outputs
         return outputs
 
     execute("%colors nocolor\n%load_ext minigraph")
@@ -59,6 +59,12 @@ def test_failed_build_shows_the_error_and_then_the_graph(execute):
     assert kinds(outputs)[:2] == ["error", "display_data"]
     assert "----> 3 tf.assign(x, 2)" in outputs[0][1]
     assert "minigraph/" not in outputs[0][1]
+
+
+def test_interrupt_fails_the_cell_at_the_users_line(execute):
+    [(_, text)] = execute("%%minigraph\nraise KeyboardInterrupt", status="error")
+    assert "----> 2 raise KeyboardInterrupt" in text
+    assert "magic.py" not in text
 
 
 def test_python_2_is_named(execute):

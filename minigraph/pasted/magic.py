@@ -42,8 +42,9 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
             pass
         case SystemExit(code=status):
             print(f"The program called sys.exit({status!r}).", file=sys.stderr)
-        case KeyboardInterrupt():
-            raise KeyboardInterrupt
+        case KeyboardInterrupt() as interrupt:
+            __tracebackhide__ = True  # IPython then leaves this frame out
+            raise interrupt
         case error:
             shell.showtraceback((type(error), error, error.__traceback__), tb_offset=0)
     if ending.recording.runs or ending.graph:
