@@ -12,13 +12,13 @@ from minigraph.values.resources import Token
 from minigraph.values.slots import RefSlot
 
 
-def _truth(predicate: Value) -> bool:
+def _switch(data: Token, predicate: Value) -> tuple[Token, Token]:
     if predicate.ndim:
         raise InvalidArgumentError.saying(
             f"The second input must be a scalar, but it has shape {list(predicate.shape)}",
             "A branch or a loop is steered by one boolean. To choose per element, use tf.where.",
         )
-    return bool(predicate)
+    return (None, data) if predicate else (data, None)
 
 
 def _switch_rule(data: Spec, pred: Spec) -> list[Spec]:
@@ -30,7 +30,7 @@ SWITCH = OpType(
     "Switch",
     takes="data pred:bool",
     infer=lambda data, pred: _switch_rule(data._replace(dtype=data.dtype.base_dtype), pred),
-    kernel=lambda data, pred: (None, data) if _truth(pred) else (data, None),
+    kernel=_switch,
     effect=Effect.SHARES,
     sentence="sends {0} down its {1} side, and marks the other side dead.",
     role=Role.PLUMBING,

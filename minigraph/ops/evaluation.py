@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.ops.declaration import Effect, OpType, Role, Spec
+from minigraph.ops.declaration import Effect, OpType, Role, Spec, first_input
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import MAX_ELEMENTS, Value, allocate, check_size, share_if_whole
 from minigraph.values.errors import InvalidArgumentError, OpError, ResourceExhaustedError
 from minigraph.values.resources import Token
 
 Attrs = Mapping[str, Any]
-Compute = Callable[..., Sequence[Token]]
+Compute = Callable[[Sequence[Any]], Sequence[Token]]
 
 _PURE = (Effect.ALLOCATES, Effect.MAY_SHARE, Effect.SHARES)
 _LONGEST_HINT = 32
@@ -41,15 +41,20 @@ def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
 def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: Attrs) -> Compute:
     """The kernel as a function from inputs to outputs, held to its declared effect on buffers."""
     kernel = partial(kind.kernel, **attrs) if attrs else kind.kernel
+    if kind.kernel is first_input:
+        return lambda tokens: tokens[:1]
+    if kind.role is Role.CONSTANT:
+        fixed = _several(kernel())
+        return lambda _: fixed
     if kind.effect not in (Effect.ALLOCATES, Effect.MAY_SHARE):
-        return lambda *tokens: _several(kernel(*tokens))
+        return lambda tokens: _several(kernel(*tokens))
 
     place = allocate if kind.effect is Effect.ALLOCATES else share_if_whole
     types = [spec.dtype.numpy for spec in outputs]
     if not all(map(_is_modest, (*inputs, *outputs))):
         kernel = _guarded(kernel, kind, attrs)
 
-    def compute(*values: Value) -> Sequence[Token]:
+    def compute(values: Sequence[Any]) -> Sequence[Token]:
         result = kernel(*values)
         if isinstance(result, _SEVERAL):
             return list(map(place, result, types))

@@ -84,8 +84,8 @@ class Execution:
         inputs = dereferenced(task) if node.derefs else task.inputs
         if kind.needs_firing:
             firing = Firing(*self.ticket(task), self.state, self.scratch, self.outside)
-            return node.compute(firing, *inputs)
-        return node.compute(*inputs)
+            return node.compute([firing, *inputs])
+        return node.compute(inputs)
 
     def _send(self, node: Node, outputs: Sequence[Token], iteration: Iteration, dead: bool) -> None:
         """Put a token on each of the node's edges. One dead token makes its consumer dead."""
@@ -93,8 +93,8 @@ class Execution:
         for output, consumer, place in node.edges:
             token = None if output == CONTROL else outputs[output]
             is_dead = dead if output == CONTROL else token is None
-            if consumer.flow is MERGE and not is_dead:
-                task = Task(consumer, iteration, [token])
+            if consumer.needs_only_one and not is_dead:
+                task = Task(consumer, iteration, [] if place == CONTROL else [token])
             elif is_dead and consumer.flow in (NEXT, EXIT):
                 continue  # a dead value starts no iteration, and leaves only when the frame ends
             else:

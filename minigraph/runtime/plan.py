@@ -9,6 +9,7 @@ from typing import NamedTuple
 from minigraph.graph.contexts import Loop, loop_of
 from minigraph.graph.graph import Element
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.ops import evaluation
 from minigraph.ops.declaration import Flow, OpType
 from minigraph.ops.sources import FEED, FETCH, PLACEHOLDER
 from minigraph.values.errors import InvalidArgumentError
@@ -39,13 +40,14 @@ class Node(Permanent):
         self.kind = kind
         self.tensor = tensor  # the one that is fed or fetched
         self.name = op.name if tensor is None else f"{kind.name.lower()} {tensor.name}"
-        self.compute = op.compute if tensor is None else lambda value: (value,)
+        self.compute = op.compute if tensor is None else evaluation.bind(kind, (), (), {})
         self.flow = kind.flow
         self.loop: LoopPlan | None = None  # the one that an Enter enters or an Exit leaves
         self.sources: list[Node] = []
         self.edges: list[Edge] = []
         self.arity = 0  # how many values it takes
         self.expects = 0  # how many tokens it waits for, control edges included
+        self.needs_only_one = False  # one live token is enough: a Merge, or a node with one edge
         self.derefs: list[int] = []  # the inputs that bring a ref where it wants a value
         self.dead_outputs = (None,) * len(op.outputs)
 
@@ -93,6 +95,7 @@ class Plan(Permanent):
         # In each iteration a loop's Merge hears from its Enter or its NextIteration, never both.
         if is_merge and inputs[-1].op.kind.flow is Flow.NEXT:
             node.expects -= 1
+        node.needs_only_one = is_merge or node.expects == 1
 
     def _find_loop(self, node: Node) -> None:
         if node.flow not in (Flow.ENTER, Flow.EXIT):

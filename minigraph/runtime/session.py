@@ -164,7 +164,7 @@ class Session:
 
     def _wait(self, execution: Execution, deadline: float) -> bool:
         """Let other threads work until this run can go on. True if it never will."""
-        if execution.ready:
+        if execution.ready and threading.active_count() > 1:
             self._outside.without_turn(time.sleep, 0)
         looks = 0
         with deadlock.blocked_for_good() if deadline == math.inf else nullcontext():

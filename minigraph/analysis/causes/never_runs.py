@@ -20,6 +20,8 @@ def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> li
         needed = recording.needed or {op for run in recording.runs for op in run.request.plan.ops}
         built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
         excused = needed | _meant_for_others(graph)
+        # A TensorArray's write is like a sum: it matters only if its result is lost.
+        excused |= {t.op for op in built for t in op.inputs if _writes_to_an_array(t.op)}
         running = {op.context for op in needed}
         for op in built:
             is_idle = op.kind.role in _NOUNS and op not in excused
@@ -45,6 +47,10 @@ def _had_its_chance(op: Operation, running: set[Context | None], error: object) 
     return _target(op).kind.role is not Role.VARIABLE and _target(error.op) is _target(op)
 
 
+def _writes_to_an_array(op: Operation) -> bool:
+    return op.kind.role is Role.WRITE and _target(op).kind.role is Role.ARRAY
+
+
 def _target(op: Operation) -> Operation:
     """The variable, queue or TensorArray that the op works on."""
     while op.inputs and op.kind.role is not Role.ARRAY:
@@ -65,7 +71,7 @@ def _describe(ops: list[Operation], first_steps: Mapping[Operation, int]) -> Fin
         "Fetch it, or build what you fetch inside `with tf.control_dependencies([...])`. "
         "Only new ops obey that block, so wrap an old tensor in tf.identity."
     )
-    if _target(op).kind.role is Role.ARRAY:
+    if _writes_to_an_array(op):
         fix = "write() gives back the array to go on with. Keep it: `array = array.write(i, x)`."
     elif op.context:
         part = "body" if isinstance(op.context, Loop) else "branch"

@@ -171,5 +171,5 @@ def _fix(first: Instance, second: Instance, clash: tuple[Access, Access] | None)
     waiter = f"the loop '{late_tag[0][0]}'" if late_tag and not early_tag else f"'{late.op.name}'"
     return (
         f"Add a control edge from {awaited} to {waiter}: build the second inside "
-        "`with tf.control_dependencies([the first])`. Or fetch them in separate runs."
+        "`with tf.control_dependencies([the first])`."
     )

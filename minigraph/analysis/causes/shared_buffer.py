@@ -35,11 +35,12 @@ class _Taken(NamedTuple):
     view: Value
     version: _Version
     by: Operation
+    stored_by: Operation | None = None
 
 
 class SharedBuffers:
     def __init__(self) -> None:
-        self._found: dict[tuple[Operation, Operation], Finding] = {}
+        self._found: dict[object, Finding] = {}
         self._versions: dict[int, tuple[Value, _Version]] = {}  # by the id of the buffer
         self._written: dict[tuple[Run, Operation, Tag], _Version] = {}  # what each write left
         self._taken: dict[int, _Taken] = {}  # by the id of the view
@@ -82,8 +83,10 @@ class SharedBuffers:
                 task.inputs[place] = self._take(token, node.op)
         keeper = task.inputs[0] if task.inputs else None
         if isinstance(keeper, Resource):
-            if any(id(token) in self._taken for token in task.inputs[1:]):
-                self._keepers.add(keeper)
+            for token in task.inputs[1:]:
+                if id(token) in self._taken and node.kind.effect is Effect.MUTATES:
+                    self._taken[id(token)] = self._taken[id(token)]._replace(stored_by=node.op)
+                    self._keepers.add(keeper)
             copies = keeper in self._keepers and not node.kind.unread and node.op.outputs
             self._held_before = list(keeper.held()) if copies else []
 
@@ -143,7 +146,7 @@ class SharedBuffers:
         if of_contents(then.ravel()[used]) != of_contents(now.ravel()[used]):
             shape = taken.view.shape
             found = _describe(taken, writer, step, user, then.reshape(shape), now.reshape(shape))
-            self._found.setdefault((taken.by, writer), found)
+            self._found.setdefault((taken.by.origin, writer.origin), found)
 
 
 def _keeps(node: Node) -> bool:
@@ -157,15 +160,18 @@ def _describe(
     taken: _Taken, writer: Operation, step: int, user: Node, then: Value, now: Value
 ) -> Finding:
     verb = "gave" if taken.by.kind.effect is Effect.OVERWRITES else "took"
-    again = "It then ran again and" if writer is taken.by else f"Then '{writer.name}'"
+    keeper = taken.stored_by or taken.by
+    stored = f" '{keeper.name}' stored that buffer." * (keeper is not taken.by)
+    again = f"Then '{writer.name}'{' ran again and' * (writer is taken.by)}"
     use = f"'{user.op.name}' was fetched" if user.flow is Flow.FETCH else f"'{user.name}' used it"
     what = (
         f"'{taken.by.name}' {verb} {brief(then)}, on the buffer of the variable "
-        f"'{taken.version.variable}' and not on a copy. {again} wrote into that buffer, "
+        f"'{taken.version.variable}' and not on a copy.{stored} {again} wrote into it, "
         f"so when {use} the value was {brief(now)}."
     )
     fix = (
         "Keep a copy: put the value through an op that allocates, such as `+ 0`, before the next "
         "write. tf.identity copies nothing. Or make the variable with use_resource=True."
     )
-    return finding("shared-buffer", what, fix, [taken.by, writer, user.op], step)
+    ops = [op for op in (taken.by, taken.stored_by, writer, user.op) if op]
+    return finding("shared-buffer", what, fix, ops, step)
