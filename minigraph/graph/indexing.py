@@ -3,12 +3,15 @@
 import operator
 from typing import Any
 
+from minigraph.ops.picking import GATHER_ND, WHERE
 from minigraph.ops.slicing import ELLIPSIS, INDEX, NEW_AXIS, RANGES, STRIDED_SLICE
 from minigraph.values import dtypes, shapes
 from minigraph.values.errors import teaching
 
 
 def build_slice(tensor: Any, key: Any) -> Any:
+    if hasattr(key, "dtype") and dtypes.as_dtype(key.dtype).is_bool:
+        return _masked(tensor, key)
     entries = key if isinstance(key, tuple | list) else (key,)
     parsed = [_parse(entry) for entry in entries]
     layout, *bounds = zip(*parsed, strict=True) if parsed else [()] * 4
@@ -20,6 +23,15 @@ def build_slice(tensor: Any, key: Any) -> Any:
             graph.convert(list(numbers), name="stack", prefer=dtypes.int32) for numbers in bounds
         ]
         return graph.apply(STRIDED_SLICE, tensor, *vectors, name=scope, layout=layout).outputs[0]
+
+
+def _masked(tensor: Any, mask: Any) -> Any:
+    """`x[mask]`: the rows or elements at the places where the mask holds."""
+    graph = tensor.graph
+    with graph.name_scope("boolean_mask"):
+        mask = graph.convert(mask, name="mask")
+        tensor.shape[: mask.shape.rank].assert_is_compatible_with(mask.shape)
+        return graph.apply(GATHER_ND, tensor, graph.apply(WHERE, mask).outputs[0]).outputs[0]
 
 
 def _parse(entry: Any) -> tuple[str, Any, Any, Any]:

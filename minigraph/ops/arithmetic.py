@@ -101,10 +101,11 @@ def _matmul_rule(a: Spec, b: Spec, transpose_a: bool = False, transpose_b: bool 
         what = (
             f"Dimensions must be equal, but are {inner} and {other_inner}. Matrix "
             f"size-incompatible: In[0]: {shapes.brackets(left)}, In[1]: {shapes.brackets(right)}"
+            f" (In[0] mismatch In[1] shape: {inner} vs. {other_inner})"
         )
         advice = "The first matrix needs as many columns as the second has rows."
         raise ValueError(teaching(what, advice))
-    batch = shapes.broadcast(left[:-2], right[:-2])
+    batch = shapes.broadcast(a.shape and left[:-2], b.shape and right[:-2])
     return Spec(a.dtype.base_dtype, shapes.join(batch, (rows, columns)))
 
 

@@ -55,6 +55,9 @@ SQUARED_DIFFERENCE = binary(
 DIV_NO_NAN = binary(
     "DivNoNan", lambda x, y: np.where(y == 0, 0, x / y), "divides {0} by {1} if it can", INEXACT
 )
+MUL_NO_NAN = binary(
+    "MulNoNan", lambda x, y: np.where(y == 0, 0, x * y), "multiplies {0} by {1}; 0 wins", INEXACT
+)
 TRUNCATE_DIV = binary(
     "TruncateDiv",
     dividing(lambda x, y: (x - np.fmod(x, y)) // y),

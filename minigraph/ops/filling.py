@@ -54,7 +54,7 @@ def _range_length(start: Any, limit: Any, delta: Any) -> int:
     length = (limit - start) / delta
     if not np.isfinite(length):
         raise ValueError(teaching("Requires a finite range", "A bound is inf or nan."))
-    return int(math.ceil(length))
+    return math.ceil(float(length))
 
 
 def _range_rule(*bounds: Spec) -> Spec:

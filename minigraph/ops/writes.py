@@ -135,10 +135,32 @@ SLICE = Write(
     ),
 )
 
+
+def _descend(target: Value, rate: Value, gradient: Value) -> None:
+    if rate.ndim or target.shape != gradient.shape:
+        raise InvalidArgumentError.saying(
+            "var and delta do not have the same shape, or alpha is not a scalar: "
+            f"{brackets(target.shape)} {brackets(gradient.shape)} {brackets(rate.shape)}",
+            "A gradient has its variable's shape, and a learning rate is one number.",
+        )
+    target -= rate * gradient
+
+
+DESCENT = Write(
+    takes="alpha:T delta:T",
+    apply=_descend,
+    check=lambda shape, rate, gradient: (
+        shapes.with_rank(rate.shape, 0),
+        shapes.merge(shape, gradient.shape),
+    ),
+    does="takes {1} times the gradient {2} from {0}",
+)
+
 # Each by the name of its op for ref variables.
 WRITES = {
     "AssignAdd": whole(np.add, "adds {1} to {0}"),
     "AssignSub": whole(np.subtract, "takes {1} from {0}"),
+    "ApplyGradientDescent": DESCENT,
     "StridedSliceAssign": SLICE,
     "ScatterUpdate": rows(_replace, "writes {2} at index {1} of {0}"),
     "ScatterAdd": rows(np.add, "adds {2} at index {1} of {0}"),

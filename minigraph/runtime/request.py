@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.graph.graph import Element, Graph
+from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.runtime.executor import Execution
@@ -32,7 +33,11 @@ class Request:
         self._texts = {
             x: allocate(data, string.numpy) for x, data in given.items() if x.dtype is string
         }
-        self.elements = tuple(_fetch(graph, leaf) for leaf in nest.flatten(fetches))
+        leaves = nest.flatten(fetches)
+        if IndexedSlices in map(type, leaves):
+            parts = [x.parts() if isinstance(x, IndexedSlices) else x for x in leaves]
+            fetches, leaves = nest.pack(fetches, parts), nest.flatten(parts)
+        self.elements = tuple(_fetch(graph, leaf) for leaf in leaves)
         self.fetches = nest.pack(fetches, self.elements)
         key = self.elements, tuple(self.feeds)
         if key not in plans:

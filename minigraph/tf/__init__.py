@@ -3,7 +3,14 @@
 from minigraph.tf import app as app
 from minigraph.tf import compat as compat
 from minigraph.tf import errors as errors
+from minigraph.tf import initializers as initializers
+from minigraph.tf import linalg as linalg
 from minigraph.tf import logging as logging
+from minigraph.tf import losses as losses
+from minigraph.tf import math as math
+from minigraph.tf import nn as nn
+from minigraph.tf import random as random
+from minigraph.tf import strings as strings
 from minigraph.tf import summary as summary
 from minigraph.tf import train as train
 from minigraph.tf._arithmetic import *
@@ -15,10 +22,12 @@ from minigraph.tf._callbacks import *
 from minigraph.tf._cases import *
 from minigraph.tf._casting import *
 from minigraph.tf._checks import *
+from minigraph.tf._clipping import *
 from minigraph.tf._filling import *
 from minigraph.tf._functions import *
+from minigraph.tf._gradients import *
 from minigraph.tf._graphs import *
-from minigraph.tf._indexed_slices import *
+from minigraph.tf._grouping import *
 from minigraph.tf._initializers import *
 from minigraph.tf._joining import *
 from minigraph.tf._lacking import lacking as _lacking
@@ -26,6 +35,7 @@ from minigraph.tf._lacking import public_names as _public_names
 from minigraph.tf._logging import *
 from minigraph.tf._logic import *
 from minigraph.tf._loops import *
+from minigraph.tf._matrices import *
 from minigraph.tf._ordering import *
 from minigraph.tf._passing import *
 from minigraph.tf._picking import *
@@ -36,9 +46,11 @@ from minigraph.tf._scopes import *
 from minigraph.tf._shapes import *
 from minigraph.tf._sharing import *
 from minigraph.tf._sources import *
+from minigraph.tf._strings import *
 from minigraph.tf._sweeps import *
 from minigraph.tf._tensor_arrays import *
 from minigraph.tf._types import *
+from minigraph.tf._uninitialized import *
 from minigraph.tf._variable_sets import *
 from minigraph.tf._variables import *
 from minigraph.values.errors import OpError as OpError

@@ -43,6 +43,10 @@ def _routed(to_first: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     return where(to_first, grad, nothing), where(to_first, nothing, grad)
 
 
+def _of_product(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+    return build(z.op.kind, grad, y), build(z.op.kind, x, grad)
+
+
 def _of_power(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     log_x = log(where(x > 0, x, ones_like(x)))  # 0 where x has no logarithm
     return grad * y * x ** (y - 1), grad * z * log_x
@@ -62,9 +66,10 @@ def _of_angle(y: Tensor, x: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Te
 add = _with_partials(ops.ADD, lambda x, y, z, grad: (grad, grad))
 _with_partials(ops.ADD_V2, lambda x, y, z, grad: (grad, grad))
 subtract = _with_partials(ops.SUB, lambda x, y, z, grad: (grad, -grad))
-multiply = _with_partials(ops.MUL, lambda x, y, z, grad: (grad * y, grad * x))
+multiply = _with_partials(ops.MUL, _of_product)
+multiply_no_nan = _with_partials(elementwise.MUL_NO_NAN, _of_product)
 realdiv = _with_partials(ops.REAL_DIV, lambda x, y, z, grad: (grad / y, grad * (-x / y / y)))
-div_no_nan = _with_partials(
+div_no_nan: Callable[..., Tensor] = _with_partials(
     elementwise.DIV_NO_NAN,
     lambda x, y, z, grad: (div_no_nan(grad, y), grad * div_no_nan(div_no_nan(-x, y), y)),
 )

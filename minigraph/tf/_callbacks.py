@@ -10,6 +10,7 @@ from minigraph.graph.operators import Operand
 from minigraph.ops.callbacks import PY_FUNC
 from minigraph.ops.messages import PRINT, PRINT_V2
 from minigraph.tf._building import build, build_op
+from minigraph.tf._derivatives import passes_gradient
 from minigraph.values import nest
 from minigraph.values.dtypes import as_dtype
 from minigraph.values.errors import teaching
@@ -23,6 +24,9 @@ def py_func(
     func: Callable[..., Any], inp: Any, Tout: Any, stateful: bool = True, name: str | None = None
 ) -> Any:
     """Call `func` on NumPy data each time that the op runs. The results' shapes are unknown."""
+    if not callable(func):
+        what = f"Expected func to be callable, got func of type {type(func)}"
+        raise ValueError(teaching(what, "Pass the function itself, and its arguments in a list."))
     several = isinstance(Tout, list | tuple)
     types = tuple(as_dtype(dtype).base_dtype for dtype in (Tout if several else [Tout]))
     name = name or ("PyFunc" if stateful else "PyFuncStateless")
@@ -80,3 +84,6 @@ def print(
         summarize=ELEMENTS_SHOWN if summarize is None else summarize,
         output_stream="stdout" if output_stream is sys.stdout else "stderr",
     )
+
+
+passes_gradient(PRINT)

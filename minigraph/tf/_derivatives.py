@@ -23,9 +23,13 @@ def gradient_of(*kinds: OpType) -> Callable[[AnyRule], AnyRule]:
     return register
 
 
+def unchanged(op: Any, grad: Any) -> list[Any]:
+    return [grad]
+
+
 def passes_gradient(*kinds: OpType) -> None:
     """These ops give their first input as it is, and so does their gradient."""
-    gradient_of(*kinds)(lambda op, grad: [grad])
+    gradient_of(*kinds)(unchanged)
 
 
 def stops_gradient(*kinds: OpType) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import elementwise as ops
-from minigraph.ops.arithmetic import ABS, NEG
+from minigraph.ops.arithmetic import ABS, MUL, NEG
 from minigraph.ops.declaration import OpType
+from minigraph.tf._building import build
 from minigraph.tf._derivatives import gradient_of, stops_gradient
 from minigraph.tf._filling import zeros_like
 from minigraph.tf._logic import of_one
@@ -19,22 +20,21 @@ __all__ = [
 ]  # fmt: skip
 
 
-def with_slope(kind: OpType, slope: Callable[[Tensor, Tensor], Any]) -> Callable[..., Tensor]:
+def with_slope(
+    kind: OpType, slope: Callable[[Tensor, Tensor], Any], times: OpType = MUL
+) -> Callable[..., Tensor]:
     """The `tf` function for an op y = f(x), whose derivative is `slope(x, y)`."""
 
     @gradient_of(kind)
     def chain_rule(op: Operation, grad: Tensor) -> list[Tensor]:
         # x is read only once the gradient has arrived, which decides what it can race with.
         with op.graph.control_dependencies([grad]):
-            return [grad * slope(op.inputs[0], op.outputs[0])]
+            return [build(times, slope(op.inputs[0], op.outputs[0]), grad, name="mul")]
 
     return of_one(kind)
 
 
 square = with_slope(ops.SQUARE, lambda x, y: x * 2)
-sqrt = with_slope(ops.SQRT, lambda x, y: 0.5 / y)
-rsqrt = with_slope(ops.RSQRT, lambda x, y: -0.5 * y**3)
-reciprocal = with_slope(ops.RECIPROCAL, lambda x, y: -square(y))
 exp = with_slope(ops.EXP, lambda x, y: y)
 expm1 = with_slope(ops.EXPM1, lambda x, y: exp(x))
 log = with_slope(ops.LOG, lambda x, y: reciprocal(x))
@@ -50,6 +50,11 @@ cosh = with_slope(ops.COSH, lambda x, y: sinh(x))
 tanh = with_slope(ops.TANH, lambda x, y: 1 - square(y))
 sigmoid = with_slope(ops.SIGMOID, lambda x, y: y * (1 - y))
 erf = with_slope(ops.ERF, lambda x, y: 2 / math.sqrt(math.pi) * exp(-square(x)))
+
+# Where no gradient arrives, these three pass none back, even if their slope there is infinite.
+sqrt = with_slope(ops.SQRT, lambda x, y: 0.5 / y, ops.MUL_NO_NAN)
+rsqrt = with_slope(ops.RSQRT, lambda x, y: -0.5 * y**3, ops.MUL_NO_NAN)
+reciprocal = with_slope(ops.RECIPROCAL, lambda x, y: -square(y), ops.MUL_NO_NAN)
 
 negative = of_one(NEG)
 gradient_of(NEG)(lambda op, grad: [-grad])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import picking as ops
 from minigraph.ops.declaration import OpType
@@ -12,7 +13,6 @@ from minigraph.tf._building import build, name_scope, refuse
 from minigraph.tf._casting import cast
 from minigraph.tf._derivatives import gradient_of
 from minigraph.tf._filling import zeros_like
-from minigraph.tf._indexed_slices import IndexedSlices
 from minigraph.tf._joining import concat
 from minigraph.tf._logic import where
 from minigraph.tf._reductions import reduce_max, reduce_prod

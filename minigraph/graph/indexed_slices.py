@@ -5,10 +5,7 @@ from typing import Any, NamedTuple
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.ops.grouping import SEGMENT_SUM
-from minigraph.tf._building import build
 from minigraph.values.errors import teaching
-
-__all__ = ["IndexedSlices"]
 
 
 class IndexedSlicesValue(NamedTuple):
@@ -40,7 +37,12 @@ class IndexedSlices(Operand[Tensor]):
         if self.dense_shape is None:
             what = "Tensor conversion requested for IndexedSlices without dense_shape"
             raise ValueError(teaching(what, "Give dense_shape, to say how many rows there are."))
-        return build(SEGMENT_SUM, self.values, self.indices, self.dense_shape[0])
+        return self._build(SEGMENT_SUM, None, self.values, self.indices, self.dense_shape[0])
+
+    def parts(self) -> IndexedSlicesValue:
+        """What to fetch. An op stands for a missing shape, since a fetched op gives None."""
+        whole = self.op if self.dense_shape is None else self.dense_shape
+        return IndexedSlicesValue(self.values, self.indices, whole)
 
     def __str__(self) -> str:
         whole = "" if self.dense_shape is None else f", dense_shape={self.dense_shape}"

@@ -1,0 +1,101 @@
+"""`tf.math`: the newer names of the mathematical functions."""
+
+from minigraph.tf._activations import log_sigmoid, log_softmax, softmax, softplus, softsign
+from minigraph.tf._arithmetic import (
+    accumulate_n,
+    add,
+    add_n,
+    atan2,
+    divide,
+    floordiv,
+    floormod,
+    maximum,
+    minimum,
+    mod,
+    multiply,
+    multiply_no_nan,
+    pow,
+    scalar_mul,
+    squared_difference,
+    subtract,
+    truediv,
+)
+from minigraph.tf._arithmetic import div_no_nan as divide_no_nan
+from minigraph.tf._functions import (
+    abs,
+    acos,
+    asin,
+    atan,
+    ceil,
+    cos,
+    cosh,
+    erf,
+    exp,
+    expm1,
+    floor,
+    log,
+    log1p,
+    negative,
+    reciprocal,
+    rint,
+    round,
+    rsqrt,
+    sigmoid,
+    sign,
+    sin,
+    sinh,
+    sqrt,
+    square,
+    tan,
+    tanh,
+)
+from minigraph.tf._grouping import (
+    segment_max,
+    segment_mean,
+    segment_min,
+    segment_prod,
+    segment_sum,
+    top_k,
+    unsorted_segment_max,
+    unsorted_segment_mean,
+    unsorted_segment_min,
+    unsorted_segment_prod,
+    unsorted_segment_sum,
+)
+from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._layers import l2_normalize
+from minigraph.tf._logic import (
+    equal,
+    greater,
+    greater_equal,
+    is_finite,
+    is_inf,
+    is_nan,
+    less,
+    less_equal,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    not_equal,
+)
+from minigraph.tf._reductions import (
+    argmax,
+    argmin,
+    count_nonzero,
+    cumprod,
+    cumsum,
+    reduce_all,
+    reduce_any,
+    reduce_logsumexp,
+    reduce_max,
+    reduce_mean,
+    reduce_min,
+    reduce_prod,
+    reduce_std,
+    reduce_sum,
+    reduce_variance,
+)
+from minigraph.tf._shapes import invert_permutation
+
+__getattr__ = _lacking(__name__)

@@ -1,0 +1,34 @@
+"""`tf.nn`: the pieces of a small neural network."""
+
+from minigraph.tf._activations import (
+    elu,
+    leaky_relu,
+    log_softmax,
+    relu,
+    relu6,
+    selu,
+    softmax,
+    softplus,
+    softsign,
+)
+from minigraph.tf._cross_entropy import (
+    l2_loss,
+    sigmoid_cross_entropy_with_logits,
+    softmax_cross_entropy_with_logits,
+    softmax_cross_entropy_with_logits_v2,
+    sparse_softmax_cross_entropy_with_logits,
+)
+from minigraph.tf._functions import sigmoid, tanh
+from minigraph.tf._grouping import top_k
+from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._layers import (
+    batch_normalization,
+    bias_add,
+    dropout,
+    embedding_lookup,
+    l2_normalize,
+    moments,
+    xw_plus_b,
+)
+
+__getattr__ = _lacking(__name__)
