@@ -55,7 +55,11 @@ class Graph(Builder, Permanent):
 
     def op_behind(self, thing: Any) -> Operation:
         """The op that has run once this tensor, variable or op is there."""
-        element = self.as_graph_element(getattr(thing, "op", thing))
+        try:
+            element = self.as_graph_element(getattr(thing, "op", thing))
+        except TypeError as error:
+            advice = "Only ops, tensors and variables can be waited for, in one flat list."
+            raise TypeError(teaching(str(error), advice)) from None
         return element.op if isinstance(element, Tensor) else element
 
     # Looking up

@@ -30,6 +30,11 @@ def missing_attribute(tensor: Any, name: str) -> AttributeError:
     return AttributeError(what if name.startswith("_") else teaching(what, advice))
 
 
+def not_a_number(what: str, instead: str) -> TypeError:
+    advice = f"Python wants a number now, but the tensor has no value until a run. {instead}"
+    return TypeError(teaching(what, advice))
+
+
 def refuse_write(tensor: Any) -> str:
     """Note that a write was aimed at this tensor, and say why that cannot work."""
     if _is_loop_variable(tensor):

@@ -86,6 +86,11 @@ class Operation(Permanent):
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         session_for(self.graph, session, "execute operation using `run()`").run(self, feed_dict)
 
+    @property
+    def eval(self) -> NoReturn:
+        advice = "An op has no value. Call op.run(), or evaluate one of op.outputs."
+        raise AttributeError(teaching("'Operation' object has no attribute 'eval'", advice))
+
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"
 
@@ -158,6 +163,21 @@ class Tensor(Operand["Tensor"]):
         raise OperatorNotAllowedInGraphError.about(
             "iterating over `tf.Tensor`", "Index it, or use tf.unstack or tf.map_fn."
         )
+
+    def __index__(self) -> NoReturn:
+        raise mistakes.not_a_number(
+            "'Tensor' object cannot be interpreted as an integer; "
+            "list indices must be integers or slices, not Tensor",
+            "To pick by a tensor, use tf.gather; to repeat by one, tf.while_loop.",
+        )
+
+    def __int__(self) -> NoReturn:
+        what = "int() argument must be a string, a bytes-like object or a number, not 'Tensor'"
+        raise mistakes.not_a_number(what, "Run it first, or use tf.cast.")
+
+    def __float__(self) -> NoReturn:
+        what = "float() argument must be a string or a number, not 'Tensor'"
+        raise mistakes.not_a_number(what, "Run it first, or use tf.cast.")
 
     def __len__(self) -> NoReturn:
         what = f"len is not well defined for symbolic Tensors. ({self.name})"

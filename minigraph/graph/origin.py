@@ -2,7 +2,7 @@
 
 import linecache
 import sys
-from types import CodeType, FrameType
+from types import CodeType, FrameType, TracebackType
 from typing import NamedTuple
 
 _ENGINE = ("graph", "runtime", "tf", "analysis", "tools")
@@ -40,3 +40,15 @@ def here() -> Origin:
         caller = caller.f_back
     text = linecache.getline(file, line).strip()
     return Origin(file, line, text, tuple(callers), code, instruction)
+
+
+def without_frames(traceback: TracebackType | None, files: tuple[str, ...]) -> TracebackType | None:
+    """The traceback, less the frames whose file names start in one of these ways."""
+    kept = []
+    while traceback is not None:
+        if not traceback.tb_frame.f_code.co_filename.startswith(files):
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback

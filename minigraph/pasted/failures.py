@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 from traceback import extract_tb
-from types import TracebackType
 
 import minigraph
+from minigraph.graph.origin import without_frames
 
 HIDDEN_FILES = (f"{Path(minigraph.__file__).parent}{os.sep}", "<frozen importlib")
 PYTHON_2 = "This is Python 2 code, and minigraph runs on Python 3: "
@@ -51,17 +51,6 @@ def _hide_frames(error: BaseException | None, seen: set[int]) -> None:
     if error is None or id(error) in seen:
         return
     seen.add(id(error))
-    error.__traceback__ = _users_frames(error.__traceback__)
+    error.__traceback__ = without_frames(error.__traceback__, HIDDEN_FILES)
     _hide_frames(error.__cause__, seen)
     _hide_frames(error.__context__, seen)
-
-
-def _users_frames(traceback: TracebackType | None) -> TracebackType | None:
-    kept = []
-    while traceback is not None:
-        if not traceback.tb_frame.f_code.co_filename.startswith(HIDDEN_FILES):
-            kept.append(traceback)
-        traceback = traceback.tb_next
-    for entry in reversed(kept):
-        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-    return traceback

@@ -6,7 +6,7 @@ from typing import Any
 from minigraph.graph.mistakes import missing_attribute
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.variables import COUNT_UP_TO
-from minigraph.tf._building import build
+from minigraph.tf._building import build, unburied
 from minigraph.tf._variables import ResourceVariable, Variable, write_to_ref
 from minigraph.values.errors import teaching
 
@@ -17,6 +17,7 @@ __all__ = [
 ]  # fmt: skip
 
 
+@unburied
 def _write(
     op_type: str, method: str, ref: Any, *inputs: Any, name: str | None, **attrs: Any
 ) -> Any:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope
+from minigraph.tf._building import name_scope, unburied
 from minigraph.tf._queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from minigraph.tf._runners import QueueRunner, add_queue_runner
 from minigraph.tf._sources import convert_to_tensor
 from minigraph.values.errors import teaching
 
 
+@unburied
 def batch(
     tensors: Any,
     batch_size: Any,
@@ -32,6 +33,7 @@ def batch(
         return _batch_from(queue, tensors, batch_size, allow_smaller_final_batch, scope)
 
 
+@unburied
 def batch_join(
     tensors_list: Sequence[Any],
     batch_size: Any,
@@ -52,6 +54,7 @@ def batch_join(
         return _batch_from(queue, tensors_list[0], batch_size, allow_smaller_final_batch, scope)
 
 
+@unburied
 def shuffle_batch(
     tensors: Any,
     batch_size: Any,
@@ -71,6 +74,7 @@ def shuffle_batch(
         return _batch_from(queue, tensors, batch_size, allow_smaller_final_batch, scope)
 
 
+@unburied
 def shuffle_batch_join(
     tensors_list: Sequence[Any],
     batch_size: Any,
@@ -106,6 +110,9 @@ def _filled(
     examples = [_components(source) for source in sources]
     if shapes is None:
         shapes = [x.shape.with_rank_at_least(1)[1:] if many else x.shape for x in examples[0]]
+        if not all(shapes):
+            what = f"Cannot infer Tensor's rank: {examples[0]}"
+            raise ValueError(teaching(what, "Give each example its shape with set_shape."))
     queue = make([tensor.dtype for tensor in examples[0]], shapes)
     enqueue = queue.enqueue_many if many else queue.enqueue
     add_queue_runner(QueueRunner(queue, [enqueue(example) for example in examples] * threads_each))

@@ -8,7 +8,7 @@ from minigraph.graph.graph import get_default_graph
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.wiring import matching
 from minigraph.ops.control import MERGE, SWITCH
-from minigraph.tf._building import build, build_op, name_scope
+from minigraph.tf._building import build, build_op, name_scope, unburied
 from minigraph.tf._carried import rewrap, unwrap
 from minigraph.tf._ordering import with_dependencies
 from minigraph.tf._sources import identity
@@ -20,6 +20,7 @@ __all__ = ["cond"]
 _PAIRING = "Each result of one branch is merged with its partner from the other."
 
 
+@unburied
 def cond(
     pred: Any,
     true_fn: Any = None,

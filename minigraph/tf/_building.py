@@ -1,13 +1,22 @@
 """What every `tf` function uses to add nodes."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from minigraph.graph.graph import get_default_graph, graph_of
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.origin import without_frames
 from minigraph.ops.declaration import OpType
-from minigraph.values.errors import teaching
+from minigraph.values.errors import OpError, teaching
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_OUR_FILES = (f"{Path(__file__).parents[1]}{os.sep}", contextmanager.__code__.co_filename)
 
 
 def build_op(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation:
@@ -28,6 +37,20 @@ def name_scope(
     graph = graph_of(values)
     with graph.as_default(), graph.name_scope(default_name if name is None else name) as scope:
         yield scope
+
+
+def unburied(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a function that runs deep: the traceback of a mistake keeps only the user's frames."""
+
+    @wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return function(*args, **kwargs)
+        except (AttributeError, OpError, RuntimeError, TypeError, ValueError) as mistake:
+            mistake.__traceback__ = without_frames(mistake.__traceback__, _OUR_FILES)
+            raise
+
+    return call
 
 
 def seed_attr(op_seed: int | None) -> tuple[int, int] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.tf._branches import cond
-from minigraph.tf._building import name_scope
+from minigraph.tf._building import name_scope, unburied
 from minigraph.tf._casting import cast
 from minigraph.tf._checks import Assert
 from minigraph.tf._logic import equal
@@ -24,6 +24,7 @@ Branch = Callable[[], Any]
 _LAMBDA = "Pass a function that builds the branch, as in `lambda: x + 1`."
 
 
+@unburied
 def case(
     pred_fn_pairs: Any,
     default: Branch | None = None,
@@ -43,6 +44,7 @@ def case(
             return _first_true(pairs, default, strict)
 
 
+@unburied
 def switch_case(
     branch_index: Any, branch_fns: Any, default: Branch | None = None, name: str = "switch_case"
 ) -> Any:

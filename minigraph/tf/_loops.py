@@ -11,8 +11,9 @@ from minigraph.graph.contexts import Loop
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.nodes import Tensor
 from minigraph.graph.wiring import matching
+from minigraph.ops.arithmetic import LOGICAL_AND
 from minigraph.ops.control import EXIT, LOOP_COND, MERGE, NEXT_ITERATION, SWITCH
-from minigraph.tf._building import build, build_op, name_scope
+from minigraph.tf._building import build, build_op, name_scope, unburied
 from minigraph.tf._carried import rewrap, unwrap
 from minigraph.tf._ordering import pass_on
 from minigraph.tf._sources import constant, convert_to_tensor
@@ -25,6 +26,7 @@ __all__ = ["while_loop"]
 Function = Callable[..., Any]
 
 
+@unburied
 def while_loop(
     cond: Function,
     body: Function,
@@ -78,7 +80,7 @@ def _build_capped(
     counter = constant(0, limit.dtype, name="iteration_counter")
     return _build_loop(
         loop,
-        lambda count, carried: (count < limit) & cond(*spread(carried)),
+        lambda count, carried: build(LOGICAL_AND, count < limit, cond(*spread(carried))),
         lambda count, carried: (count + 1, body(*spread(carried))),
         (counter, loop_vars[0] if single else loop_vars),
         invariants and (TensorShape([]), invariants[0] if single else invariants),

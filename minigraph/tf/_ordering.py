@@ -8,13 +8,14 @@ from minigraph.graph.graph import get_default_graph, graph_of
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
-from minigraph.tf._building import build, name_scope
+from minigraph.tf._building import build, name_scope, unburied
 from minigraph.values import nest
 from minigraph.values.errors import teaching
 
 __all__ = ["control_dependencies", "group", "no_op", "tuple"]
 
 
+@unburied
 def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContextManager[None]:
     return get_default_graph().control_dependencies(control_inputs)
 
@@ -23,6 +24,7 @@ def no_op(name: str | None = None) -> Operation:
     return get_default_graph().apply(NO_OP, name=name)
 
 
+@unburied
 def group(*inputs: Any, name: str | None = None) -> Operation:
     """An op that waits for all of these. It puts them in no order."""
     members = nest.flatten(inputs)

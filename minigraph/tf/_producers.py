@@ -3,7 +3,7 @@
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope
+from minigraph.tf._building import name_scope, unburied
 from minigraph.tf._filling import range as tf_range
 from minigraph.tf._graphs import GraphKeys
 from minigraph.tf._ordering import control_dependencies
@@ -38,6 +38,7 @@ def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = 
             return identity(tensor, scope)
 
 
+@unburied
 def input_producer(
     input_tensor: Any,
     element_shape: Any = None,
@@ -66,6 +67,7 @@ def input_producer(
         return queue
 
 
+@unburied
 def string_input_producer(
     string_tensor: Any,
     num_epochs: int | None = None,
@@ -99,6 +101,7 @@ def range_input_producer(
         return input_producer(tf_range(limit), [], *options, name=scope)
 
 
+@unburied
 def slice_input_producer(
     tensor_list: Any,
     num_epochs: int | None = None,

@@ -7,7 +7,7 @@ from typing import Any
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import queues as ops
 from minigraph.ops.declaration import OpType, Spec
-from minigraph.tf._building import build, build_op, name_scope, seed_attr
+from minigraph.tf._building import build, build_op, name_scope, seed_attr, unburied
 from minigraph.tf._sources import convert_to_tensor
 from minigraph.values.dtypes import as_dtype, int64
 from minigraph.values.errors import teaching
@@ -60,6 +60,7 @@ class QueueBase:
         chosen.name = chosen._prefix = chosen.queue_ref.op.name
         return chosen
 
+    @unburied
     def enqueue(self, vals: Any, name: str | None = None) -> Operation:
         with name_scope(name, f"{self._prefix}_enqueue", [self.queue_ref, vals]) as scope:
             components = self._components(vals)
@@ -67,6 +68,7 @@ class QueueBase:
                 component.shape.assert_is_compatible_with(shape)
             return build_op(ops.ENQUEUE, self.queue_ref, components, name=scope)
 
+    @unburied
     def enqueue_many(self, vals: Any, name: str | None = None) -> Operation:
         with name_scope(name, f"{self._prefix}_EnqueueMany", [self.queue_ref, vals]) as scope:
             batches = self._components(vals)

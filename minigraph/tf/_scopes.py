@@ -13,9 +13,7 @@ from typing import Any
 
 from minigraph.graph.graph import graph_of
 from minigraph.tf._building import refuse
-from minigraph.tf._graphs import get_collection, get_collection_ref
-from minigraph.tf._variable_sets import global_variables, local_variables, trainable_variables
-from minigraph.tf._variables import Variable
+from minigraph.tf._graphs import GraphKeys, get_collection, get_collection_ref
 from minigraph.values.dtypes import float32
 from minigraph.values.errors import teaching
 
@@ -64,14 +62,14 @@ class VariableScope:
     def get_collection(self, name: Any) -> list[Any]:
         return get_collection(name, self._inner(""))
 
-    def global_variables(self) -> list[Variable]:
-        return global_variables(self._inner(""))
+    def global_variables(self) -> list[Any]:
+        return self.get_collection(GraphKeys.GLOBAL_VARIABLES)
 
-    def local_variables(self) -> list[Variable]:
-        return local_variables(self._inner(""))
+    def local_variables(self) -> list[Any]:
+        return self.get_collection(GraphKeys.LOCAL_VARIABLES)
 
-    def trainable_variables(self) -> list[Variable]:
-        return trainable_variables(self._inner(""))
+    def trainable_variables(self) -> list[Any]:
+        return self.get_collection(GraphKeys.TRAINABLE_VARIABLES)
 
     def _inner(self, name: str) -> str:
         return f"{self.name}/{name}" if self.name else name
@@ -119,7 +117,7 @@ def variable_scope(
 ) -> Iterator[VariableScope]:
     """A name leads into a scope inside the current one. A scope object leads back to that scope."""
     refuse("variable_scope", caching_device=caching_device, partitioner=partitioner)
-    _check_naming(name_or_scope, default_name, reuse)
+    _check_arguments(name_or_scope, default_name, reuse)
     graph = graph_of(values)
     label = _label(default_name if name_or_scope is None else name_or_scope)
     if not (label and auxiliary_name_scope):
@@ -178,12 +176,15 @@ def _stacked(getter: Getter, outer: Getter | None) -> Getter:
     return lambda plain, *args, **kwargs: getter(partial(outer, plain), *args, **kwargs)
 
 
-def _check_naming(name_or_scope: Any, default_name: str | None, reuse: Any) -> None:
+def _check_arguments(name_or_scope: Any, default_name: str | None, reuse: Any) -> None:
     advice = "Give the scope a name, as in tf.variable_scope('layer')."
     if not isinstance(name_or_scope, str | VariableScope | None):
         raise TypeError(teaching("name_or_scope must be a string or VariableScope.", advice))
     if name_or_scope is None and default_name is None:
         raise TypeError(teaching("If default_name is None then name_or_scope is required", advice))
+    if not isinstance(reuse, bool | ReuseMode | None):
+        what = "The reuse parameter must be True or False or None."
+        raise ValueError(teaching(what, "It may also be tf.AUTO_REUSE."))
     if name_or_scope is None and reuse:
         advice = f"A default name opens a new scope, which has nothing to reuse. {advice}"
         raise ValueError(teaching("reuse=True cannot be used without a name_or_scope", advice))

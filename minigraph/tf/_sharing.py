@@ -7,7 +7,7 @@ from typing import Any
 
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.operators import Operand
-from minigraph.tf._building import name_scope, refuse
+from minigraph.tf._building import name_scope, refuse, unburied
 from minigraph.tf._graphs import GraphKeys, add_to_collection
 from minigraph.tf._initializers import glorot_uniform_initializer, zeros_initializer
 from minigraph.tf._scopes import (
@@ -31,6 +31,7 @@ class _Shared(dict[str, Variable]):
     """The variables that get_variable made in one graph. It knows of no others."""
 
 
+@unburied
 def get_variable(
     name: str,
     shape: Any = None,
@@ -48,6 +49,9 @@ def get_variable(
 ) -> Any:
     """Makes the variable, or finds it if the variable scope reuses. Name scopes play no part."""
     refuse("get_variable", caching_device=caching_device, partitioner=partitioner)
+    if not isinstance(name, str):
+        advice = "The name comes first: tf.get_variable('w', shape)."
+        raise TypeError(teaching(f"name must be a string, got {name!r}", advice))
     _check_initial_dtype(initializer, dtype)
     scope = get_variable_scope()
     given = {
@@ -104,7 +108,7 @@ def _find_or_make(
             )
         )
     start = _initial_value(name, shape, dtype, initializer)
-    shared[name] = Variable(start, name=name, dtype=dtype if callable(start) else None, **options)
+    shared[name] = Variable(start, name=name, dtype=dtype if shape else None, **options)
     if regularizer:
         _add_penalty(shared[name], regularizer)
     return shared[name]
@@ -184,6 +188,7 @@ class Template:
         self._opening = opening
         self._was_called = False
 
+    @unburied
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         scope = self.variable_scope
         opening = variable_scope(scope, reuse=self._was_called) if scope else self._opening()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope
+from minigraph.tf._building import name_scope, unburied
 from minigraph.tf._loops import while_loop
 from minigraph.tf._shapes import shape as tf_shape
 from minigraph.tf._sources import convert_to_tensor
@@ -49,7 +49,7 @@ class _Rows:
         return while_loop(
             lambda turn, _: turn < self.count,
             body,
-            (first_turn, start),
+            (convert_to_tensor(first_turn), start),
             parallel_iterations=parallel_iterations,
             maximum_iterations=self.count,
         )[1]
@@ -91,6 +91,7 @@ def _beginning(rows: _Rows, initializer: Any) -> tuple[Any, int]:
     return nest.map_leaves(convert_to_tensor, initializer), 0
 
 
+@unburied
 def map_fn(
     fn: Function,
     elems: Any,
@@ -116,6 +117,7 @@ def map_fn(
         return rows.stack(dtypes, rows.sweep(step, start, 0, parallel_iterations or 10))
 
 
+@unburied
 def scan(
     fn: Function,
     elems: Any,
@@ -145,6 +147,7 @@ def scan(
 
 
 def _fold(default_name: str, reverse: bool) -> Function:
+    @unburied
     def fold(
         fn: Function,
         elems: Any,

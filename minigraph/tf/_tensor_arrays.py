@@ -7,10 +7,12 @@ import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import tensor_arrays as ops
 from minigraph.ops.declaration import OpType
-from minigraph.tf._building import build, build_op, name_scope, refuse
+from minigraph.tf._building import build, build_op, name_scope, refuse, unburied
 from minigraph.tf._casting import cast
 from minigraph.tf._filling import range as tf_range
 from minigraph.tf._ordering import no_op
@@ -63,7 +65,9 @@ class TensorArray:
             raise ValueError(teaching("Size must be provided if handle is not provided", advice))
         self.dtype = as_dtype(dtype).base_dtype
         self.dynamic_size = bool(dynamic_size)
-        self._elements = _Elements(as_shape(element_shape), infer_shape)
+        self._elements = _Elements(
+            as_shape(element_shape), infer_shape or element_shape is not None
+        )
         self.handle, self.flow = build_op(
             ops.CREATE,
             size,
@@ -90,18 +94,21 @@ class TensorArray:
 
     # Writing. Go on with the result, or nothing will wait for the write.
 
+    @unburied
     def write(self, index: Any, value: Any, name: str | None = None) -> Self:
         with name_scope(name, "TensorArrayWrite", self.handle):
             value = self._converted(value)
             self._elements.learn(value.spec.shape)
             return self._after(ops.WRITE, index, value)
 
+    @unburied
     def scatter(self, indices: Any, value: Any, name: str | None = None) -> Self:
         with name_scope(name, "TensorArrayScatter", self.handle):
             value = self._converted(value)
             self._elements.learn(shapes.rest(value.spec.shape))
             return self._after(ops.SCATTER, indices, value)
 
+    @unburied
     def unstack(self, value: Any, name: str | None = None) -> Self:
         with name_scope(name, "TensorArrayUnstack", self.handle):
             value = self._converted(value)
@@ -112,6 +119,11 @@ class TensorArray:
             return self._after(ops.SPLIT, self._converted(value), cast(lengths, int64))
 
     def _converted(self, value: Any) -> Tensor:
+        """Data takes the array's type if it can. A tensor of another type fails in the run."""
+        if isinstance(value, np.ndarray) and np.can_cast(
+            value.dtype, self.dtype.numpy, "same_kind"
+        ):
+            return convert_to_tensor(value, self.dtype, "value")
         return convert_to_tensor(value, name="value", preferred_dtype=self.dtype)
 
     def _after(self, kind: OpType, *inputs: Any) -> Self:

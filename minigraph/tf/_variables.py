@@ -14,15 +14,18 @@ from minigraph.graph.operators import Operand
 from minigraph.ops import variables as ops
 from minigraph.ops.declaration import OpType
 from minigraph.tf._branches import cond
-from minigraph.tf._building import build, build_op, name_scope, refuse
+from minigraph.tf._building import build, build_op, name_scope, refuse, unburied
 from minigraph.tf._graphs import GraphKeys
 from minigraph.tf._initial_values import safe_to_initialize_from
+from minigraph.tf._scopes import get_variable_scope
 from minigraph.tf._sources import convert_to_tensor, identity
 from minigraph.values import shapes
 from minigraph.values.errors import teaching
 from minigraph.values.tensor_shape import TensorShape, as_shape
 
 __all__ = ["Variable"]
+
+_RUN_IT = "Its value lives in a session: session.run(variable) gives the array."
 
 
 class Variable(Operand[Tensor]):
@@ -32,10 +35,12 @@ class Variable(Operand[Tensor]):
 
     def __new__(cls, *_: Any, use_resource: bool | None = None, **__: Any) -> Any:
         if cls is Variable:
-            is_resource = process.resource_variables if use_resource is None else use_resource
+            wishes = use_resource, get_variable_scope().use_resource, process.resource_variables
+            is_resource = next(wish for wish in wishes if wish is not None)
             return super().__new__(ResourceVariable if is_resource else RefVariable)
         return super().__new__(cls)
 
+    @unburied
     def __init__(
         self,
         initial_value: Any = None,
@@ -155,16 +160,19 @@ class Variable(Operand[Tensor]):
     def _write(self, op_type: str, *inputs: Any, name: str | None, **attrs: Any) -> Any:
         raise NotImplementedError
 
+    @unburied
     def assign(
         self, value: Any, use_locking: Any = False, name: str | None = None, read_value: bool = True
     ) -> Any:
         return _result(self._write("Assign", value, name=name), read_value)
 
+    @unburied
     def assign_add(
         self, delta: Any, use_locking: Any = False, name: str | None = None, read_value: bool = True
     ) -> Any:
         return _result(self._write("AssignAdd", delta, name=name), read_value)
 
+    @unburied
     def assign_sub(
         self, delta: Any, use_locking: Any = False, name: str | None = None, read_value: bool = True
     ) -> Any:
@@ -207,6 +215,7 @@ class Variable(Operand[Tensor]):
         part.assign_to_slice = partial(self._assign_slice, part.op)
         return part
 
+    @unburied
     def _assign_slice(self, slicing: Operation, val: Any, name: str | None = None) -> Any:
         name = name or f"{slicing.name}/_assign"
         return self._write(
@@ -240,6 +249,10 @@ class RefVariable(Variable):
 
     def read_value(self) -> Tensor:
         return identity(self._storage, "read")
+
+    @property
+    def numpy(self) -> NoReturn:
+        raise AttributeError(teaching("'RefVariable' object has no attribute 'numpy'", _RUN_IT))
 
     def set_shape(self, shape: Any) -> None:
         self._storage.set_shape(shape)
@@ -313,7 +326,7 @@ class ResourceVariable(Variable):
 
     def numpy(self) -> NoReturn:
         what = "numpy() is only available when eager execution is enabled."
-        raise NotImplementedError(teaching(what, "session.run(variable) gives the array."))
+        raise NotImplementedError(teaching(what, _RUN_IT))
 
     def __iadd__(self, other: Any) -> NoReturn:
         raise _no_augmenting("+=", "assign_add")

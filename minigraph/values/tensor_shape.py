@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from numbers import Integral
 from typing import Any
 
 from minigraph.values import shapes
@@ -18,7 +19,7 @@ def _sizewise(operation: Callable[[int, int], Any], wrap: bool = True) -> Any:
     """An operator of Dimension, whose answer is unknown if either size is."""
 
     def method(self: Dimension, other: Any) -> Any:
-        if not isinstance(other, Dimension | None) and not hasattr(other, "__index__"):
+        if not isinstance(other, Dimension | Integral | None):
             return NotImplemented
         a, b = self.value, size_of(other)
         answer = None if a is None or b is None else operation(a, b)
