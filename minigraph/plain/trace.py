@@ -106,3 +106,11 @@ class Series:
     steps: tuple[int, ...]
     values: tuple[tuple[float, ...], ...]
     labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A move in a game. Clicking a node that is named in `nodes` makes it too."""
+
+    label: str
+    nodes: tuple[str, ...]

@@ -93,4 +93,5 @@ def _room_for_value(edge: Edge) -> str:
 
 def _literal(words: str) -> str:
     """Graphviz would read backslashes, `<...>` and `&lt;` in a label as instructions."""
-    return str(graphviz.escape(printable(words).replace("&", "&amp;")))
+    literal: str = graphviz.escape(printable(words).replace("&", "&amp;"))
+    return literal

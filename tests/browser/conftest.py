@@ -19,7 +19,7 @@ PATIENCE = 120  # seconds; the machine may be busy
 expect.set_options(timeout=PATIENCE * 250)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         names = ("chromium", "chromium-browser", playwright.chromium.executable_path)
@@ -60,7 +60,7 @@ def show(page, tmp_path):
     assert not errors
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def lab_server(browser, tmp_path_factory):
     """The folder that a new JupyterLab serves, its address and its token."""
     home = tmp_path_factory.mktemp("jupyter")
@@ -141,7 +141,7 @@ class Lab:
 
     def use_theme(self, theme):
         self.command("apputils:change-theme", theme=theme)
-        self.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for()
+        self.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 

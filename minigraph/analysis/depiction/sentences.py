@@ -138,7 +138,7 @@ def ending_of(run: Run) -> str:
     """As in "returns 8" or "raises OutOfRangeError: ..."."""
     if run.error:
         return f"raises {error_in_brief(run.error).removesuffix('.')}"
-    return f"returns {clip(_result(run.value), 100)}"
+    return f"returns {clip(result_in_brief(run.value), 100)}"
 
 
 def error_in_brief(error: BaseException) -> str:
@@ -146,11 +146,13 @@ def error_in_brief(error: BaseException) -> str:
     return f"{type(error).__name__}: {words}." if words else f"{type(error).__name__}."
 
 
-def _result(value: Any) -> str:
+def result_in_brief(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)}: {_result(x)}" for key, x in value.items()) + "}"
+        return (
+            "{" + ", ".join(f"{_key(key)}: {result_in_brief(x)}" for key, x in value.items()) + "}"
+        )
     if nest.is_nested(value):
-        return "[" + ", ".join(map(_result, value)) + "]"
+        return "[" + ", ".join(map(result_in_brief, value)) + "]"
     return brief(value, 48) if isinstance(value, np.ndarray) else element(value)
 
 

@@ -99,8 +99,14 @@ def _boxes_around(outline: Outline) -> dict[str | None, list[str]]:
 
 
 def _edge_length(outline: Outline) -> int:
+    """An estimate: with each node as high as it can go, or as low, whichever is shorter."""
+    forward = [(edge.tail, edge.head) for edge in outline.edges if not edge.loops_back]
+    backward = [(head, tail) for tail, head in reversed(forward)]
+    return min(_length_when_packed(forward), _length_when_packed(backward))
+
+
+def _length_when_packed(edges: list[tuple[str, str]]) -> int:
     row: dict[str, int] = defaultdict(int)
-    for edge in outline.edges:
-        if not edge.loops_back:
-            row[edge.head] = max(row[edge.head], row[edge.tail] + 1)
-    return sum(abs(row[edge.head] - row[edge.tail]) for edge in outline.edges)
+    for start, end in edges:
+        row[end] = max(row[end], row[start] + 1)
+    return sum(abs(row[end] - row[start]) for start, end in edges)

@@ -74,7 +74,7 @@ class _Tracer:
             note = f"{note} The program ended with {error_in_brief(error)}".strip()
         graphs = {graph: place for place, graph in enumerate(self.outliners)}
         runs = tuple(
-            plain.Run(self._heading(run), ending_of(run), graphs.get(run.request.graph, 0))
+            plain.Run(self._heading(run), self._ending(run), graphs.get(run.request.graph, 0))
             for run in self.recording.runs
         )
         diagrams = tuple(outliner.diagram() for outliner in self.outliners.values())
@@ -202,6 +202,10 @@ class _Tracer:
     def _heading(self, run: Run) -> str:
         return call_of(run) + (f" in session {run.session + 1}" if self.several_sessions else "")
 
+    def _ending(self, run: Run) -> str:
+        was_cut_off = self.recording.tape.stopped or self.recording.tape.steps > MAX_STEPS_SHOWN
+        return "is under way" if run in self.states and not was_cut_off else ending_of(run)
+
     def _most_telling(self) -> int:
         """The error that ended it all, or a read that came too early, or the most sharing."""
         steps = self.steps
@@ -217,10 +221,10 @@ class _Tracer:
 
 def _crowding(memory: Memory) -> tuple[int, int]:
     """The most lasting holders that one buffer has, and how many there are in all."""
-    lasting = (shelf for shelf in memory.shelves if shelf.role != "tensor")
+    lasting = [shelf for shelf in memory.shelves if shelf.role != "tensor"]
     holders = Counter(holder.buffer for shelf in lasting for holder in shelf.holders)
     del holders[None]
-    return max(holders.values(), default=0), holders.total()
+    return max(holders.values(), default=0), holders.total() + sum(shelf.more for shelf in lasting)
 
 
 def _values(tensors: list[Tensor], tokens: Sequence[Token]) -> dict[str, str]:

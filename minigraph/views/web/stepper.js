@@ -42,7 +42,7 @@ export class Stepper {
     this.stride.ariaLabel = "How far one move goes";
     this.playButton = button("play", "Play or pause (Space)", () => this.togglePlay());
     this.counter = element("span", "mg-counter");
-    this.counter.style.minWidth = `${`step ${last} of ${last}`.length}ch`;
+    this.counter.style.width = `${`step ${last} of ${last}`.length}ch`;
     this.scrubber = Object.assign(element("input", "mg-scrubber"), { type: "range", max: last });
     this.scrubber.ariaLabel = "Step";
     this.scrubber.addEventListener("input", () => this.goTo(this.scrubber.valueAsNumber));

@@ -1,0 +1,136 @@
+"""`mg.play`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from minigraph.analysis.depiction.position import choices_of, position_of
+from minigraph.analysis.depiction.sentences import ending_of, error_in_brief, result_in_brief
+from minigraph.analysis.game import Game
+from minigraph.analysis.goals import is_error_class, is_reached
+from minigraph.graph.origin import here
+from minigraph.runtime.session import Session
+from minigraph.tools.recording import Recording
+from minigraph.views.markup import escape, tag
+from minigraph.views.page import image
+from minigraph.views.stepper import Stepper
+from minigraph.views.still import standalone_svg
+from minigraph.views.widgets import GameWidget
+
+
+class Play(GameWidget):
+    """A run that waits to be told which op fires next, by a click or from Python."""
+
+    def __init__(self, game: Game, goal: Any, goal_text: str) -> None:
+        self._game, self._goal, self._goal_text = game, goal, goal_text
+        self._origin = here()
+        self._moves: list[int] = []  # the step of each
+        super().__init__(self._without_kernel, picture=self._draw())
+        self.on_msg(self._on_move)
+
+    @property
+    def choices(self) -> list[str]:
+        """The ready ops whose order may matter. There are none once the run has ended."""
+        return [choice.label for choice in choices_of(self._game)]
+
+    @property
+    def reached(self) -> bool:
+        """Whether the run has ended, and met the goal."""
+        run = self._game.outcome
+        return run is not None and self._goal is not None and is_reached(self._goal, run)
+
+    @property
+    def recording(self) -> Recording:
+        """The run so far, to step through or to explain."""
+        return Recording(tape=self._game.recording.tape)
+
+    def choose(self, choice: int | str) -> None:
+        """Fire one of `choices`, given by its place or its text."""
+        choices = self.choices
+        if choice not in choices and choice not in range(len(choices)):
+            why = f"The choices are {choices}." if choices else "The run has ended."
+            raise ValueError(f"Cannot fire {choice!r}. {why}")
+        self._moves.append(self._game.recording.tape.steps + 1)
+        self._game.choose(choices.index(choice) if isinstance(choice, str) else choice)
+        self.picture = self._draw()
+
+    def undo(self) -> None:
+        """Take back the latest move."""
+        self._game.undo()
+        del self._moves[-1:]
+        self.picture = self._draw()
+
+    def reset(self) -> None:
+        self._game.reset()
+        self._moves.clear()
+        self.picture = self._draw()
+
+    def _on_move(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        match message:
+            case {"move": "choose", "index": index, "turn": turn} if turn == len(self._moves):
+                self.choose(index)
+            case {"move": "undo"}:
+                self.undo()
+            case {"move": "reset"}:
+                self.reset()
+
+    def _draw(self) -> dict[str, Any]:
+        self._game.recording.runs[0].origin = self._origin  # not the click that restarted it
+        self._stepper = Stepper(position_of(self._game, self._moves[-1] if self._moves else None))
+        result, status = self._judge()
+        return self._stepper.data(0) | {
+            "kind": "game",
+            "goal": self._goal_text,
+            "status": status,
+            "result": result,
+            "moves": len(self._moves),
+            "choices": [asdict(choice) for choice in choices_of(self._game)],
+        }
+
+    def _judge(self) -> tuple[str, str]:
+        """How the game stands, in one word for the page's style and in a sentence."""
+        run = self._game.outcome
+        if run is None:
+            return "playing", "Which ready op fires next?"
+        ending = f"The run {ending_of(run)}."
+        if not self._moves:
+            ending = f"There is nothing to choose: no two ops are rivals. {ending}"
+        if self._goal is None:
+            return "ended", ending
+        try:
+            if self.reached:
+                return "won", f"Goal reached! {ending}"
+        except Exception as error:  # raised under a click, nobody would see it
+            return "missed", f"{ending} The goal's test raised {error_in_brief(error)}"
+        return "missed", f"{ending} That is not the goal." + " Try another order." * bool(
+            self._moves
+        )
+
+    def _without_kernel(self) -> dict[str, str]:
+        lines = [self._goal_text, self.picture["status"]]
+        lines += [f"  {number}. {label}" for number, label in enumerate(self.choices, 1)]
+        words = "\n".join(filter(None, lines))
+        svg = standalone_svg(self._stepper.still(self.picture["last"]), words)
+        hint = tag("p", tag("small", "Run the cell to play."))
+        html = tag("div", tag("pre", escape(words)), image(svg, words), hint)
+        return {"text/plain": words, "text/html": html}
+
+
+def play(
+    session: Session, fetches: Any, feed_dict: Any = None, *, goal: Any = None, goal_text: str = ""
+) -> Play:
+    """Be the scheduler of one run: click the ready op that fires next. The session is not changed.
+
+    `goal` is the result wanted, a function that tests the result, or a class of error.
+    `goal_text` puts it in words, such as "Make the balance end at 1030".
+    """
+    return Play(Game(session, fetches, feed_dict), goal, goal_text or _in_words(goal))
+
+
+def _in_words(goal: Any) -> str:
+    if goal is None:
+        return ""
+    if is_error_class(goal):
+        return f"Goal: make the run raise {goal.__name__}."
+    if callable(goal):
+        return "Goal: find a result that passes the test."
+    return f"Goal: make the run return {result_in_brief(goal)}."

@@ -1,0 +1,83 @@
+"""Small programs for the tests of the pictures, each on a graph of its own."""
+
+import minigraph as mg
+from minigraph import tf
+
+AWKWARD = "</script>\"'\\日本&lt;"
+
+
+def queue_puzzle(copy=False, pushes=7):
+    with tf.Graph().as_default():
+        queue = tf.FIFOQueue(10_000, tf.float32)
+        counter = tf.Variable(1.0)
+        bumped = counter.assign_add(1)
+        push = queue.enqueue(bumped + 0 if copy else bumped)
+        pop = queue.dequeue()
+        with mg.watch() as recording, tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            for _ in range(pushes):
+                session.run(push)
+            session.run(pop)
+    return recording
+
+
+def fibonacci(seed=None, parallel_iterations=10):
+    with tf.Graph().as_default():
+        series = tf.Variable([1, 1] + [0] * 9)
+
+        def body(k, latest):
+            return k + 1, series[k].assign(series[k - 1] + series[k - 2])
+
+        loop = tf.while_loop(
+            lambda k, _: k < 11, body, [2, series], parallel_iterations=parallel_iterations
+        )
+        with tf.Session() as session:
+            session.run(series.initializer)
+            with mg.watch(seed=seed) as recording:
+                session.run(loop)
+    return recording
+
+
+def branch_and_empty_queue():
+    with tf.Graph().as_default():
+        flag = tf.placeholder(tf.bool, [])
+        x = tf.constant(3)
+        result = tf.cond(flag, lambda: x + 10, lambda: x * 2)
+        pop = tf.FIFOQueue(2, tf.int32).dequeue()
+        session = tf.Session(config=tf.ConfigProto(operation_timeout_in_ms=50))
+        try:
+            with mg.watch() as recording:
+                session.run(result, {flag: False})
+                session.run(pop)
+        except tf.errors.DeadlineExceededError:
+            return recording
+
+
+def awkward_text():
+    with tf.Graph().as_default():
+        größe = tf.Variable("</script>\"'\\日本&lt;")
+        with mg.watch() as recording, tf.Session() as session:
+            session.run(größe.initializer)
+    return recording
+
+
+def layers(blocks=3):
+    with tf.Graph().as_default() as graph:
+        x = tf.placeholder(tf.float32, name="x")
+        for block in range(blocks):
+            with tf.name_scope(f"block{block}"):
+                for _ in range(20):
+                    x = x * 2
+    return graph
+
+
+def bank():
+    """Two deposits that may lose an update: a session, and what to fetch."""
+    with tf.Graph().as_default():
+        balance = tf.Variable(1000)
+        deposits = [balance.assign(balance + 10), balance.assign(balance + 20)]
+        with tf.control_dependencies(deposits):
+            final = balance + 0
+        session = tf.Session()
+        session.run(balance.initializer)
+    return session, final

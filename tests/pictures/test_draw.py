@@ -1,0 +1,143 @@
+from xml.etree import ElementTree
+
+import pytest
+
+import minigraph as mg
+from minigraph import tf
+from minigraph.analysis.depiction.shrinking import MAX_NODES
+from minigraph.plain.outline import Box, Node, Outline
+from minigraph.views.dot import to_dot
+from minigraph.views.graph_picture import draw_graph
+from minigraph.views.layout import render
+from tests.pictures import programs
+
+
+def lines(drawing):
+    return [line.strip() for line in repr(drawing).splitlines()[1:]]
+
+
+def texts(svg):
+    return [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+def test_the_queue_puzzle_reads_as_it_was_written():
+    assert lines(mg.draw(programs.queue_puzzle().graphs[0])) == [
+        "queue (queue)",
+        "counter (variable)",
+        "bumped = counter.assign_add(1)  <-  ref counter",
+        "push = queue.enqueue(…)  <-  ref queue, ref bumped",
+        "pop = queue.dequeue()  <-  ref queue",
+        "init (initializer)",
+    ]
+
+
+def test_a_loop_is_a_box_without_its_plumbing():
+    drawing = mg.draw(programs.fibonacci().graphs[0])
+    assert lines(drawing)[1:-1] == [
+        "k  <-  k + 1",
+        "latest  <-  series, ref series[k].assign(…)",
+        "k < 11  <-  k",
+        "k + 1  <-  k",
+        "k - 1  <-  k",
+        "series[k - 1]  <-  series, k - 1",
+        "k - 2  <-  k",
+        "series[k - 2]  <-  series, k - 2",
+        "series[k - 1] + series[k - 2]  <-  series[k - 1], series[k - 2]",
+        "series[k].assign(…)  <-  ref series, k, series[k - 1] + series[k - 2]",
+    ]
+    assert "while (loop)" in texts(drawing._repr_svg_())
+
+
+def test_each_branch_is_a_box():
+    drawing = mg.draw(programs.branch_and_empty_queue().graphs[0])
+    assert {"if true", "if false"} <= set(texts(drawing._repr_svg_()))
+    assert "result = tf.cond(flag, …, …)  <-  x * 2, x + 10, flag" in lines(drawing)
+
+
+def test_a_control_edge_survives_the_folding_of_the_constant_that_carries_it():
+    v, x = tf.Variable(0), tf.placeholder(tf.int32)
+    write = v.assign(1)
+    with tf.control_dependencies([write]):
+        later = x + 1
+    assert not later.op.control_inputs
+    assert "later = x + 1  <-  x, after write" in lines(mg.draw())
+
+
+def test_every_node_shows_the_four_nodes_of_a_variable():
+    weights = tf.Variable([1.0], name="W")
+    tf.constant(1, name="unrelated")
+    assert lines(mg.draw(weights, every_node=True)) == [
+        "W/initial_value (constant)",
+        "W (variable)",
+        "W/Assign  <-  ref W, W/initial_value",
+        "W/read  <-  ref W",
+    ]
+
+
+def test_what_the_fetches_do_not_need_is_faded():
+    x = tf.constant(2)
+    wanted, _unwanted = x + 1, x * 3
+    faded = [
+        line for line in lines(mg.draw(tf.get_default_graph(), fetches=wanted)) if "not" in line
+    ]
+    assert faded == ["_unwanted = x * 3  <-  x  (not needed)"]
+
+
+def test_with_no_source_to_read_ops_go_by_their_names():
+    exec("tf.constant(2, name='two') * 3", {"tf": tf})
+    assert lines(mg.draw()) == ["two = 2 (constant)", "mul(·, 3)  <-  two"]
+
+
+def test_a_big_graph_collapses_by_name_scope():
+    assert lines(mg.draw(programs.layers()))[1:] == [
+        "block0 (scope)  <-  x",
+        "block1 (scope)  <-  block0",
+        "block2 (scope)  <-  block1",
+    ]
+    assert len(lines(mg.draw(programs.layers(), expand="block1"))) == 3 + 20
+    with pytest.raises(ValueError, match="block0, block1, block2"):
+        mg.draw(programs.layers(), expand="block9")
+
+
+def test_past_the_limit_it_shows_a_part_and_says_so():
+    x = tf.placeholder(tf.float32)
+    for _ in range(1999):
+        x = -x
+    assert f"showing {MAX_NODES} of 2,000 nodes" in repr(mg.draw(x))
+
+
+def test_an_empty_graph_draws():
+    assert "Graph of 0 nodes" in mg.draw()._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("g.svg", b"<svg"), ("g.PNG", b"\x89PNG"), ("g.dot", b"digraph"), ("g.html", b"<!doctype")],
+)
+def test_saving_needs_no_system_dot_and_prints_nothing(name, start, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("PATH", "")
+    mg.draw(tf.Variable(1) + 1).save(tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_bad_input_is_named(tmp_path):
+    with pytest.raises(TypeError, match="got float"):
+        mg.draw(8.0)
+    with pytest.raises(ValueError, match=r"\.svg or \.png"):
+        mg.draw().save(tmp_path / "g.gif")
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="not an element of this graph"):
+        mg.draw(tf.Graph(), fetches=tf.constant(1))
+
+
+@pytest.mark.parametrize("words", [programs.AWKWARD, "<b>", "ends in \\", "\\N \\l", 'a\\"b'])
+def test_text_stays_text_in_dot_and_svg(words):
+    outline = Outline((Node((words,), words, words, "op", words, words),), (), (Box(words, words),))
+    assert texts(draw_graph(outline).svg(words)) == [words] * 3
+    assert texts(render(to_dot(outline), "svg")) == [words] * 2
+
+
+def test_control_characters_do_not_break_the_svg():
+    secret = tf.constant("a\0b")
+    assert 'secret = "a␀b"' in texts(mg.draw(secret)._repr_svg_())

@@ -1,0 +1,156 @@
+"""What the stepper is given to show."""
+
+import threading
+
+import numpy as np
+import pytest
+
+import minigraph as mg
+from minigraph import tf
+from minigraph.analysis.depiction import trace as tracing
+from minigraph.analysis.depiction.trace import trace_of
+from minigraph.analysis.replay import Fired, replay
+from tests.pictures import programs
+
+
+def opening(recording):
+    trace = trace_of(recording)
+    return trace.steps[trace.opening]
+
+
+def pointed_at(step, role):
+    shelves = (shelf for shelf in step.memory.shelves if shelf.role == role)
+    return [holder.buffer for shelf in shelves for holder in shelf.holders]
+
+
+def sentences(recording):
+    return [step.sentence for step in trace_of(recording).steps if not step.plumbing]
+
+
+def test_the_queue_puzzle_opens_on_seven_slots_and_one_buffer():
+    step = opening(programs.queue_puzzle())
+    assert pointed_at(step, "queue") == pointed_at(step, "variable") * 7
+    assert [contents.cells for contents in step.memory.buffers.values()] == [(("8",),)]
+
+
+def test_adding_zero_gives_seven_buffers():
+    step = opening(programs.queue_puzzle(copy=True))
+    held = [step.memory.buffers[buffer].cells[0][0] for buffer in pointed_at(step, "queue")]
+    assert held == list("2345678")
+
+
+def test_a_write_says_who_else_changes_and_keeps_the_old_value():
+    steps = trace_of(programs.queue_puzzle()).steps
+    write = [step for step in steps if step.op == "AssignAdd"][2]
+    assert write.sentence == (
+        "counter.assign_add(1) adds 1 to counter, in place: "
+        "2 items in queue share that buffer, so they now hold 4 too."
+    )
+    assert write.line == "bumped = counter.assign_add(1)"
+    assert [contents.old for contents in write.memory.buffers.values()] == [{(0, 0): "3"}]
+
+
+def test_a_resource_variable_leaves_its_old_buffer_to_the_queue():
+    queue, counter = tf.FIFOQueue(3, tf.int32), tf.Variable(1, use_resource=True)
+    push = queue.enqueue(counter.assign_add(1))
+    with mg.watch() as recording, tf.Session() as session:
+        for op in (counter.initializer, push, push):
+            session.run(op)
+    assert any("so 1 item in queue keeps the old one, with 2" in s for s in sentences(recording))
+    assert len(set(pointed_at(opening(recording), "queue"))) == 2
+
+
+def test_a_pending_fetch_is_a_holder():
+    v = tf.Variable(1)
+    write = v.assign(v + 1)
+    with mg.watch() as recording, tf.Session() as session:
+        session.run(v.initializer)
+        session.run([v, write])
+    step = opening(recording)
+    assert pointed_at(step, "fetch") == pointed_at(step, "variable")
+    assert "the fetch of v" in step.sentence
+
+
+def test_steps_have_the_numbers_of_the_replay():
+    recording = programs.fibonacci(seed=1)
+    fired = {m.step: m.task.node.op.name for m in replay(recording.tape) if isinstance(m, Fired)}
+    assert dict(enumerate(step.op for step in trace_of(recording).steps)) == {0: None} | fired
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_series_is_wrong_just_when_a_read_came_too_early(seed):
+    recording = programs.fibonacci(seed=seed)
+    steps = trace_of(recording).steps
+    early = [step for step in steps if step.lane and step.lane.too_early_for]
+    assert bool(early) == (recording.runs[0].value[1][-1] != 89)
+    for read in early:
+        write = steps[read.lane.too_early_for].lane
+        assert (write.access, write.element) == ("write", read.lane.element)
+        assert write.iteration < read.lane.iteration
+
+
+def test_one_iteration_at_a_time_never_overlaps():
+    steps = trace_of(programs.fibonacci(seed=3, parallel_iterations=1)).steps
+    iterations = [step.lane.iteration for step in steps if step.lane]
+    assert iterations == sorted(iterations)
+    assert not any(step.lane.too_early_for for step in steps if step.lane)
+
+
+def test_ops_are_dead_blocked_or_pruned():
+    trace, states, history = trace_of(programs.branch_and_empty_queue()), {}, {}
+    for step in trace.steps:
+        history[step.run] = states = states | step.states
+    assert (history[0]["cond/add"], history[0]["cond/mul"]) == ("dead", "done")
+    assert (history[1]["cond/add"], history[1]["fifo_queue_Dequeue"]) == ("pruned", "blocked")
+    assert "is blocked: fifo_queue is empty. The run is cut short" in trace.steps[-1].sentence
+
+
+def test_a_failed_run_opens_on_the_op_that_failed():
+    v = tf.Variable(1)
+    with pytest.raises(tf.errors.FailedPreconditionError), mg.watch() as recording:
+        tf.Session().run([v + 1, tf.constant(1) * 2])
+    assert "Attempting to use uninitialized value" in opening(recording).sentence
+    assert pointed_at(opening(recording), "variable") == [None]
+
+
+def test_a_large_tensor_is_abbreviated_and_a_hidden_write_still_shows():
+    v = tf.Variable(np.zeros((200, 300)))
+    with mg.watch() as recording, tf.Session() as session:
+        session.run(v.initializer)
+        session.run(v[100, 150].assign(1).op)
+    (contents,) = opening(recording).memory.buffers.values()
+    assert (len(contents.cells), len(contents.cells[0]), contents.caption) == (4, 12, "(200x300)")
+    assert list(contents.old.values()) == ["…"]
+
+
+def test_a_long_queue_shows_its_front_and_counts_the_rest():
+    step = opening(programs.queue_puzzle(pushes=25))
+    assert [(len(s.holders), s.more) for s in step.memory.shelves if s.role == "queue"] == [
+        (10, 15)
+    ]
+    assert "25 items in queue" in step.sentence
+
+
+def test_past_the_limit_it_shows_the_first_steps_and_says_so(monkeypatch):
+    monkeypatch.setattr(tracing, "MAX_STEPS_SHOWN", 20)
+    trace = trace_of(programs.queue_puzzle())
+    assert (len(trace.steps), trace.note) == (21, "Showing the first 20 steps.")
+
+
+def test_runs_of_several_threads_share_one_memory():
+    queue = tf.FIFOQueue(1, tf.int32)
+    push, pop = queue.enqueue(7), queue.dequeue()
+    with mg.watch() as recording, tf.Session() as session:
+        feeder = threading.Thread(target=lambda: [session.run(push) for _ in range(3)])
+        feeder.start()
+        for _ in range(3):
+            session.run(pop)
+        feeder.join()
+    assert sum("takes 7 from the queue" in sentence for sentence in sentences(recording)) == 3
+
+
+def test_each_graph_gets_its_own_diagram():
+    with mg.watch() as recording:
+        programs.queue_puzzle(pushes=1)
+        programs.awkward_text()
+    assert [run.diagram for run in trace_of(recording).runs] == [0, 0, 0, 1]
