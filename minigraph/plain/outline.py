@@ -36,6 +36,7 @@ class Edge:
     tensor: str = ""
     consumer: str = ""
     value_length: int = 0  # the room for them, in characters; with none, they are not shown
+    shows_on_arrival: bool = False  # it may change on the way, as a variable does
     loops_back: bool = False
 
 

@@ -95,5 +95,6 @@ class _EdgeValues:
             place: value
             for tensor, value in step.outputs.items()
             for place in self.carrying[tensor]
+            if not self.edges[place].shows_on_arrival
         }
         return taken | given

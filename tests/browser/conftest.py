@@ -66,6 +66,9 @@ def lab_server(browser, tmp_path_factory):
     home = tmp_path_factory.mktemp("jupyter")
     folder, token = home / "notebooks", secrets.token_hex()
     folder.mkdir()
+    settings = home / "CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     places = ("CONFIG_DIR", "DATA_DIR", "RUNTIME_DIR")
     environment = os.environ | {f"JUPYTER_{place}": str(home / place) for place in places}
     command = [

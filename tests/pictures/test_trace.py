@@ -154,3 +154,37 @@ def test_each_graph_gets_its_own_diagram():
         programs.queue_puzzle(pushes=1)
         programs.awkward_text()
     assert [run.diagram for run in trace_of(recording).runs] == [0, 0, 0, 1]
+
+
+def test_a_cell_that_was_run_again_shows_only_its_latest_ops():
+    for _ in range(2):
+        counter = tf.Variable(0)
+        bump = counter.assign_add(1)
+        init = tf.global_variables_initializer()
+    with mg.watch() as recording, tf.Session() as session:
+        session.run(init)
+        session.run(bump)
+    outline = trace_of(recording).diagrams[0].as_written
+    assert [node.label for node in outline.nodes] == [
+        "counter",
+        "bump = counter.assign_add(1)",
+        "init",
+    ]
+    assert "unrelated to these runs" in outline.note
+    assert len(pointed_at(opening(recording), "variable")) == 1
+
+
+def test_an_unrelated_op_of_a_small_program_shows_as_pruned():
+    wanted, unwanted = tf.constant(1) + 1, tf.constant(2) * 2
+    with mg.watch() as recording:
+        tf.Session().run(wanted)
+    trace = trace_of(recording)
+    assert unwanted.op.name in [node.name for node in trace.diagrams[0].as_written.nodes]
+    assert trace.steps[0].states[unwanted.op.name] == "pruned"
+
+
+def test_every_component_of_an_item_is_told():
+    push = tf.FIFOQueue(1, [tf.int32, tf.float32]).enqueue([4, 0.5])
+    with mg.watch() as recording:
+        tf.Session().run(push)
+    assert "puts (4, 0.5) in the queue" in opening(recording).sentence

@@ -41,7 +41,8 @@ class Group(NamedTuple):
 
 
 def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
-    resources = list(resources_of(execution))
+    named = labels.folding.named
+    resources = [x for x in resources_of(execution) if named.get(x.name) not in labels.left_out]
     slots = [slot for slot in resources if isinstance(slot, Slot)]
     variables = (Holding(slot.name, name_of(slot, labels), slot.value) for slot in slots)
     yield Group("variable", "", "variables", len(slots), variables)

@@ -1,6 +1,7 @@
 """What to call each op: the learner's own words where they can be found, and else its name."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import cache
 
 from minigraph.analysis.depiction.abbreviation import brief
@@ -24,15 +25,15 @@ _NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
 
 
 class Labels:
-    def __init__(self, folding: Folding) -> None:
-        self.folding = folding
+    def __init__(self, folding: Folding, left_out: Collection[Operation] = ()) -> None:
+        self.folding, self.left_out = folding, left_out
         self._spell = cache(spelling_of)
         self._built_at: dict[Origin, list[Operation]] = defaultdict(list)
         for op in folding.ops:
             if folding.is_shown(op) and op.kind is not READ_VARIABLE:
                 self._built_at[op.origin].append(op)
         self._spelt = {op for ops in self._built_at.values() for op in _results(ops)}
-        stores = [op for op in folding.ops if op.kind.role in STORES]
+        stores = [op for op in folding.ops if op.kind.role in STORES and op not in left_out]
         self._store_names = Counter(self._python_name(op) for op in stores)
         self.short = cache(self._short)
         self.subject = cache(self._subject)
@@ -44,7 +45,8 @@ class Labels:
             return f"{self.short(op)} = {brief(op.attrs['value'], 18)}"
         if not name or not spelling or op.kind.role in _NAMED_THINGS:
             return self.subject(op)
-        return f"{name} = {spelling.within(max(LONGEST_LABEL - len(name) - 3, 18))}"
+        expression = spelling.within(max(LONGEST_LABEL - len(name), 18))
+        return self.subject(op) if expression.startswith("….") else f"{name} = {expression}"
 
     def detail(self, op: Operation) -> str:
         """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""
@@ -76,7 +78,8 @@ class Labels:
         if is_loop_variable(op):
             return self._loop_variable(op)
         if op.kind.role in STORES:
-            return name if name and self._store_names[name] == 1 else op.name
+            is_clear = name and self._store_names[name] == 1 and op not in self.left_out
+            return name if is_clear else op.name
         if name or op.kind.role in _NAMED_THINGS:
             return name or base_name(op)
         spelling = self._spelling(op)
@@ -98,7 +101,8 @@ class Labels:
         spelling = self._spell(merge.origin)
         names = spelling.loop_variables() if spelling else []
         place = fellows.index(merge)
-        return names[place] if len(names) == len(fellows) else f"loop variable {place + 1}"
+        is_named = len(names) == len(fellows) and names[place] != "_"
+        return names[place] if is_named else f"loop variable {place + 1}"
 
     def _unspelt(self, op: Operation) -> str:
         """With no expression to show them, folded constants show as arguments."""

@@ -8,6 +8,7 @@ from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
 from minigraph.analysis.depiction.boxes import boxes_around
 from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
+from minigraph.analysis.depiction.leftovers import leftovers
 from minigraph.analysis.depiction.shrinking import collapsed, cut_short, tidied
 from minigraph.analysis.depiction.spelling import clip
 from minigraph.graph.contexts import Branch
@@ -15,6 +16,7 @@ from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.control import LOOP_COND
 from minigraph.ops.declaration import Flow, Role
 from minigraph.plain.outline import Box, Diagram, Edge, Node, NodeRole, Outline
+from minigraph.plain.words import counted
 from minigraph.values import dtypes
 
 SMALL_PRINT_UP_TO = 8  # nodes; a larger picture is drawn too small for it
@@ -29,10 +31,17 @@ _ROLES: dict[Role, NodeRole] = {
 
 
 class Outliner:
-    def __init__(self, ops: Sequence[Operation], keep: Collection[Operation] = ()) -> None:
-        self.ops = ops
+    def __init__(
+        self,
+        ops: Sequence[Operation],
+        keep: Collection[Operation] = (),
+        used: Collection[Operation] = (),
+    ) -> None:
+        """Ops in `keep` are never folded away. Those unrelated to any `used` may be left out."""
         self.folding = Folding(ops, keep)
-        self.labels = Labels(self.folding)
+        left_out = leftovers(self.folding, used)
+        self.ops = [op for op in ops if op not in left_out]
+        self.labels = Labels(self.folding, left_out)
         self._contexts = {op.context.name: op.context for op in ops if op.context}
         self._boxes: dict[str, Box] = {}
 
@@ -42,7 +51,10 @@ class Outliner:
         """Ops outside `needed` are faded, and the scopes in `expand` are never collapsed."""
         needed = set(self.ops) if needed is None else needed
         as_written = collapsed(tidied(self._as_written(needed)), expand)
-        return Diagram(cut_short(as_written), cut_short(tidied(self._every_node(needed))))
+        diagram = Diagram(cut_short(as_written), cut_short(tidied(self._every_node(needed))))
+        if left_out := len(self.labels.left_out):
+            return diagram.noting(f"Left out: {counted(left_out, 'op')} unrelated to these runs.")
+        return diagram
 
     def _every_node(self, needed: Container[Operation]) -> Outline:
         nodes, edges = [], []
@@ -82,6 +94,7 @@ class Outliner:
     def _node(self, op: Operation, parts: list[str], needed: bool) -> Node:
         role = "op" if op.kind.role is Role.PLUMBING else _ROLES.get(op.kind.role, "op")
         label, detail = clip(self.labels.label(op), 2 * LONGEST_LABEL), self.labels.detail(op)
+        detail = "" if label.startswith(detail) else detail
         return Node((op.name, *parts), label, detail, role, _tooltip(op), self._box(op), needed)
 
     def _edges_into(self, op: Operation, head: Operation, seen: set[Operation]) -> Iterator[Edge]:
@@ -135,6 +148,7 @@ def _data_edge(tail: Operation, head: Operation, tensor: Tensor, consumer: Opera
         tensor.name,
         consumer.name,
         value_length=_value_length(tensor, tail),
+        shows_on_arrival=tail.kind.role is Role.VARIABLE,
         loops_back=head.kind.flow is Flow.MERGE and tail.number > head.number,
     )
 
@@ -144,7 +158,7 @@ def _value_length(tensor: Tensor, tail: Operation) -> int:
     if tensor.dtype is dtypes.resource:
         return 0
     if tensor.spec.shape == ():
-        return 3 if tensor.dtype.is_integer else 5
+        return 4 if tensor.dtype.is_integer else 5
     return 0 if tensor.dtype.is_ref or tail.kind.role is Role.VARIABLE else LONGEST_ON_EDGE
 
 

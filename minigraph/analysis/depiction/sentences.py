@@ -35,6 +35,9 @@ class Narrator:
         self.access, self.labels = access, labels
         self.kind = self.task.node.kind
         self.inputs = [self._input(place, token) for place, token in enumerate(self.task.inputs)]
+        last = len(self.kind.parameters) - 1
+        if last > 0 and self.kind.parameters[last].is_list and len(self.inputs) > last + 1:
+            self.inputs[last] = f"({', '.join(self.inputs[last:])})"
         self.target = value_of(access.slot) if access and access.writes else None
 
     def tell(self, fired: Fired) -> str:

@@ -1,14 +1,16 @@
 """A recording as a trace: for each step its sentence, its states, its values and its memory."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
-from minigraph.analysis.depiction.access import Access, access_of, value_of
+from minigraph.analysis.depiction.access import access_of, value_of
 from minigraph.analysis.depiction.folding import STORES, is_initializer, is_loop_variable
 from minigraph.analysis.depiction.holders import fetch_label, groups_of, input_tensors
+from minigraph.analysis.depiction.lanes import EarlyReads, lane_mark
 from minigraph.analysis.depiction.memory import MemoryCamera
+from minigraph.analysis.depiction.opening import most_telling
 from minigraph.analysis.depiction.outline import Outliner
 from minigraph.analysis.depiction.sentences import Narrator, ending_of, error_in_brief
 from minigraph.analysis.depiction.spelling import clip, spelling_of
@@ -21,15 +23,13 @@ from minigraph.graph.nodes import Tensor
 from minigraph.ops.declaration import Effect, Role
 from minigraph.ops.sources import FETCH
 from minigraph.plain import trace as plain
-from minigraph.plain.trace import LaneMark, Memory, OpState, Step, Trace
-from minigraph.runtime.frames import Tag
+from minigraph.plain.trace import OpState, Step, Trace
 from minigraph.runtime.tape import Run
 from minigraph.values.errors import OpError
 from minigraph.values.resources import Token
 
 MAX_STEPS_SHOWN = 20_000
 MAX_GRAPHS_SHOWN = 12
-READS_REMEMBERED = 200  # in each run, while looking for those that came too early
 
 _CHANGING = (Effect.OVERWRITES, Effect.MUTATES)
 
@@ -50,7 +50,9 @@ def outliner_for(recording: Recording, graph: Graph) -> Outliner:
     requests = [run.request for run in recording.runs if run.request.graph is graph]
     ends = [x for request in requests for x in (*request.elements, *request.feeds)]
     keep = {x.op if isinstance(x, Tensor) else x for x in ends}
-    return Outliner(graph.get_operations()[: recording.ops_after.get(graph)], keep)
+    ops = graph.get_operations()[: recording.ops_after.get(graph)]
+    built_meanwhile = ops[recording.ops_before.get(graph, len(ops)) :]
+    return Outliner(ops, keep, used=[*keep, *built_meanwhile])
 
 
 class _Tracer:
@@ -64,7 +66,7 @@ class _Tracer:
         self.states: dict[Run, RunStates] = {}
         self.on_show: dict[Graph, dict[str, OpState]] = defaultdict(dict)
         self.latest: dict[Run, int] = {}
-        self.reads: dict[Run, deque[tuple[int, Tag, Access]]] = {}
+        self.reads: dict[Run, EarlyReads] = {}
         self.failure: int | None = None
         self.initializing: set[int] = set()
 
@@ -78,7 +80,8 @@ class _Tracer:
             for run in self.recording.runs
         )
         diagrams = tuple(outliner.diagram() for outliner in self.outliners.values())
-        return Trace(diagrams, runs, tuple(self.steps), self._most_telling(), note)
+        opening = most_telling(self.steps, self.failure, self.initializing)
+        return Trace(diagrams, runs, tuple(self.steps), opening, note)
 
     def _follow_replay(self) -> str:
         """Gives a note, if not everything is shown."""
@@ -112,7 +115,7 @@ class _Tracer:
         outliner = self.outliners[run.request.graph]
         states = self.states[run] = RunStates(execution, list(outliner.folding.named))
         states.update(execution)
-        self.reads[run] = deque(maxlen=READS_REMEMBERED)
+        self.reads[run] = EarlyReads()
         if not self.steps:
             memory = self.camera.picture(groups_of(execution, outliner.labels))
             sentence = "Nothing has fired yet. The run needs only the ops that are not pruned."
@@ -144,7 +147,7 @@ class _Tracer:
                 states=self._newly_on_show(run, states),
                 inputs=inputs,
                 outputs=_values(produced, results),
-                lane=None if plumbing else _lane_mark(task.iteration.tag, narrator.access),
+                lane=None if plumbing else lane_mark(task.iteration.tag, narrator.access),
                 plumbing=plumbing,
                 changes_state=succeeded and kind.effect in _CHANGING,
             )
@@ -154,31 +157,17 @@ class _Tracer:
         if isinstance(fired.result, OpError) and fired.result is fired.execution.error:
             self.failure = fired.step
         if succeeded and narrator.access and task.iteration.tag:
-            self._check_order(fired, narrator.access)
+            self.reads[run].note(self.steps, task.iteration.tag, narrator.access)
 
     def _is_plumbing(self, fired: Fired, narrator: Narrator) -> bool:
         task, op = fired.task, fired.task.node.op
         if not isinstance(fired.result, Sequence) or task.node.tensor is not None:
             return False  # it failed or is blocked, or it is a feed or a fetch
-        if task.dead and not isinstance(op.context, Branch):
+        if op in narrator.labels.left_out or (task.dead and not isinstance(op.context, Branch)):
             return True
         if op.kind.role in (*STORES, Role.CONSTANT) or is_loop_variable(op):
             return True
         return not narrator.labels.folding.is_shown(op) and op.kind.effect not in _CHANGING
-
-    def _check_order(self, fired: Fired, access: Access) -> None:
-        """A read is too early if an earlier iteration has yet to write what it reads."""
-        tag, reads = fired.task.iteration.tag, self.reads[fired.run]
-        if not access.writes:
-            reads.append((fired.step, tag, access))
-            return
-        for number, read_tag, read in reads:
-            step = self.steps[number]
-            is_unmarked = step.lane and step.lane.too_early_for is None
-            if step.lane and is_unmarked and _is_later(read_tag, tag) and read.overlaps(access):
-                warning = f"Too early: iteration {tag[-1][1]} writes it only at step {fired.step}."
-                lane = replace(step.lane, too_early_for=fired.step)
-                self.steps[number] = replace(step, sentence=f"{step.sentence} {warning}", lane=lane)
 
     def _end(self, run: Run) -> None:
         if not run.error:
@@ -206,26 +195,6 @@ class _Tracer:
         was_cut_off = self.recording.tape.stopped or self.recording.tape.steps > MAX_STEPS_SHOWN
         return "is under way" if run in self.states and not was_cut_off else ending_of(run)
 
-    def _most_telling(self) -> int:
-        """The error that ended it all, or a read that came too early, or the most sharing."""
-        steps = self.steps
-        if self.failure is not None and steps[self.failure].run == steps[-1].run:
-            return self.failure
-        for number, step in enumerate(steps):
-            if step.lane and step.lane.too_early_for is not None:
-                return number
-        changes = [n for n, step in enumerate(steps) if step.changes_state]
-        candidates = [n for n in changes if n not in self.initializing] or [len(steps) - 1]
-        return max(candidates, key=lambda number: (_crowding(steps[number].memory), number))
-
-
-def _crowding(memory: Memory) -> tuple[int, int]:
-    """The most lasting holders that one buffer has, and how many there are in all."""
-    lasting = [shelf for shelf in memory.shelves if shelf.role != "tensor"]
-    holders = Counter(holder.buffer for shelf in lasting for holder in shelf.holders)
-    del holders[None]
-    return max(holders.values(), default=0), holders.total() + sum(shelf.more for shelf in lasting)
-
 
 def _values(tensors: list[Tensor], tokens: Sequence[Token]) -> dict[str, str]:
     values = {}
@@ -233,19 +202,3 @@ def _values(tensors: list[Tensor], tokens: Sequence[Token]) -> dict[str, str]:
         if (value := value_of(token)) is not None:
             values[tensor.name] = clip(brief(value, LONGEST_ON_EDGE), LONGEST_ON_EDGE + 2)
     return values
-
-
-def _lane_mark(tag: Tag, access: Access | None) -> LaneMark | None:
-    if not tag:
-        return None
-    loop, iteration = tag[-1][0], tuple(number for _, number in tag)
-    if access is None:
-        return LaneMark(loop, iteration)
-    return LaneMark(loop, iteration, "write" if access.writes else "read", access.element)
-
-
-def _is_later(tag: Tag, other: Tag) -> bool:
-    for (loop, iteration), (other_loop, other_iteration) in zip(tag, other, strict=False):
-        if loop != other_loop or iteration != other_iteration:
-            return loop == other_loop and iteration > other_iteration
-    return False

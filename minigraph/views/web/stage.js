@@ -32,7 +32,7 @@ export class Stage {
   // The panels share the width as their pictures do, so that their text is the same size.
   shareWidth(memory) {
     const sizes = [this.graph.frame, memory].map((panel) => panel.firstChild.viewBox.baseVal);
-    const [graphWidth, memoryWidth] = sizes.map(({ width }) => Math.max(360, Math.min(width, 900)));
+    const [graphWidth, memoryWidth] = sizes.map(({ width }) => Math.max(360, Math.min(width, 760)));
     this.panels.style.setProperty("--columns", `${graphWidth}fr ${memoryWidth}fr`);
     const [graphHeight, memoryHeight] = sizes.map(({ height }) => height);
     this.panels.style.setProperty("--graph-height", `${graphHeight}px`);
