@@ -45,7 +45,7 @@ def nobody_can_help() -> bool:
 
 def _may_act(thread: threading.Thread, top: FrameType) -> bool:
     waits = top.f_globals.get("__name__") == "threading" and top.f_code.co_name in _WAITS
-    if waits and top.f_locals.get("timeout") is None:
+    if waits and top.f_locals.get("timeout") in (None, -1):  # a lock spells "for ever" as -1
         return False
     if thread is threading.main_thread() or isinstance(thread, threading.Timer):
         return True

@@ -2,6 +2,8 @@
 
 from minigraph.tf import app as app
 from minigraph.tf import compat as compat
+from minigraph.tf import debugging as debugging
+from minigraph.tf import dtypes as dtypes
 from minigraph.tf import errors as errors
 from minigraph.tf import initializers as initializers
 from minigraph.tf import linalg as linalg
@@ -9,6 +11,7 @@ from minigraph.tf import logging as logging
 from minigraph.tf import losses as losses
 from minigraph.tf import math as math
 from minigraph.tf import nn as nn
+from minigraph.tf import queue as queue
 from minigraph.tf import random as random
 from minigraph.tf import strings as strings
 from minigraph.tf import summary as summary

@@ -32,11 +32,12 @@ def case(
     strict: bool = False,
     name: str = "case",
 ) -> Any:
-    """The first branch whose predicate is true. With no default, the last branch is the default."""
+    """The first branch whose predicate is true. With no default, one of them must be."""
     pairs = _checked_pairs(pred_fn_pairs)
     with name_scope(name, "case", [predicate for predicate, _ in pairs]):
         if default is None:
-            default = _last_branch(pairs)
+            predicates = [predicate for predicate, _ in pairs]
+            default = partial(_if_last_holds, predicates, _last_branch(pairs))
         checks = (
             [_at_most_one([predicate for predicate, _ in pairs])] if exclusive and pairs else []
         )
@@ -73,10 +74,16 @@ def _first_true(pairs: Sequence[tuple[Tensor, Branch]], default: Branch, strict:
 
 
 def _last_branch(pairs: list[tuple[Tensor, Branch]]) -> Branch:
-    """Take the last pair off the list. Its predicate is never looked at."""
+    """Take the last pair off the list, to stand in for the default."""
     if not pairs:
         raise ValueError(teaching("There is no branch to choose.", "Give one, or a default."))
     return pairs.pop()[1]
+
+
+def _if_last_holds(predicates: list[Tensor], branch: Branch) -> Any:
+    claim = "Input error: None of conditions evaluated as True:"
+    with control_dependencies([Assert(predicates[-1], [claim, predicates], len(predicates))]):
+        return branch()
 
 
 def _at_most_one(predicates: list[Tensor]) -> Operation:

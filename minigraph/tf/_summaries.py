@@ -24,6 +24,7 @@ def _summarizing(kind: OpType) -> Callable[..., Tensor]:
         family: Any = None,
         values: Any = None,
     ) -> Tensor:
+        tensorboard("compat")  # if it is missing, say so now and not in the middle of a run
         tensor = values if tensor is None else tensor
         name = re.sub(r"[\s:]", "_", f"{family}/{name}" if family else name)
         with name_scope(name, values=tensor) as scope:

@@ -1,0 +1,64 @@
+"""Writes names.md from the code. After adding a name: `uv run python docs/write_names.py`."""
+
+import importlib
+from pathlib import Path
+from types import ModuleType
+
+from minigraph import tf
+
+PAGE = Path(__file__).with_name("names.md")
+
+OPENING = """\
+# Names
+
+Every TensorFlow 1.15 name that `from minigraph import tf` has. `tf.compat.v1` has the same ones.
+Any other name raises `AttributeError`. [differences.md](differences.md) says where these behave
+differently. `uv run python docs/write_names.py` writes this page, and a test holds it to the code.
+"""
+
+# The modules of minigraph/tf/ in each area. The names of all others come last.
+AREAS = {
+    "Graphs and sessions": ["graphs", "ordering", "logging"],
+    "Types and shapes": ["types"],
+    "Constants and feeds": ["sources", "filling"],
+    "Variables": ["variables", "variable_sets", "assignment"],
+    "Scopes and sharing": ["scopes", "sharing"],
+    "Initializers": ["initializers"],
+    "Loops and branches": ["loops", "branches", "cases", "tensor_arrays", "sweeps"],
+    "Queues": ["queues"],
+    "Checks, printing and Python": ["checks", "callbacks"],
+    "Random numbers": ["random"],
+    "Shaping and picking": ["shapes", "joining", "picking", "blocks"],
+    "Reductions": ["reductions"],
+    "Matrices": ["matrices"],
+}
+
+
+def table(heading, rows):
+    lines = [f"| {heading} | Names |", "|---|---|"]
+    for label, names in rows.items():
+        listed = ", ".join(f"`{name}`" for name in sorted(names, key=lambda x: (x.lower(), x)))
+        lines.append(f"| {label} | {listed} |")
+    return "\n".join(lines)
+
+
+def names_in(modules):
+    return {x for name in modules for x in importlib.import_module(f"minigraph.tf._{name}").__all__}
+
+
+def page():
+    spaces = [name for name in dir(tf) if isinstance(getattr(tf, name), ModuleType)]
+    areas = {area: names_in(modules) for area, modules in AREAS.items()}
+    areas["Arithmetic, gradients and the rest"] = set(dir(tf)).difference(spaces, *areas.values())
+    inner = {
+        f"`tf.{space}`": [name for name in dir(getattr(tf, space)) if not name.startswith("_")]
+        for space in spaces
+    }
+    return (
+        f"{OPENING}\n## In `tf`\n\n{table('Area', areas)}\n\n"
+        f"## In its namespaces\n\n{table('Namespace', inner)}\n"
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
