@@ -183,4 +183,9 @@ def _check_allowed(kind: OpType, parameter: Parameter, found: DType) -> None:
             f"Value passed to parameter '{parameter.name}' has DataType {found.name} not in list "
             f"of allowed values: {', '.join(dtype.name for dtype in allowed)}"
         )
+        if len(allowed) == 1:
+            what = (
+                f"Input '{parameter.name}' of '{kind.name}' Op has type {found.name} "
+                f"that does not match expected type of {allowed[0].name}."
+            )
         raise TypeError(teaching(what, "Convert it with tf.cast first."))

@@ -9,7 +9,7 @@ from minigraph.ops.declaration import Effect, OpType, Spec, like_first
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import Value
 from minigraph.values.dtypes import NUMBERS, REALS, DType
-from minigraph.values.errors import InvalidArgumentError, teaching
+from minigraph.values.errors import InvalidArgumentError, UnimplementedError, teaching
 
 Allowed = tuple[DType, ...] | None
 
@@ -81,11 +81,22 @@ LOGICAL_AND = comparison("LogicalAnd", np.logical_and, "and", _TRUTHS)
 LOGICAL_OR = comparison("LogicalOr", np.logical_or, "or", _TRUTHS)
 LOGICAL_NOT = unary("LogicalNot", np.logical_not, "negates {0}", _TRUTHS)
 
+
+def _cast(x: Value, dtype: DType) -> Value:
+    if (x.dtype.kind == "O") != (dtype is dtypes.string):
+        source = dtypes.as_dtype(x.dtype).kernel_name
+        advice = "A cast neither parses nor prints. Use tf.string_to_number or tf.as_string."
+        raise UnimplementedError.saying(
+            f"Cast {source} to {dtype.kernel_name} is not supported", advice
+        )
+    return x.astype(dtype.numpy, copy=False)
+
+
 CAST = OpType(
     "Cast",
     takes="x",
     infer=lambda x, dtype: Spec(dtype, x.shape),
-    kernel=lambda x, dtype: x.astype(dtype.numpy, copy=False),
+    kernel=_cast,
     effect=Effect.MAY_SHARE,
     sentence="converts {0} to another type, giving {out}.",
 )

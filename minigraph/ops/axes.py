@@ -1,5 +1,9 @@
 """Reading the inputs that name axes and sizes, as far as a shape rule can know them."""
 
+import functools
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from minigraph.ops.declaration import Spec
 from minigraph.values import shapes
 from minigraph.values.errors import teaching
@@ -49,6 +53,20 @@ def spliced(shape: tuple[Size, ...], axis: int, *middle: Size) -> tuple[Size, ..
 def unknown(shape: Shape, more: int = 0) -> Shape:
     """A shape of which only the rank is known: that of `shape`, and `more`."""
     return None if shape is None else (None,) * (len(shape) + more)
+
+
+def merged(alike: Iterable[Shape]) -> Shape:
+    """All that is known about a shape that several tensors must share."""
+    return functools.reduce(shapes.merge, alike, None)
+
+
+@contextmanager
+def rephrased(what: str, advice: str) -> Iterator[None]:
+    """Add one op's own words to a general complaint about shapes, and replace its advice."""
+    try:
+        yield
+    except ValueError as clash:
+        raise ValueError(teaching(f"{str(clash).splitlines()[0]}. {what}", advice)) from None
 
 
 def total(parts: list[Size]) -> Size:

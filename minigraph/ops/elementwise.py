@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from minigraph.ops import axes
 from minigraph.ops.arithmetic import binary, comparison, dividing, unary
 from minigraph.ops.declaration import Effect, OpType, Spec
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import Value
 from minigraph.values.dtypes import FLOATS, INEXACT, NUMBERS, REALS
-from minigraph.values.errors import teaching
 
 
 def sigmoid(x: Value) -> Any:
@@ -88,12 +88,19 @@ IS_NAN = _test("IsNan", np.isnan, "not a number")
 IS_INF = _test("IsInf", np.isinf, "infinite")
 IS_FINITE = _test("IsFinite", np.isfinite, "finite")
 
+
+def _add_n_rule(*inputs: Spec) -> Spec:
+    with axes.rephrased(
+        "Inputs to operation AddN of type AddN must have the same size and shape.",
+        "Unlike +, tf.add_n does not broadcast.",
+    ):
+        return Spec(inputs[0].dtype.base_dtype, axes.merged(x.shape for x in inputs))
+
+
 ADD_N = OpType(
     "AddN",
     takes="*inputs:T",
-    infer=lambda *xs: Spec(
-        xs[0].dtype.base_dtype, functools.reduce(shapes.merge, (x.shape for x in xs))
-    ),
+    infer=_add_n_rule,
     kernel=lambda *xs: functools.reduce(np.add, xs),
     effect=Effect.MAY_SHARE,
     sentence="adds up its inputs, giving {out}.",
@@ -104,16 +111,15 @@ ADD_N = OpType(
 
 def _select_rule(condition: Spec, t: Spec, e: Spec) -> Spec:
     """The condition is one for all, one for each row, or one for each element."""
-    try:
+    with axes.rephrased(
+        "Inputs to operation Select must have the same size and shape.",
+        "tf.where does not broadcast. Use tf.where_v2, or tf.fill and tf.zeros_like.",
+    ):
         shape = shapes.merge(t.shape, e.shape)
         if condition.shape and len(condition.shape) > 1:
             shape = shapes.merge(shape, condition.shape)
         elif condition.shape and shape is not None:
             shape = shapes.merge(shape, condition.shape + shape[1:])
-    except ValueError as clash:
-        what = f"{str(clash).splitlines()[0]}. Inputs to operation Select must have the same size"
-        advice = "tf.where does not broadcast. Use tf.where_v2, or tf.fill and tf.zeros_like."
-        raise ValueError(teaching(f"{what} and shape.", advice)) from None
     return Spec(t.dtype.base_dtype, shape)
 
 

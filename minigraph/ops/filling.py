@@ -63,13 +63,13 @@ def _range_rule(*bounds: Spec) -> Spec:
     if None in numbers:
         return Spec(dtype, (None,))
     # Floats count their steps in their own precision.
-    exact = int if dtype.is_integer else dtype.as_numpy_dtype
+    exact: Any = int if dtype.is_integer else dtype.as_numpy_dtype
     return Spec(dtype, (_range_length(*map(exact, numbers)),))
 
 
 def _range(start: Value, limit: Value, delta: Value) -> Value:
     if start.dtype.kind == "i":
-        return np.arange(start.item(), limit.item(), delta.item(), start.dtype)
+        return np.arange(int(start), int(limit), int(delta), dtype=start.dtype)
     steps: Value = np.arange(_range_length(start[()], limit[()], delta[()])) * delta + start
     return steps
 

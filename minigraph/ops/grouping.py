@@ -1,6 +1,5 @@
 """Ops that sort rows into groups, or elements into order."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -107,7 +106,7 @@ def _stitched_length(indices: Any) -> int:
 
 def _stitch_rule(*inputs: Spec) -> Spec:
     indices, data = _halves(inputs)
-    row = functools.reduce(shapes.merge, map(_row_shape, data, indices))
+    row = axes.merged(map(_row_shape, data, indices))
     known = [places.known for places in indices if places.known is not None]
     length = _stitched_length(known) if len(known) == len(indices) else None
     return Spec(data[0].dtype.base_dtype, shapes.join((length,), row))

@@ -1,6 +1,5 @@
 """Ops that join tensors along an axis, and ops that cut them apart."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -22,20 +21,21 @@ def _concat_rule(*inputs: Spec) -> Spec:
     if not ranked[0]:
         what = "Can't concatenate scalars (use tf.stack instead)"
         raise ValueError(teaching(what, "concat extends an axis, and a scalar has none."))
-    parts = [shapes.with_rank(value.shape, len(ranked[0])) for value in values]
+    listed = " vs. ".join(shapes.brackets(value.shape) for value in values)
+    with axes.rephrased(
+        f"ConcatOp : Ranks of all input tensors should match: {listed}",
+        "concat adds no axis. Give the pieces the same number, with tf.expand_dims.",
+    ):
+        parts = [shapes.with_rank(value.shape, len(ranked[0])) for value in values]
     if axis is None:
         return Spec(dtype, axes.unknown(parts[0]))
     at = axes.place(axis, len(parts[0]))
-    length = axes.total([part[at] for part in parts])
-    try:
-        joined = functools.reduce(shapes.merge, [axes.spliced(part, at, length) for part in parts])
-    except ValueError as clash:
-        listed = " vs. ".join(map(shapes.brackets, parts))
-        what = (
-            f"{str(clash).splitlines()[0]}. ConcatOp : Dimensions of inputs should match: {listed}"
-        )
-        raise ValueError(teaching(what, f"The pieces may differ along axis {at} only.")) from None
-    return Spec(dtype, joined)
+    with axes.rephrased(
+        f"ConcatOp : Dimensions of inputs should match: {listed}",
+        f"The pieces may differ along axis {at} only.",
+    ):
+        others = axes.merged(axes.spliced(part, at) for part in parts) or ()
+    return Spec(dtype, (*others[:at], axes.total([part[at] for part in parts]), *others[at:]))
 
 
 CONCAT = OpType(
@@ -142,16 +142,9 @@ UNPACK = OpType(
 
 def _block_size(whole: Size, start: Size, length: Size) -> Size:
     """A length of -1 reaches to the end."""
-    if whole is None or start is None or length is None:
-        return None if length == -1 else length
-    if not 0 <= start <= whole:
-        what = f"Expected begin[0] in [0, {whole}], but got {start}"
-    elif not -1 <= length <= whole - start:
-        what = f"Expected size[0] in [0, {whole - start}], but got {length}"
-    else:
-        return whole - start if length == -1 else length
-    advice = "tf.slice takes a start and a size for each axis, and stays inside the tensor."
-    raise InvalidArgumentError.saying(what, advice)
+    if length != -1:
+        return length
+    return None if whole is None or start is None else whole - start
 
 
 def _slice_rule(x: Spec, begin: Spec, size: Spec) -> Spec:
@@ -160,15 +153,23 @@ def _slice_rule(x: Spec, begin: Spec, size: Spec) -> Spec:
     if not ranked:
         return Spec(x.dtype.base_dtype, None)
     columns = [shapes.with_rank(given, len(ranked[0])) for given in (x.shape, starts, lengths)]
-    try:
-        return Spec(x.dtype.base_dtype, tuple(map(_block_size, *columns)))
-    except InvalidArgumentError as error:
-        raise ValueError(error.message) from None
+    return Spec(x.dtype.base_dtype, axes.checked(tuple(map(_block_size, *columns))))
+
+
+def _span(axis: int, whole: int, start: int, length: int) -> slice:
+    if not 0 <= start <= whole:
+        what = f"Expected begin[{axis}] in [0, {whole}], but got {start}"
+    elif not -1 <= length <= whole - start:
+        what = f"Expected size[{axis}] in [0, {whole - start}], but got {length}"
+    else:
+        return slice(start, None if length == -1 else start + length)
+    advice = "tf.slice takes a start and a size for each axis, and stays inside the tensor."
+    raise InvalidArgumentError.saying(what, advice)
 
 
 def _slice(x: Value, begin: Value, size: Value) -> Value:
     columns = zip(x.shape, begin.tolist(), size.tolist(), strict=True)
-    key: list[Any] = [slice(at, at + _block_size(whole, at, n)) for whole, at, n in columns]
+    key: list[Any] = [_span(axis, *column) for axis, column in enumerate(columns)]
     return x[(*key, ...)]
 
 

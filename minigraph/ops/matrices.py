@@ -18,7 +18,9 @@ EYE = OpType(
     "Eye",
     takes="shape:index",
     infer=lambda shape, dtype: Spec(dtype, axes.sizes(shape)),
-    kernel=lambda shape, dtype: np.broadcast_to(np.eye(*shape[-2:], dtype=bool), shape.tolist()),
+    kernel=lambda shape, dtype: np.broadcast_to(
+        np.eye(shape[-2], shape[-1], dtype=bool), shape.tolist()
+    ),
     effect=Effect.ALLOCATES,
     sentence="makes a matrix with ones on its diagonal: {out}.",
     recheck=True,

@@ -12,7 +12,6 @@ from minigraph.values import shapes
 from minigraph.values.buffers import Value
 from minigraph.values.dtypes import FLOATS, NUMBERS, REALS
 from minigraph.values.errors import InvalidArgumentError, teaching
-from minigraph.values.shapes import brackets
 
 # With these two, a SELU layer keeps its inputs' mean at 0 and their variance at 1.
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
@@ -68,12 +67,13 @@ _SCORES_THE_GUESS = "measures how far the scores {0} are from the labels {1}: {o
 
 
 def _cross_entropy_rule(logits: Spec, labels: Spec, axis: int) -> Spec:
-    try:
-        shape = shapes.broadcast(logits.shape, labels.shape)
-    except ValueError as clash:
-        what = f"{str(clash).splitlines()[0]}: logits and labels must be broadcastable"
-        advice = "These labels are one-hot rows. For class numbers, use the sparse_ function."
-        raise ValueError(teaching(what, advice)) from None
+    shape = logits.shape
+    if shapes.is_known(shape) and shapes.is_known(labels.shape):
+        with axes.rephrased(
+            "logits and labels must be broadcastable",
+            "These labels are one-hot rows. For class numbers, use the sparse_ function.",
+        ):
+            shape = shapes.broadcast(shape, labels.shape)
     if shape is not None:
         shape = axes.spliced(shape, axes.place(axis, len(shape)))
     return Spec(logits.dtype.base_dtype, shape)
@@ -94,12 +94,18 @@ def _sparse_rule(logits: Spec, labels: Spec) -> Spec:
     rows = None if logits.shape is None else logits.shape[:-1]
     if shapes.compatible(rows, labels.shape):
         return Spec(logits.dtype.base_dtype, shapes.merge(rows, labels.shape))
-    ranks = [len(spec.shape or ()) for spec in (labels, logits)]
-    what = "Shape mismatch: logits and labels must have the same first dimension"
-    if ranks[0] != ranks[1] - 1:
-        what = "Rank mismatch: Rank of labels (received {}) should equal rank of logits minus 1"
-        what = f"{what} (received {{}})".format(*ranks)
-    what += f", got logits shape {brackets(logits.shape)} and labels shape {brackets(labels.shape)}"
+    given, scores = labels.shape or (), logits.shape or ()
+    if len(given) != len(scores) - 1:
+        what = (
+            f"Rank mismatch: Rank of labels (received {len(given)}) should equal "
+            f"rank of logits minus 1 (received {len(scores)})."
+        )
+    else:
+        what = (
+            f"Shape mismatch: The shape of labels (received {given}) should equal the shape of "
+            f"logits except for the last dimension (received {scores}): "
+            "logits and labels must have the same first dimension."
+        )
     raise ValueError(teaching(what, "These labels are class numbers: one for each row of scores."))
 
 
@@ -139,8 +145,12 @@ def _bias_rule(value: Spec, bias: Spec) -> Spec:
     width, shape = shapes.with_rank(bias.shape, 1), value.shape
     if shape is not None:
         axes.place(-2, len(shape))
-        shapes.broadcast(shape, width)  # its complaint is the clearer one
-        shape = shapes.merge(shape, shape[:-1] + width)
+        with axes.rephrased(
+            "Must provide as many biases as the last dimension of the input tensor",
+            "A bias is a vector as long as one row.",
+        ):
+            shapes.broadcast(shape, width)  # TensorFlow's first complaint
+            shape = shapes.merge(shape, shape[:-1] + width)
     return Spec(value.dtype.base_dtype, shape)
 
 

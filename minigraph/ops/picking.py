@@ -119,6 +119,8 @@ WHERE = OpType(
 
 def _on_a_new_tensor(name: str, write: Write) -> OpType:
     def infer(tensor: Spec, indices: Spec, updates: Spec) -> Spec:
+        if updates.shape is not None:
+            axes.place(0, len(updates.shape))
         write.check(tensor.shape, indices, updates)
         return like_first(tensor)
 

@@ -11,8 +11,10 @@ from minigraph.ops.declaration import Effect, OpType, Spec
 from minigraph.values import shapes
 from minigraph.values.buffers import Value
 from minigraph.values.dtypes import DType
-from minigraph.values.errors import teaching
+from minigraph.values.errors import InvalidArgumentError, teaching
 from minigraph.values.shapes import Shape, brackets
+
+_ONLY_REGROUPS = "A reshape only regroups elements: it adds and drops none."
 
 
 def _measuring(name: str, infer: Callable[..., Spec], measure: Callable[[Value], Any]) -> OpType:
@@ -55,13 +57,15 @@ def _reshaped(shape: Shape, wanted: Spec) -> Shape:
     target = axes.vector(wanted)
     if target is None:
         return None
-    if target.count(-1) > 1:
-        what = f"Only one input size may be -1, not those in {brackets(target)}"
-        raise ValueError(teaching(what, "One size can be worked out from the others; two cannot."))
     given = axes.checked(tuple(size for size in target if size != -1))
     missing = None
-    if shapes.is_known(shape) and shapes.is_known(given):
-        missing = _missing_size(math.prod(shape), math.prod(given), target)
+    if shape is not None and shapes.is_known(given) and target.count(-1) < 2:
+        count, product = math.prod(size for size in shape if size is not None), math.prod(given)
+        if shapes.is_known(shape):
+            missing = _missing_size(count, product, target)
+        elif -1 not in target and count and product % count:
+            what = f"Dimension size must be evenly divisible by {count} but is {product}"
+            raise ValueError(teaching(what, _ONLY_REGROUPS))
     return tuple(missing if size == -1 else size for size in target)
 
 
@@ -76,13 +80,16 @@ def _missing_size(count: int, product: int, target: tuple[int | None, ...]) -> i
         what += f"{requested} requires a multiple of {product}"
     else:
         return count // (product or 1)
-    raise ValueError(teaching(what, "A reshape only regroups elements: it adds and drops none."))
+    raise ValueError(teaching(what, _ONLY_REGROUPS))
 
 
 def _reshape(x: Value, shape: Value) -> Value:
     sizes = shape.tolist()
     if shape.ndim != 1 or min(sizes, default=0) < -1:
         raise ValueError  # NumPy would let these pass; the shape rule says what is wrong
+    if sizes.count(-1) > 1:
+        advice = "One size can be worked out from the others; two cannot. Use tf.shape(x)[axis]."
+        raise InvalidArgumentError.saying("Only one input size may be -1", advice)
     return x.reshape(sizes)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from minigraph.ops import axes
 from minigraph.ops.declaration import Effect, OpType, Spec
+from minigraph.ops.filling import zero_of
 from minigraph.values import shapes
 from minigraph.values.buffers import Value, allocate
 from minigraph.values.errors import teaching
@@ -14,8 +15,14 @@ from minigraph.values.shapes import brackets
 
 def _tile_rule(x: Spec, multiples: Spec) -> Spec:
     counts = axes.sizes(multiples)
+    if x.shape is not None:
+        with axes.rephrased(
+            f"Expected multiples argument to be a vector of length {len(x.shape)}",
+            "Give one count for each axis. To repeat along a new axis, tf.expand_dims first.",
+        ):
+            counts = shapes.with_rank(counts, len(x.shape))
     if counts is None:
-        return Spec(x.dtype.base_dtype, axes.unknown(x.shape))
+        return Spec(x.dtype.base_dtype, None)
     pairs = zip(shapes.with_rank(x.shape, len(counts)), counts, strict=True)
     shape = tuple(None if size is None or n is None else size * n for size, n in pairs)
     return Spec(x.dtype.base_dtype, shape)
@@ -97,7 +104,9 @@ def _pad_rule(x: Spec, paddings: Spec, *_: Spec, mode: str = "constant") -> Spec
 def _pad(x: Value, paddings: Value, filler: Value | None = None) -> Value:
     if not paddings.any():
         return x
-    padded = np.full(x.shape + paddings.sum(axis=1), 0 if filler is None else filler, x.dtype)
+    padded = np.full(
+        x.shape + paddings.sum(axis=1), zero_of(x.dtype) if filler is None else filler, x.dtype
+    )
     starts = paddings[:, 0].tolist()
     padded[tuple(slice(at, at + size) for at, size in zip(starts, x.shape, strict=True))] = x
     return padded

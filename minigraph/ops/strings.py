@@ -1,12 +1,12 @@
 """Ops on text, which a tensor holds as bytes."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
+from minigraph.ops import axes
 from minigraph.ops.declaration import Effect, OpType, Spec
-from minigraph.values import dtypes, shapes
+from minigraph.values import dtypes
 from minigraph.values.buffers import Value
 from minigraph.values.dtypes import DType
 from minigraph.values.errors import InvalidArgumentError
@@ -54,7 +54,7 @@ STRING_TO_NUMBER = OpType(
 def _join_rule(*inputs: Spec, separator: bytes) -> Spec:
     """A scalar is joined to every element. All other inputs have one shape."""
     others = [x.shape for x in inputs if x.shape != ()]
-    return Spec(dtypes.string, functools.reduce(shapes.merge, others or [()]))
+    return Spec(dtypes.string, axes.merged(others or [()]))
 
 
 def _join(*inputs: Value, separator: bytes) -> Any:

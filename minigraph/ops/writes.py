@@ -101,10 +101,17 @@ def points(combine: Combine, does: str) -> Write:
             return
         expected = indices.shape[:-1] + shape[indices.shape[-1] :]
         if indices.shape[-1] > len(shape) or not shapes.compatible(expected, updates.shape):
+            outer, found = indices.shape[:-1], updates.shape or ()
             what = (
-                f"The outer and inner dimensions of updates.shape={brackets(updates.shape)} must "
-                f"match indices.shape={brackets(indices.shape)} and output.shape={brackets(shape)}"
+                f"The outer {len(outer)} dimensions of indices.shape={brackets(indices.shape)} "
+                f"must match the outer {len(outer)} dimensions"
             )
+            if shapes.compatible(outer, found[: len(outer)]):
+                what = (
+                    f"The inner {len(expected) - len(outer)} dimensions of output.shape="
+                    f"{brackets(shape)} must match the inner {len(found) - len(outer)} dimensions"
+                )
+            what += f" of updates.shape={brackets(updates.shape)}"
             raise ValueError(teaching(what, "Each row of the indices takes one update."))
 
     def cells(target: Value, indices: Value, _: Value) -> Any:

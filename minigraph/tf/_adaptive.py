@@ -63,9 +63,9 @@ class _Remembering(Optimizer):
         rows, places = unique(grad.indices)
         summed = unsorted_segment_sum(grad.values, places, size(rows))
         results = self._step(summed, rate, *[gather(slot, rows) for slot in slots])
-        step, *parts = (IndexedSlices(result, rows) for result in results)
+        moved, *parts = (IndexedSlices(result, rows) for result in results)
         kept = [slot.scatter_update(part) for slot, part in zip(slots, parts, strict=True)]
-        return [variable.scatter_sub(step), *kept]
+        return [variable.scatter_sub(moved), *kept]
 
 
 class MomentumOptimizer(_Remembering):
@@ -139,9 +139,11 @@ class AdamOptimizer(_Remembering):
 
     def _make_slots(self, variables: list[Variable]) -> None:
         if not self._powers or self._powers[0].graph is not variables[0].graph:
-            kind = {"use_resource": isinstance(variables[0], ResourceVariable)}
+            is_resource = isinstance(variables[0], ResourceVariable)
             self._powers = [
-                Variable(beta, trainable=False, name=f"beta{number}_power", **kind)
+                Variable(
+                    beta, trainable=False, name=f"beta{number}_power", use_resource=is_resource
+                )
                 for number, beta in enumerate(self._betas, start=1)
             ]
         super()._make_slots(variables)

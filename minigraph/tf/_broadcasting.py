@@ -4,11 +4,13 @@ from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.reductions import SUM
+from minigraph.ops.reshaping import SHAPE
 from minigraph.ops.spreading import BROADCAST_GRADIENT_ARGS, BROADCAST_TO, stretched_axes
-from minigraph.tf._building import build, build_op
+from minigraph.tf._building import build
 from minigraph.tf._derivatives import gradient_of
-from minigraph.tf._shapes import reshape, shape
+from minigraph.tf._shapes import reshape
 from minigraph.values import shapes
+from minigraph.values.dtypes import int32
 
 __all__ = ["broadcast_to"]
 
@@ -21,8 +23,8 @@ def summed_back(grad: Tensor, x: Tensor, other: Tensor) -> Tensor:
     """The gradient of `x`, from that of the `x` that was stretched to meet `other`."""
     mine, theirs = x.spec.shape, other.spec.shape
     if not (shapes.is_known(mine) and shapes.is_known(theirs)):
-        sizes = shape(x)
-        axes = build_op(BROADCAST_GRADIENT_ARGS, sizes, shape(other)).outputs[0]
+        sizes, other_sizes = (build(SHAPE, tensor, out_type=int32) for tensor in (x, other))
+        axes = build(BROADCAST_GRADIENT_ARGS, sizes, other_sizes)
         return reshape(build(SUM, grad, axes, keep_dims=False), sizes)
     if mine == shapes.broadcast(mine, theirs):
         return grad

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.builder import holds_operands
+from minigraph.graph.builder import holds_operands, operands_in
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import filling as ops
 from minigraph.tf import _shapes
@@ -15,8 +15,10 @@ from minigraph.tf._casting import cast
 from minigraph.tf._derivatives import gradient_of, stops_gradient
 from minigraph.tf._sources import constant, convert_to_tensor
 from minigraph.values import dtypes, shapes
+from minigraph.values.dtypes import DType
 from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape, as_shape
+from minigraph.values.literals import literal
+from minigraph.values.tensor_shape import Dimension, TensorShape, as_shape
 
 __all__ = [
     "fill", "lin_space", "linspace", "one_hot", "ones", "ones_like", "range", "zeros", "zeros_like",
@@ -44,8 +46,11 @@ def filled(shape: Any, element: Any, name: str | None, default_name: str) -> Ten
         sizes = as_shape(shape)
         if shapes.is_known(sizes) and math.prod(sizes) <= _LARGEST_CONSTANT:
             return constant(np.broadcast_to(element, sizes), name=scope)
-        # Converting a list with None in it gives the usual complaint.
-        listed = shape if isinstance(shape, TensorShape) else sizes
+        if not shapes.is_known(sizes) and not isinstance(shape, TensorShape | Dimension):
+            what = "Failed to convert object of type list. Expected int32, got None of type"
+            advice = "For a size that is unknown until the run, use tf.shape(x)[axis], not None."
+            raise TypeError(teaching(f"{what} 'NoneType' instead.", advice))
+        listed = sizes if shapes.is_known(sizes) else shape  # converting that says what is unknown
         return fill(convert_to_tensor(listed, name="shape_as_tensor"), constant(element), scope)
 
 
@@ -84,10 +89,19 @@ def range(
         start, limit = 0, start
     with name_scope(name, "Range", [start, limit, delta]) as scope:
         named = {"start": start, "limit": limit, "delta": delta}
-        bounds = [convert_to_tensor(bound, dtype, label) for label, bound in named.items()]
         # The one place where types are promoted: to float if any is, and to 64 bits.
-        widest = max((x.dtype.base_dtype for x in bounds), key=lambda t: (t.is_floating, t.size))
+        widest = max(map(_dtype_of, named.values()), key=lambda t: (t.is_floating, t.size))
+        widest = widest if dtype is None else dtype
+        bounds = [
+            convert_to_tensor(bound, dtype if holds_operands(bound) else widest, label)
+            for label, bound in named.items()
+        ]
         return build(ops.RANGE, *[cast(bound, widest) for bound in bounds], name=scope)
+
+
+def _dtype_of(data: Any) -> DType:
+    first = next(operands_in(data), None)
+    return dtypes.as_dtype(literal(data).dtype) if first is None else first.dtype.base_dtype
 
 
 def linspace(start: Any, stop: Any, num: Any, name: str | None = None) -> Tensor:

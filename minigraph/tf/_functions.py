@@ -19,10 +19,12 @@ __all__ = [
     "sqrt", "square", "tan", "tanh",
 ]  # fmt: skip
 
+Function = Callable[..., Tensor]
+
 
 def with_slope(
     kind: OpType, slope: Callable[[Tensor, Tensor], Any], times: OpType = MUL
-) -> Callable[..., Tensor]:
+) -> Function:
     """The `tf` function for an op y = f(x), whose derivative is `slope(x, y)`."""
 
     @gradient_of(kind)
@@ -40,21 +42,21 @@ expm1 = with_slope(ops.EXPM1, lambda x, y: exp(x))
 log = with_slope(ops.LOG, lambda x, y: reciprocal(x))
 log1p = with_slope(ops.LOG1P, lambda x, y: reciprocal(1 + x))
 sin = with_slope(ops.SIN, lambda x, y: cos(x))
-cos = with_slope(ops.COS, lambda x, y: -sin(x))
+cos: Function = with_slope(ops.COS, lambda x, y: -sin(x))
 tan = with_slope(ops.TAN, lambda x, y: reciprocal(square(cos(x))))
 asin = with_slope(ops.ASIN, lambda x, y: rsqrt(1 - square(x)))
 acos = with_slope(ops.ACOS, lambda x, y: -rsqrt(1 - square(x)))
 atan = with_slope(ops.ATAN, lambda x, y: reciprocal(1 + square(x)))
 sinh = with_slope(ops.SINH, lambda x, y: cosh(x))
-cosh = with_slope(ops.COSH, lambda x, y: sinh(x))
+cosh: Function = with_slope(ops.COSH, lambda x, y: sinh(x))
 tanh = with_slope(ops.TANH, lambda x, y: 1 - square(y))
 sigmoid = with_slope(ops.SIGMOID, lambda x, y: y * (1 - y))
 erf = with_slope(ops.ERF, lambda x, y: 2 / math.sqrt(math.pi) * exp(-square(x)))
 
 # Where no gradient arrives, these three pass none back, even if their slope there is infinite.
 sqrt = with_slope(ops.SQRT, lambda x, y: 0.5 / y, ops.MUL_NO_NAN)
-rsqrt = with_slope(ops.RSQRT, lambda x, y: -0.5 * y**3, ops.MUL_NO_NAN)
-reciprocal = with_slope(ops.RECIPROCAL, lambda x, y: -square(y), ops.MUL_NO_NAN)
+rsqrt: Function = with_slope(ops.RSQRT, lambda x, y: -0.5 * y**3, ops.MUL_NO_NAN)
+reciprocal: Function = with_slope(ops.RECIPROCAL, lambda x, y: -square(y), ops.MUL_NO_NAN)
 
 negative = of_one(NEG)
 gradient_of(NEG)(lambda op, grad: [-grad])
@@ -62,7 +64,7 @@ gradient_of(NEG)(lambda op, grad: [-grad])
 abs = of_one(ABS)
 gradient_of(ABS)(lambda op, grad: [grad * sign(op.inputs[0])])
 
-sign = of_one(ops.SIGN)
+sign: Function = of_one(ops.SIGN)
 gradient_of(ops.SIGN)(lambda op, grad: [zeros_like(op.inputs[0])])
 
 floor = of_one(ops.FLOOR)

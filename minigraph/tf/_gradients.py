@@ -8,7 +8,7 @@ from minigraph.graph.graph import get_default_graph
 from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.declaration import Effect, Role
-from minigraph.tf import _filling, _ordering
+from minigraph.tf import _ordering
 from minigraph.tf._arithmetic import add_n
 from minigraph.tf._building import name_scope
 from minigraph.tf._casting import cast
@@ -63,7 +63,8 @@ def gradients(
         sources = [x._storage if isinstance(x, Variable) else convert_to_tensor(x) for x in xs]
         walk = _Walk(gate_gradients)
         for number, (y, weight) in enumerate(zip(ys, weights, strict=True)):
-            walk.send(y, _first_gradient(y, weight, f"grad_ys_{number}"))
+            if _carries_gradient(y):
+                walk.send(y, _first_gradient(y, weight, f"grad_ys_{number}"))
         for op in walk.ops_between(sources, ys):
             if op not in stops:
                 walk.pass_through(op)
@@ -140,8 +141,8 @@ class _Walk:
     def total(self, tensor: Tensor) -> Gradient | None:
         parts = self.arrived[tensor]
         if len(parts) > 1:
-            is_dense = all(isinstance(part, Tensor) for part in parts)
-            parts[:] = [add_n(parts) if is_dense else _all_rows(parts)]
+            sparse = [part for part in parts if isinstance(part, IndexedSlices)]
+            parts[:] = [_all_rows(sparse) if len(sparse) == len(parts) else add_n(parts)]
         return parts[0] if parts else None
 
     def pass_through(self, op: Operation) -> None:
@@ -165,14 +166,8 @@ def _dense(output: Tensor, grad: Gradient | None) -> Tensor | None:
     return zeros_like(output, optimize=False) if output.dtype.is_floating else None
 
 
-def _all_rows(parts: list[Gradient]) -> IndexedSlices:
+def _all_rows(sparse: list[IndexedSlices]) -> IndexedSlices:
     """A sum of IndexedSlices just lists the rows of them all."""
-    sparse = [
-        IndexedSlices(part, _filling.range(shape(part)[0]), shape(part))
-        if isinstance(part, Tensor)
-        else part
-        for part in parts
-    ]
     widest = max((part.indices.dtype.base_dtype for part in sparse), key=lambda dtype: dtype.size)
     indices = concat([cast(part.indices, widest) for part in sparse], 0)
     values = concat([part.values for part in sparse], 0)

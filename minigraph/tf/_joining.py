@@ -20,8 +20,8 @@ __all__ = ["concat", "reverse", "reverse_v2", "split", "stack", "unstack"]
 
 def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     if isinstance(values, Integral):
-        what = "Expected int32, got list containing Tensors of type '_Message' instead."
-        raise TypeError(teaching(what, "Since TensorFlow 1.0 the tensors come before the axis."))
+        what = f"Shape {convert_to_tensor(axis).shape} must have rank 0"
+        raise ValueError(teaching(what, "Since TensorFlow 1.0 the tensors come before the axis."))
     values = values if isinstance(values, list | tuple) else [values]
     if not values:
         what = (

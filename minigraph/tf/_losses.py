@@ -1,5 +1,6 @@
 """`tf.losses`: weighing many errors into one number, which is kept in a collection."""
 
+from collections.abc import Callable
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
@@ -36,7 +37,7 @@ def compute_weighted_loss(
     reduction: str = Reduction.SUM_BY_NONZERO_WEIGHTS,
 ) -> Any:
     # What each reduction divides by is the sum of this, over all elements.
-    counted = {
+    counted: dict[str, Callable[[Tensor], Tensor]] = {
         Reduction.MEAN: lambda weight: weight,
         Reduction.SUM_OVER_BATCH_SIZE: lambda weight: zeros_like(weight) + 1,
         Reduction.SUM_BY_NONZERO_WEIGHTS: lambda weight: cast(not_equal(weight, 0), float32),

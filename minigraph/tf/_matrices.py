@@ -73,7 +73,7 @@ def _as_matrix(x: Tensor, summed: Any) -> tuple[Tensor, list[Any]]:
     """A matrix whose rows run over the free axes, and the sizes of those axes."""
     rank = len(x.shape)
     listed = [summed] if isinstance(summed, Integral) else summed
-    inner = [axis_rules.place(axis, rank) for axis in listed]
+    inner = [axis_rules.place(int(axis), rank) for axis in listed]
     free = [axis for axis in range(rank) if axis not in inner]
     sizes: list[Any] = [
         shape(x)[axis] if size is None else size for axis, size in enumerate(x.shape.as_list())

@@ -77,10 +77,7 @@ class Optimizer:
         with variables[0].graph.as_default():
             self._make_slots(variables)
             with name_scope(name, self._name) as scope:
-                given = self._learning_rate
-                rate = convert_to_tensor(
-                    given() if callable(given) else given, name="learning_rate"
-                )
+                rate = self._rate()
                 writes = self._finish([self._update(*pair, rate) for pair in pairs])
                 if global_step is None:
                     step = group(writes, name=scope)

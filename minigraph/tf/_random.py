@@ -1,5 +1,6 @@
 """Random tensors. Each run draws anew, and a seed makes every session draw the same sequence."""
 
+from collections.abc import Callable
 from typing import Any
 
 from minigraph.graph.graph import get_default_graph
@@ -40,7 +41,7 @@ def _as_dims(shape: Any) -> Tensor:
     return convert_to_tensor(shape, name="shape", preferred_dtype=dtypes.int32)
 
 
-def _bell(kind: OpType, default_name: str) -> Any:
+def _bell(kind: OpType, default_name: str) -> Callable[..., Tensor]:
     def draw(
         shape: Any,
         mean: Any = 0.0,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from minigraph.graph.graph import graph_of
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import reductions as ops
 from minigraph.ops.declaration import OpType
@@ -17,7 +18,7 @@ from minigraph.tf._functions import exp, log, sqrt, square
 from minigraph.tf._logic import equal, is_finite, not_equal, where
 from minigraph.tf._passing import stop_gradient
 from minigraph.tf._shapes import rank, reshape, shape, size
-from minigraph.tf._sources import convert_to_tensor
+from minigraph.tf._sources import constant, convert_to_tensor
 from minigraph.tf._spellings import either
 from minigraph.values import dtypes
 
@@ -59,9 +60,10 @@ def _reducing(kind: OpType) -> Callable[..., Tensor]:
 
 
 def _all_axes(x: Any) -> Tensor:
-    if isinstance(x, Tensor) and x.spec.shape is not None:
-        return x.graph.convert(list(range(len(x.spec.shape))), dtypes.int32)  # type: ignore[no-any-return]
-    return _filling.range(rank(x))
+    with graph_of(x).as_default():
+        if isinstance(x, Tensor) and x.spec.shape is not None:
+            return constant(list(range(len(x.spec.shape))), dtypes.int32)
+        return _filling.range(rank(x))
 
 
 reduce_sum = _reducing(ops.SUM)
