@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from minigraph.graph import defaults
@@ -19,6 +20,9 @@ Element = Tensor | Operation
 
 class GraphDef(NamedTuple):
     node: list[NodeDef]
+
+    def __str__(self) -> str:
+        return "".join(f"node {{\n{indent(str(node), '  ')}}}\n" for node in self.node)
 
 
 class Graph(Builder, Permanent):

@@ -28,6 +28,10 @@ class NodeDef(NamedTuple):
     op: str
     input: list[str]
 
+    def __str__(self) -> str:
+        inputs = "".join(f'input: "{name}"\n' for name in self.input)
+        return f'name: "{self.name}"\nop: "{self.op}"\n{inputs}'
+
 
 class Operation(Permanent):
     """A node of a graph."""
@@ -95,8 +99,7 @@ class Operation(Permanent):
         return f"<tf.Operation '{self.name}' type={self.type}>"
 
     def __str__(self) -> str:
-        inputs = "".join(f'input: "{name}"\n' for name in self.node_def.input)
-        return f'name: "{self.name}"\nop: "{self.type}"\n{inputs}'
+        return str(self.node_def)
 
 
 class Tensor(Operand["Tensor"]):

@@ -59,7 +59,12 @@ class MonitoredSession:
 
 
 def MonitoredTrainingSession(
-    master: str = "", is_chief: bool = True, config: ConfigProto | None = None, **others: Any
+    master: str = "",
+    is_chief: bool = True,
+    *,
+    config: ConfigProto | None = None,
+    stop_grace_period_secs: float = 120,
+    **others: Any,
 ) -> MonitoredSession:
     refuse("MonitoredTrainingSession", master=master or None, is_chief=not is_chief, **others)
-    return MonitoredSession(config=config)
+    return MonitoredSession(config=config, stop_grace_period_secs=stop_grace_period_secs)

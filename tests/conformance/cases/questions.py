@@ -329,3 +329,10 @@ def monitored_session_runs_a_pipeline_to_its_end(tf):
         while not sess.should_stop():
             seen.append(sess.run(index))
     return seen
+
+
+@case()
+def printed_graph_def_lists_its_nodes(tf):
+    """Each with its name, its type and its inputs."""
+    tf.group(tf.no_op("first"), name="second")
+    return str(tf.get_default_graph().as_graph_def()).partition("versions")[0]
