@@ -1,0 +1,27 @@
+"""A five-minute tour."""
+
+from minigraph import tf
+from minigraph.course.authoring import Lesson
+
+lesson = Lesson("00-start-here")
+
+
+@lesson.prediction(
+    "Which three numbers are served?",
+    choices={
+        "[1, 2, 3]": "That is what the program seems to say, and it would be so if the queue "
+        "kept a copy of each number. Run the next cell.",
+        "[0, 1, 2]": "That would be so if `ticket` were the count before adding. It is the count "
+        "after, but there is a bigger surprise. Run the next cell.",
+        "[3, 3, 3]": "Strange but true. Run the next cells to see how it comes about.",
+    },
+    right="[3, 3, 3]",
+)
+def three_tickets() -> list[int]:
+    counter, queue = tf.Variable(0), tf.FIFOQueue(3, tf.int32)
+    join, serve = queue.enqueue(tf.assign_add(counter, 1)), queue.dequeue()
+    with tf.Session() as session:
+        session.run(counter.initializer)
+        for _ in range(3):
+            session.run(join)
+        return [int(session.run(serve)) for _ in range(3)]
