@@ -49,6 +49,7 @@ class Stepper:
             "opening": opening,
             "last": len(steps) - 1,
             "note": self.trace.note,
+            "longestSentence": _sentence(max(steps, key=lambda step: len(step.sentence))),
             "graphs": [
                 [self._view(written, diagram.as_written), self._view(every, diagram.every_node)]
                 for (written, every), diagram in zip(self.graphs, self.trace.diagrams, strict=True)

@@ -11,7 +11,9 @@ from minigraph.views.panel import Panel
 GAP = 12
 _LINE = 21
 _FONT_SIZE = 15
-_TOOLTIP = re.compile("<title>[^<]*</title>")  # an <img> never shows them
+_ONLY_FOR_LIVE = re.compile(
+    r'<title>[^<]*</title>|<g data-[\w-]+="[^"]*"></g>| data-[\w-]+="[^"]*"'
+)
 
 
 def stack(*panels: Panel) -> Panel:
@@ -47,5 +49,5 @@ def caption(words: str, width: float, style: str) -> Panel:
 def standalone_svg(panel: Panel, description: str) -> str:
     """It brings its own styles, and white paper: an <img> cannot see the page's theme."""
     paper = tag("rect", width="100%", height="100%", fill="#fff")
-    markup = tag("style", picture_style()) + paper + _TOOLTIP.sub("", panel.markup)
+    markup = tag("style", picture_style()) + paper + _ONLY_FOR_LIVE.sub("", panel.markup)
     return Panel(markup, panel.width, panel.height).svg(description)

@@ -141,3 +141,9 @@ def test_text_stays_text_in_dot_and_svg(words):
 def test_control_characters_do_not_break_the_svg():
     secret = tf.constant("a\0b")
     assert 'secret = "a␀b"' in texts(mg.draw(secret)._repr_svg_())
+
+
+def test_a_name_argument_names_the_node_and_leaves_the_expression():
+    total = tf.Variable(0)
+    total.assign_add(1, name="bump")
+    assert "bump = total.assign_add(1)  <-  ref total" in lines(mg.draw())

@@ -9,6 +9,7 @@ from minigraph.analysis.depiction.boxes import boxes_around
 from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
 from minigraph.analysis.depiction.leftovers import leftovers
+from minigraph.analysis.depiction.selection import ancestors
 from minigraph.analysis.depiction.shrinking import collapsed, cut_short, tidied
 from minigraph.analysis.depiction.spelling import clip
 from minigraph.graph.contexts import Branch
@@ -20,6 +21,7 @@ from minigraph.plain.words import counted
 from minigraph.values import dtypes
 
 SMALL_PRINT_UP_TO = 8  # nodes; a larger picture is drawn too small for it
+IDLE_SPELT_UP_TO = 2  # ops that no recorded run needs; more go by their names, to save room
 
 _ROLES: dict[Role, NodeRole] = {
     Role.CONSTANT: "constant",
@@ -41,6 +43,7 @@ class Outliner:
         self.folding = Folding(ops, keep)
         left_out = leftovers(self.folding, used)
         self.ops = [op for op in ops if op not in left_out]
+        self._at_work = ancestors(used or ops)
         self.labels = Labels(self.folding, left_out)
         self._contexts = {op.context.name: op.context for op in ops if op.context}
         self._boxes: dict[str, Box] = {}
@@ -75,6 +78,10 @@ class Outliner:
         for part, host in folding.host.items():
             parts[host].append(part.name)
         nodes = [self._node(op, parts[op], op in needed) for op in self.ops if folding.is_shown(op)]
+        idle = [op for op in self.ops if folding.is_shown(op) and op not in self._at_work]
+        if len(idle) > IDLE_SPELT_UP_TO:
+            names_of_idle = {op.name: self.labels.short(op) for op in idle}
+            nodes = [replace(n, label=names_of_idle.get(n.name, n.label)) for n in nodes]
         if len(nodes) > SMALL_PRINT_UP_TO:
             explained = {op.name for op in self.ops if is_loop_variable(op)}
             nodes = [node if node.name in explained else replace(node, detail="") for node in nodes]

@@ -17,7 +17,7 @@ End = tuple[int | None, int | None]  # a line and a column
 
 class Spelling(NamedTuple):
     expression: ast.AST
-    name: str  # what it was assigned to, if anything
+    name: str  # what it was assigned to, or else its `name=`, if either
     module: ast.Module
 
     def within(self, length: int) -> str:
@@ -62,6 +62,9 @@ def clip(words: str, length: int) -> str:
 @lru_cache(maxsize=1024)
 def _shortened(expression: ast.AST, length: int) -> str:
     shortened = copy.deepcopy(expression)
+    for call in ast.walk(shortened):
+        if isinstance(call, ast.Call):  # an op's name has a place of its own in the picture
+            call.keywords = [word for word in call.keywords if word.arg != "name"]
     while len(written := ast.unparse(shortened)) > length:
         parts = [part for part in _operands(shortened) if len(ast.unparse(part)) > 1]
         if not parts:
@@ -90,8 +93,16 @@ def _index(source: str) -> dict[End, dict[End, Spelling]]:
             names |= _assigned(node.targets[0], node.value)
         elif isinstance(node, _BUILDERS):
             ending_here = index.setdefault((node.end_lineno, node.end_col_offset), {})
-            ending_here[node.lineno, node.col_offset] = Spelling(node, names.get(node, ""), module)
+            name = names.get(node) or _name_argument(node)
+            ending_here[node.lineno, node.col_offset] = Spelling(node, name, module)
     return index
+
+
+def _name_argument(expression: ast.AST) -> str:
+    for word in getattr(expression, "keywords", ()):
+        if word.arg == "name" and isinstance(word.value, ast.Constant):
+            return str(word.value.value or "")
+    return ""
 
 
 def _assigned(target: ast.expr, value: ast.expr) -> dict[ast.AST, str]:

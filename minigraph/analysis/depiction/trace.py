@@ -104,7 +104,7 @@ class _Tracer:
                 case Fired():
                     self._add_step(moment, narrator, inputs)
                 case Aborting(run=run, error=error):
-                    self._append(run, f"The run is cut short by {error_in_brief(error)}")
+                    self._append(run, f"The run is cut short by {type(error).__name__}.")
                     self.failure = self.latest.get(run)
                 case Ending(run=run):
                     self._end(run)

@@ -18,10 +18,13 @@ export class Stage {
     const sentence = slot("p", "mg-sentence", "sentence");
     sentence.role = "status";
     sentence.ariaLive = "polite";
+    // Unseen, under the sentence, the longest one holds the room for all of them.
+    const room = fromMarkup("mg-sentence-room", data.longestSentence);
+    const line = slot("code", "mg-line", "line");
     this.panels = element("div", "mg-panels", this.graph.frame, memory);
     this.parts = [
       this.panels,
-      element("div", "mg-words", slot("code", "mg-line", "line"), sentence),
+      element("div", "mg-words", line, sentence, room),
       data.lanes ? fromMarkup("mg-lanes", data.lanes) : "",
       element("div", "mg-footer", this.graph.legend, this.graph.tools),
       element("p", "mg-note", data.note),
