@@ -183,3 +183,12 @@ def test_gradient_through_control_flow_is_refused_and_can_be_stopped(session, th
 def test_unsupported_argument_is_refused(call):
     with pytest.raises(NotImplementedError, match="does not support"):
         call()
+
+
+@pytest.mark.parametrize(
+    ("function", "name"),
+    [(tf.reduce_sum, "reduce_sum"), (tf.add, "add"), (tf.nn.relu, "relu"), (tf.tanh, "tanh")],
+)
+def test_wrong_argument_names_the_function_as_it_was_called(function, name):
+    with pytest.raises(TypeError, match=rf"^{name}\(\) got an unexpected keyword argument"):
+        function(axes=0)

@@ -14,7 +14,7 @@ from minigraph.values.buffers import Value
 from minigraph.values.dtypes import FLOATS, INEXACT, NUMBERS, REALS
 
 
-def sigmoid(x: Value) -> Any:
+def _sigmoid(x: Value) -> Any:
     return 1 / (1 + np.exp(-x))
 
 
@@ -43,7 +43,7 @@ ATAN = _function("Atan", np.arctan, "inverse tangent")
 SINH = _function("Sinh", np.sinh, "hyperbolic sine")
 COSH = _function("Cosh", np.cosh, "hyperbolic cosine")
 TANH = _function("Tanh", np.tanh, "hyperbolic tangent")
-SIGMOID = _function("Sigmoid", sigmoid, "sigmoid")
+SIGMOID = _function("Sigmoid", _sigmoid, "sigmoid")
 ERF = _function("Erf", np.vectorize(math.erf, [float]), "error function")
 
 MAXIMUM = binary("Maximum", np.maximum, "takes the larger of {0} and {1}", REALS)

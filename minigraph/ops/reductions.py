@@ -58,7 +58,7 @@ def _mean(x: Value, places: tuple[int, ...]) -> Any:
     return np.sign(total) * (np.abs(total) // max(count, 1))
 
 
-def extreme(dtype: np.dtype[Any], highest: bool) -> Any:
+def _extreme(dtype: np.dtype[Any], highest: bool) -> Any:
     """Where a search for the opposite extreme starts."""
     if dtype.kind == "f":
         return np.inf if highest else -np.inf
@@ -69,10 +69,10 @@ SUM = _reduction("Sum", lambda x, at: x.sum(at, x.dtype), "adds up {0}")
 PROD = _reduction("Prod", lambda x, at: x.prod(at, x.dtype), "multiplies the elements of {0}")
 MEAN = _reduction("Mean", _mean, "averages {0}")
 MAX = _reduction(
-    "Max", lambda x, at: x.max(at, initial=extreme(x.dtype, False)), "finds the most in {0}", REALS
+    "Max", lambda x, at: x.max(at, initial=_extreme(x.dtype, False)), "finds the most in {0}", REALS
 )
 MIN = _reduction(
-    "Min", lambda x, at: x.min(at, initial=extreme(x.dtype, True)), "finds the least in {0}", REALS
+    "Min", lambda x, at: x.min(at, initial=_extreme(x.dtype, True)), "finds the least in {0}", REALS
 )
 ALL = _reduction("All", np.all, "asks whether all of {0} hold", (dtypes.bool_,))
 ANY = _reduction("Any", np.any, "asks whether any of {0} holds", (dtypes.bool_,))

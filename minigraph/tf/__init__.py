@@ -34,6 +34,7 @@ from minigraph.tf._grouping import *
 from minigraph.tf._initializers import *
 from minigraph.tf._joining import *
 from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._lacking import name_functions as _name_functions
 from minigraph.tf._lacking import public_names as _public_names
 from minigraph.tf._logging import *
 from minigraph.tf._logic import *
@@ -60,5 +61,6 @@ from minigraph.values.errors import OpError as OpError
 
 __version__ = VERSION = "1.15.5"
 
+_name_functions(__name__)
 __dir__ = _public_names(__name__)
 __getattr__ = _lacking(__name__)

@@ -10,11 +10,11 @@ from minigraph.ops import arithmetic as ops
 from minigraph.ops import elementwise
 from minigraph.ops.declaration import OpType
 from minigraph.tf._broadcasting import summed_back
-from minigraph.tf._building import build, name_scope
+from minigraph.tf._building import build, name_scope, of_two
 from minigraph.tf._derivatives import gradient_of, stops_gradient
 from minigraph.tf._filling import ones_like, zeros_like
 from minigraph.tf._functions import log, square
-from minigraph.tf._logic import of_two, where
+from minigraph.tf._logic import where
 from minigraph.tf._sources import convert_to_tensor, identity
 from minigraph.values.errors import teaching
 
@@ -44,7 +44,7 @@ def _routed(to_first: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _of_product(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
-    return build(z.op.kind, grad, y), build(z.op.kind, x, grad)
+    return build(ops.MUL, grad, y), build(ops.MUL, grad, x)
 
 
 def _of_power(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
@@ -67,7 +67,10 @@ add = _with_partials(ops.ADD, lambda x, y, z, grad: (grad, grad))
 _with_partials(ops.ADD_V2, lambda x, y, z, grad: (grad, grad))
 subtract = _with_partials(ops.SUB, lambda x, y, z, grad: (grad, -grad))
 multiply = _with_partials(ops.MUL, _of_product)
-multiply_no_nan = _with_partials(elementwise.MUL_NO_NAN, _of_product)
+multiply_no_nan: Callable[..., Tensor] = _with_partials(
+    elementwise.MUL_NO_NAN,
+    lambda x, y, z, grad: (multiply_no_nan(grad, y), multiply_no_nan(x, grad)),
+)
 realdiv = _with_partials(ops.REAL_DIV, lambda x, y, z, grad: (grad / y, grad * (-x / y / y)))
 div_no_nan: Callable[..., Tensor] = _with_partials(
     elementwise.DIV_NO_NAN,

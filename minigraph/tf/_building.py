@@ -29,6 +29,24 @@ def build(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> 
     return graph_of(*inputs).apply(kind, *inputs, name=name, **attrs).outputs[0]
 
 
+def of_one(kind: OpType) -> Callable[..., Tensor]:
+    """The `tf` function for an op with one input."""
+
+    def function(x: Any, name: str | None = None) -> Tensor:
+        return build(kind, x, name=name)
+
+    return function
+
+
+def of_two(kind: OpType) -> Callable[..., Tensor]:
+    """The `tf` function for an op with two inputs."""
+
+    def function(x: Any, y: Any, name: str | None = None) -> Tensor:
+        return build(kind, x, y, name=name)
+
+    return function
+
+
 @contextmanager
 def name_scope(
     name: str | None, default_name: str | None = None, values: Any = None

@@ -8,10 +8,9 @@ from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import elementwise as ops
 from minigraph.ops.arithmetic import ABS, MUL, NEG
 from minigraph.ops.declaration import OpType
-from minigraph.tf._building import build
+from minigraph.tf._building import build, of_one
 from minigraph.tf._derivatives import gradient_of, stops_gradient
 from minigraph.tf._filling import zeros_like
-from minigraph.tf._logic import of_one
 
 __all__ = [
     "abs", "acos", "asin", "atan", "ceil", "cos", "cosh", "erf", "exp", "expm1", "floor", "log",
@@ -31,7 +30,7 @@ def with_slope(
     def chain_rule(op: Operation, grad: Tensor) -> list[Tensor]:
         # x is read only once the gradient has arrived, which decides what it can race with.
         with op.graph.control_dependencies([grad]):
-            return [build(times, slope(op.inputs[0], op.outputs[0]), grad, name="mul")]
+            return [build(times, slope(op.inputs[0], op.outputs[0]), grad)]
 
     return of_one(kind)
 

@@ -3,6 +3,7 @@
 import difflib
 import sys
 from collections.abc import Callable
+from types import FunctionType
 from typing import NoReturn
 
 from minigraph.values.errors import teaching
@@ -31,3 +32,10 @@ def lacking(module: str) -> Callable[[str], NoReturn]:
         )
 
     return complain
+
+
+def name_functions(module: str) -> None:
+    """Give each function that a factory made its public name, which Python's own errors quote."""
+    for name, member in vars(sys.modules[module]).items():
+        if isinstance(member, FunctionType) and "<locals>" in member.__qualname__:
+            member.__name__ = member.__qualname__ = name

@@ -10,7 +10,7 @@ from minigraph.ops import arithmetic, elementwise
 from minigraph.ops.declaration import OpType
 from minigraph.ops.picking import WHERE
 from minigraph.tf._broadcasting import summed_back
-from minigraph.tf._building import build, name_scope
+from minigraph.tf._building import build, name_scope, of_one, of_two
 from minigraph.tf._derivatives import gradient_of
 from minigraph.tf._filling import zeros, zeros_like
 from minigraph.tf._sources import convert_to_tensor
@@ -20,24 +20,6 @@ __all__ = [
     "equal", "greater", "greater_equal", "is_finite", "is_inf", "is_nan", "less", "less_equal",
     "logical_and", "logical_not", "logical_or", "logical_xor", "not_equal", "where", "where_v2",
 ]  # fmt: skip
-
-
-def of_one(kind: OpType) -> Callable[..., Tensor]:
-    """The `tf` function for an op with one input."""
-
-    def function(x: Any, name: str | None = None) -> Tensor:
-        return build(kind, x, name=name)
-
-    return function
-
-
-def of_two(kind: OpType) -> Callable[..., Tensor]:
-    """The `tf` function for an op with two inputs."""
-
-    def function(x: Any, y: Any, name: str | None = None) -> Tensor:
-        return build(kind, x, y, name=name)
-
-    return function
 
 
 equal = of_two(elementwise.EQUAL)

@@ -21,6 +21,7 @@ from minigraph.tf._cross_entropy import (
 from minigraph.tf._functions import sigmoid, tanh
 from minigraph.tf._grouping import top_k
 from minigraph.tf._lacking import lacking as _lacking
+from minigraph.tf._lacking import name_functions as _name_functions
 from minigraph.tf._layers import (
     batch_normalization,
     bias_add,
@@ -31,4 +32,5 @@ from minigraph.tf._layers import (
     xw_plus_b,
 )
 
+_name_functions(__name__)
 __getattr__ = _lacking(__name__)
