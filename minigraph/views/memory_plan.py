@@ -88,7 +88,7 @@ class MemoryPlan:
         passing: dict[int | None, list[int]] = defaultdict(list)
         for shelf in memory.shelves:
             for holder in shelf.holders:
-                rows = lasting if shelf.role in ("variable", "queue") else passing
+                rows = lasting if shelf.role != "tensor" else passing
                 rows[holder.buffer].append(self.row_of(step, shelf.key, holder.key))
         for buffer, contents in memory.buffers.items():
             place = self.buffers.setdefault(buffer, BufferPlace(step))
@@ -106,7 +106,7 @@ class MemoryPlan:
     def _place_buffers(self) -> None:
         taken_until: dict[int, int] = defaultdict(lambda: -1)
         for place in self.buffers.values():
-            room_for_arrows = 1 if place.is_array else min(3, ceil(sum(place.crowd) / 3))
+            room_for_arrows = 1 if place.is_array else min(3, ceil(place.crowd[0] / 3))
             place.rows = max(room_for_arrows, ceil(place.grid_rows * place.line_height / ROW))
             wanted = place.amid - (0 if place.is_array else (place.rows - 1) / 2)
             for top in sorted(range(1, self.rows + 2), key=lambda top: abs(top - wanted - 0.1)):

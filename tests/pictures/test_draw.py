@@ -147,3 +147,21 @@ def test_a_name_argument_names_the_node_and_leaves_the_expression():
     total = tf.Variable(0)
     total.assign_add(1, name="bump")
     assert "bump = total.assign_add(1)  <-  ref total" in lines(mg.draw())
+
+
+def test_a_scope_that_one_call_filled_is_one_node_until_it_is_expanded():
+    w = tf.Variable([1.0, 2.0])
+    loss = tf.reduce_mean(tf.square(w * 3))
+    slope = tf.gradients(loss, w)
+    assert lines(mg.draw(slope)) == [
+        "w (variable)",
+        "w * 3  <-  w",
+        "gradients (scope)  <-  w * 3",
+        "init (initializer)",
+    ]
+    assert any("Square_grad" in line for line in lines(mg.draw(slope, expand="gradients")))
+
+
+def test_ops_built_while_a_nest_is_filled_come_from_the_users_line():
+    tf.map_fn(lambda x: x, tf.constant([1, 2]))
+    assert {op.origin.file for op in tf.get_default_graph().get_operations()} == {__file__}

@@ -1,6 +1,7 @@
 """The boxes around ops: one for each loop, each branch and each name scope."""
 
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Container, Iterable
 
 from minigraph.graph.contexts import Branch, Context, outward
 from minigraph.graph.nodes import Operation
@@ -33,3 +34,19 @@ def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str
         if scope in sides:
             enter(f"({sides[scope]})", "if true" if sides[scope] else "if false")
     return boxes
+
+
+def scopes_of_one_call(
+    shown: Iterable[Operation], contexts: dict[str, Context], ops: Container[str]
+) -> dict[str, list[Operation]]:
+    """The name scopes that a single call filled, as `tf.gradients` does, with their ops."""
+    members: dict[str, list[Operation]] = defaultdict(list)
+    for op in shown:
+        for box in boxes_around(op, contexts, ops):
+            if box.is_name_scope:
+                members[box.name].append(op)
+    return {
+        scope: inside
+        for scope, inside in members.items()
+        if len({op.origin for op in inside}) == 1 and len({op.kind for op in inside}) > 2
+    }

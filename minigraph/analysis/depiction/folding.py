@@ -26,6 +26,7 @@ class Folding:
     def __init__(self, ops: Sequence[Operation], keep: Collection[Operation] = ()) -> None:
         """`ops` come in the order built. Those in `keep` were fed or fetched, so are not hidden."""
         self.ops = ops
+        self._whole_graph: list[Operation] = ops[0].graph.get_operations() if ops else []
         self.named = {op.name: op for op in ops}
         self.consumers: dict[Operation, list[Operation]] = defaultdict(list)
         for op in ops:
@@ -108,8 +109,12 @@ class Folding:
         """Small, and given no name of its own, in Python or in the graph."""
         if constant.attrs["value"].size > SMALL_CONSTANT:
             return False
-        if any(user.origin == constant.origin for user in self.consumers[constant]):
-            return True
+        built_next = self._whole_graph[constant.number + 1 : constant.number + 2]
+        others = [
+            op for op in self.consumers[constant] + built_next if op.kind is not constant.kind
+        ]
+        if any(op.origin == constant.origin for op in others):
+            return True  # it is only an argument of the expression that built it
         spelling = spelling_of(constant.origin)
         return not (spelling and spelling.name) and (
             bool(spelling) or constant.name.rpartition("/")[2].startswith("Const")

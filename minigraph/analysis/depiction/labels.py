@@ -46,7 +46,8 @@ class Labels:
         if not name or not spelling or op.kind.role in _NAMED_THINGS:
             return self.subject(op)
         expression = spelling.within(max(LONGEST_LABEL - len(name), 18))
-        return self.subject(op) if expression.startswith("….") else f"{name} = {expression}"
+        is_mangled = expression.startswith("….") and not self.subject(op).startswith("….")
+        return self.subject(op) if is_mangled else f"{name} = {expression}"
 
     def detail(self, op: Operation) -> str:
         """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 
 from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
-from minigraph.analysis.depiction.boxes import boxes_around
+from minigraph.analysis.depiction.boxes import boxes_around, scopes_of_one_call
 from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
 from minigraph.analysis.depiction.leftovers import leftovers
@@ -47,13 +47,20 @@ class Outliner:
         self.labels = Labels(self.folding, left_out)
         self._contexts = {op.context.name: op.context for op in ops if op.context}
         self._boxes: dict[str, Box] = {}
+        shown = filter(self.folding.is_shown, self.ops)
+        self._calls = scopes_of_one_call(shown, self._contexts, self.folding.named)
+        self._inside_calls = {op for members in self._calls.values() for op in members}
+
+    def has_own_node(self, op: Operation) -> bool:
+        """In the default view, unless the graph is so big that it collapses."""
+        return self.folding.is_shown(op) and op not in self._inside_calls
 
     def diagram(
         self, needed: Container[Operation] | None = None, expand: Collection[str] = ()
     ) -> Diagram:
         """Ops outside `needed` are faded, and the scopes in `expand` are never collapsed."""
         needed = set(self.ops) if needed is None else needed
-        as_written = collapsed(tidied(self._as_written(needed)), expand)
+        as_written = collapsed(tidied(self._as_written(needed)), self._calls, expand)
         diagram = Diagram(cut_short(as_written), cut_short(tidied(self._every_node(needed))))
         if left_out := len(self.labels.left_out):
             return diagram.noting(f"Left out: {counted(left_out, 'op')} unrelated to these runs.")
@@ -82,7 +89,7 @@ class Outliner:
         if len(idle) > IDLE_SPELT_UP_TO:
             names_of_idle = {op.name: self.labels.short(op) for op in idle}
             nodes = [replace(n, label=names_of_idle.get(n.name, n.label)) for n in nodes]
-        if len(nodes) > SMALL_PRINT_UP_TO:
+        if sum(map(self.has_own_node, self.ops)) > SMALL_PRINT_UP_TO:
             explained = {op.name for op in self.ops if is_loop_variable(op)}
             nodes = [node if node.name in explained else replace(node, detail="") for node in nodes]
         if aside := [op for op in reversed(self.ops) if op in folding.aside]:

@@ -33,21 +33,23 @@ def tidied(outline: Outline) -> Outline:
     )
 
 
-def collapsed(outline: Outline, expand: Collection[str] = ()) -> Outline:
-    """Close the boxes, from the innermost outwards, until few enough nodes are left."""
+def collapsed(outline: Outline, always: Collection[str], expand: Collection[str]) -> Outline:
+    """Close those `always` closed, then others from the inside out until few nodes are left."""
     around = _boxes_around(outline)
     if unknown := [scope for scope in expand if scope not in around]:
         scopes = ", ".join(box.name for box in outline.boxes if not box.outer) or "none"
         raise ValueError(f"There is no scope {unknown[0]!r} to expand. The outermost: {scopes}.")
     kept_open = {name for scope in expand for name in around[scope]}
     sizes = Counter(name for node in outline.nodes for name in around[node.box])
-    smaller = outline
+    closable = [box for box in outline.boxes if sizes[box.name] > 1 and box.name not in kept_open]
+    smaller = _close(outline, [box for box in closable if box.name in always])
     for depth in range(max(map(len, around.values())), 0, -1):
         if len(smaller.nodes) <= COLLAPSE_ABOVE:
             break
-        closable = (box for box in outline.boxes if sizes[box.name] > 1)
-        deep = (box for box in closable if len(around[box.name]) >= depth)
-        smaller = _close(outline, [box for box in deep if box.name not in kept_open])
+        deep = [box for box in closable if box.name in always or len(around[box.name]) >= depth]
+        if deep:
+            note = "The graph is big, so its scopes are collapsed."
+            smaller = replace(_close(outline, deep), note=note)
     return smaller
 
 
@@ -80,8 +82,7 @@ def _close(outline: Outline, closing: Iterable[Box]) -> Outline:
         tail, head = home[edge.tail], home[edge.head]
         if tail != head:
             edges.setdefault((tail, head, edge.kind), replace(edge, tail=tail, head=head))
-    note = "The graph is big, so its scopes are collapsed." if boxes else ""
-    return tidied(Outline(tuple(nodes), tuple(edges.values()), outline.boxes, note))
+    return tidied(Outline(tuple(nodes), tuple(edges.values()), outline.boxes))
 
 
 def _scope_node(box: Box, members: list[Node]) -> Node:

@@ -167,7 +167,8 @@ class _Tracer:
             return True
         if op.kind.role in (*STORES, Role.CONSTANT) or is_loop_variable(op):
             return True
-        return not narrator.labels.folding.is_shown(op) and op.kind.effect not in _CHANGING
+        outliner = self.outliners[fired.run.request.graph]
+        return not outliner.has_own_node(op) and op.kind.effect not in _CHANGING
 
     def _end(self, run: Run) -> None:
         if not run.error:
