@@ -100,6 +100,10 @@ def test_an_answer_that_is_right_by_luck_fails_with_its_schedule():
         (body("raise SystemExit"), "SystemExit"),
         (body("raise BaseException"), "BaseException"),
         (body("while True: print('again')"), "stopped at the time limit"),
+        (
+            body("import time", "while True:", "    try: time.sleep(60)", "    except: pass"),
+            "stopped at the time limit",
+        ),
         (body("import time", "time.sleep(60)"), "stopped at the time limit"),
         (body("return tf.while_loop(lambda i: i > -1, lambda i: i * 1, [0])"), "never finished"),
         (body("return tf.FIFOQueue(1, tf.int32, name='empty').dequeue()"), "queue 'empty'"),

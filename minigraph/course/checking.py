@@ -8,7 +8,7 @@ from minigraph.course import catalog
 from minigraph.course.judging import Judgement, Status, judge
 from minigraph.course.lesson import Exercise
 from minigraph.tools.recording import Recording
-from minigraph.views.cards import Card, hint_card, progress_card, verdict_card
+from minigraph.views.cards import Card, hint_card, paragraph, progress_card, verdict_card
 
 # What the learner has done since the kernel started.
 _statuses: dict[Exercise, Status] = {}
@@ -40,7 +40,8 @@ class Verdict:
     def _repr_html_(self) -> str:
         if self.recording is None:
             return self._card.html
-        return self._card.html + self.recording._repr_html_()
+        lead_in = paragraph("Step through the runs that show it:")
+        return self._card.html + lead_in + self.recording._repr_html_()
 
 
 def check(exercise: str) -> Verdict:

@@ -3,12 +3,15 @@
 import ctypes
 import math
 import signal
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NoReturn
+from types import FrameType
+from typing import Any, NoReturn
 
 AGAIN_SECONDS = 0.05  # a bare `except:` may swallow the first TimeUp, so more follow
 
@@ -38,17 +41,41 @@ def time_limit(seconds: float) -> Iterator[None]:
 @contextmanager
 def _alarm(seconds: float) -> Iterator[None]:
     """A signal also wakes code that sleeps or waits for a thread."""
+    outside, tracer = set(_learners_frames(sys._getframe())), sys.gettrace()
+    rung = False
 
-    def ring(*_: object) -> NoReturn:
+    def ring(_: int, top: FrameType | None) -> NoReturn:
+        nonlocal rung
+        inside = set(_learners_frames(top)) - outside
+        if inside:
+            signal.setitimer(signal.ITIMER_REAL, AGAIN_SECONDS)
+        if inside and rung:  # a bare `except:` swallowed the last, so raise from there too
+            sys.settrace(lambda *_: None)
+            for frame in inside:
+                frame.f_trace = _raise_at_the_next_line
+        rung = True
         raise TimeUp
 
     earlier = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds, AGAIN_SECONDS)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
+        if rung:
+            sys.settrace(tracer)
+
+
+def _learners_frames(top: FrameType | None) -> list[FrameType]:
+    frames = (frame for frame, _ in traceback.walk_stack(top))
+    return [frame for frame in frames if frame.f_globals.get("__name__") == "__main__"]
+
+
+def _raise_at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:
+    if event == "line":
+        raise TimeUp
+    return _raise_at_the_next_line
 
 
 @contextmanager

@@ -140,7 +140,11 @@ class Trial:
         faults = [fault(history) for history in self._histories]
         for history, message in zip(self._histories, faults, strict=True):
             if message:
-                luck = "It is right on some schedules, but only by luck." if None in faults else ""
+                luck = (
+                    "Some schedules get it right, but only by luck. This one does not:"
+                    if None in faults
+                    else ""
+                )
                 raise Failure(" ".join(filter(None, [luck, message, advice])), history.recording())
 
 

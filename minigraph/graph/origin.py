@@ -5,7 +5,7 @@ import sys
 from types import CodeType, FrameType, TracebackType
 from typing import NamedTuple
 
-_ENGINE = ("graph", "runtime", "tf", "analysis", "tools")
+_ENGINE = ("values", "graph", "runtime", "tf", "analysis", "tools")
 _NOT_THE_USER = (*(f"minigraph.{floor}" for floor in _ENGINE), "contextlib", "threading")
 _CALLERS_KEPT = 3
 

@@ -31,6 +31,8 @@ def examine(name: str, marks_folder: str) -> None:
     names, exercise = vars(sys.modules["__main__"]), _exercises[name]
     if name in _settled and names.get(name, _settled[name]) is _settled[name]:
         return
+    mark = Path(marks_folder, name)
+    mark.unlink(missing_ok=True)  # if this answer kills the kernel, an earlier one must not count
     began = time.monotonic()
     judgement = judge(exercise, names)
     passed = judgement.status == "passed"
@@ -42,4 +44,4 @@ def examine(name: str, marks_folder: str) -> None:
         message = f"The notebook does not define `{name}`."
     elif judgement.status == "not started":
         message = "Not started: this is still the starter."
-    Path(marks_folder, name).write_text(json.dumps([passed, message]), encoding="utf-8")
+    mark.write_text(json.dumps([passed, message]), encoding="utf-8")

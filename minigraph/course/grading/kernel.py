@@ -13,6 +13,7 @@ from jupyter_client.manager import KernelManager
 
 LOOK_SECONDS = 0.1
 GRACE_SECONDS = 2.0  # for interrupted code to give up
+LONGEST_SOCKET_FOLDER = 90  # bytes; a Unix socket's whole path must fit in about 100
 
 Reply = dict[str, Any]
 
@@ -40,7 +41,8 @@ class Kernel:
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             connection_file=str(home / "kernel.json"),
         )
-        if os.name == "posix":  # kernels that start together could pick the same TCP port
+        # Over TCP, kernels that start together could pick the same port.
+        if os.name == "posix" and len(os.fsencode(home)) <= LONGEST_SOCKET_FOLDER:
             self._manager.transport, self._manager.ip = "ipc", str(home / "socket")
 
     def __enter__(self) -> Self:

@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 def require_writable(path: Path) -> None:
     """Better to hear of it before the grading than after."""
-    if path.is_dir() or path.suffix.lower() in (".ipynb", ".py"):
+    if (path.exists() and not path.is_file()) or path.suffix.lower() in (".ipynb", ".py"):
         raise Refusal(f"cannot write the grades to {path}: give a name such as grades.csv")
     if not path.parent.is_dir():
         raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
@@ -32,6 +32,7 @@ def require_writable(path: Path) -> None:
 
 def write(rows: Iterable[Row], path: Path) -> None:
     """An earlier file is replaced only by a whole new one."""
+    path = path.resolve()
     # Without the byte order mark, Excel garbles every name that is not ASCII.
     with tempfile.NamedTemporaryFile(
         "w",
