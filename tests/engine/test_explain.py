@@ -1,0 +1,101 @@
+"""What a finding says and where it points. The recorded causes check which kinds are found."""
+
+import contextlib
+
+import pytest
+
+import minigraph as mg
+from minigraph import tf
+from minigraph.analysis.causes.finding import KINDS
+from minigraph.analysis.replay import Fired, replay
+
+
+def explained(*fetches):
+    with mg.watch() as recording, tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        for fetch in fetches:
+            session.run(fetch)
+    return recording, mg.explain(recording)
+
+
+def op_at(recording, step):
+    fired = (moment for moment in replay(recording.tape) if isinstance(moment, Fired))
+    return next(moment.task.node.name for moment in fired if moment.step == step)
+
+
+def test_a_shared_buffer_names_the_ops_the_line_and_the_step_of_the_write():
+    queue, counter = tf.FIFOQueue(9, tf.int32), tf.Variable(1, name="counter")
+    push = queue.enqueue(counter.assign_add(1, name="bump"), name="push")
+    recording, (finding,) = explained(push, push, queue.dequeue(name="pop"))
+    assert (finding.kind, finding.ops) == ("shared-buffer", ("bump", "push", "pop"))
+    assert "push = queue.enqueue(counter.assign_add(1" in str(finding)
+    assert "gave 2" in finding.what
+    assert "the value was 3" in finding.what
+    assert op_at(recording, finding.step) == "bump"
+
+
+def test_a_kept_value_that_is_never_used_or_never_changes_is_no_finding():
+    queue, counter = tf.FIFOQueue(9, tf.int32), tf.Variable(1)
+    push, same, pop = queue.enqueue(counter), counter.assign(1), queue.dequeue()
+    assert explained(push, same, pop, push, counter.assign(5))[1] == []
+
+
+def test_a_race_names_the_pair_that_matters_and_not_a_harmless_one():
+    idle, level = tf.Variable(1, name="idle"), tf.Variable(1, name="level")
+    harmless = [tf.negative(idle), idle.assign(1)]
+    fetches = [*harmless, tf.negative(level, name="look"), level.assign(2, name="set")]
+    recording, (finding,) = explained(fetches)
+    assert (finding.kind, finding.ops) == ("race", ("look", "set"))
+    assert "from 'look' to 'set'" in finding.fix
+    assert op_at(recording, finding.step) in finding.ops
+
+
+def test_a_race_over_what_is_left_behind_counts_only_if_a_later_run_looks():
+    mode = tf.Variable(0)
+    both = tf.group(mode.assign(1), mode.assign(2))
+    assert explained(both)[1] == []
+    assert [finding.kind for finding in explained(both, mode)[1]] == ["race"]
+
+
+def test_a_loop_that_waits_for_its_setup_is_no_finding():
+    total = tf.Variable(5)
+
+    def body(k):
+        with tf.control_dependencies([total.assign_add(k)]):
+            return k + 1
+
+    with tf.control_dependencies([total.assign(0)]):
+        loop = tf.while_loop(lambda k: k < 3, body, [0])
+    assert explained(loop)[1] == []
+
+
+def test_a_branch_on_a_dequeued_item_is_no_finding():
+    queue = tf.FIFOQueue(1, tf.int32, [()])
+    item = queue.dequeue()
+    assert explained(queue.enqueue(3), tf.cond(item > 0, lambda: item, lambda: 0))[1] == []
+
+
+def test_a_refused_write_is_found_even_if_the_program_catches_it():
+    with mg.watch() as recording, contextlib.suppress(AttributeError):
+        tf.assign_add(tf.constant(1), 1)
+    assert [finding.kind for finding in mg.explain(recording)] == ["not-a-variable"]
+
+
+def test_an_op_that_ran_before_the_recording_did_run():
+    level, session = tf.Variable(0), tf.Session()
+    session.run(level.assign(4))
+    with mg.watch() as recording:
+        session.run(level)
+    assert repr(mg.explain(recording)) == "No findings."
+
+
+def test_a_users_text_stays_text():
+    tf.Variable(0).assign(1, name="<b>x</b>")
+    page = explained()[1]._repr_html_()
+    assert "&lt;b&gt;x&lt;/b&gt;" in page
+    assert "<b>x</b>" not in page
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_links_to_a_lesson_that_exists(kind, pytestconfig):
+    assert (pytestconfig.rootpath / "notebooks" / f"{KINDS[kind][1]}.ipynb").exists()
