@@ -12,6 +12,7 @@ from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import MAX_ELEMENTS, Value, allocate, check_size, share_if_whole
 from minigraph.values.errors import InvalidArgumentError, OpError, ResourceExhaustedError
 from minigraph.values.resources import Token
+from minigraph.values.slots import Slot
 
 Attrs = Mapping[str, Any]
 Compute = Callable[[Sequence[Any]], Sequence[Token]]
@@ -61,6 +62,18 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
         return (place(result, types[0]),)
 
     return compute
+
+
+def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
+    """The places in its first input that an op is about to read or write. None: all of them."""
+    if kind.cells is None:
+        return None
+    values = [token.value if isinstance(token, Slot) else token for token in inputs]
+    try:
+        places = kind.cells(*values, **attrs)
+    except Exception:  # the kernel is about to fail too, and may write anything first
+        return None
+    return None if places is None else np.ravel(places)
 
 
 def diagnose(kind: OpType, inputs: Sequence[Token], attrs: Attrs, fault: Exception) -> OpError:

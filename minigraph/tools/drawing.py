@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from minigraph.analysis.depiction.outline import Outliner
-from minigraph.analysis.depiction.selection import ancestors, select
+from minigraph.analysis.depiction.selection import select
 from minigraph.plain.outline import Diagram
+from minigraph.runtime.plan import ancestors
 from minigraph.tools.showing import Picture
 from minigraph.views.dot import to_dot
 from minigraph.views.drawing import drawing_data, drawing_still

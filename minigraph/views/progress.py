@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
-from minigraph.views.markup import escape, tag
+from tqdm import tqdm
 
-_WIDTH = 24
+from minigraph.views.markup import escape, tag
 
 
 class ProgressBar:
@@ -13,28 +13,33 @@ class ProgressBar:
 
     def __init__(self, title: str) -> None:
         self._title = title
-        self._display: Any = None
-        self._line = ""
+        self._in_cell: Any = None
+        self._in_terminal: Any = None
 
     def show(self, fraction: float, words: str) -> None:
         if "ipykernel" in sys.modules:
             bar = tag("progress", value=fraction * 100, max=100, aria_label=self._title)
-            self._update(f"{bar} {escape(words)}")
-        elif sys.stderr.isatty():
-            self._line = f"[{'#' * round(fraction * _WIDTH):{_WIDTH}}] {words}"
-            print(f"\r{self._line}", end="", file=sys.stderr, flush=True)
+            self._show_in_cell(f"{bar} {escape(words)}")
+            return
+        if self._in_terminal is None:
+            self._in_terminal = tqdm(
+                total=1, bar_format="|{bar}| {desc}", leave=False, disable=None
+            )
+        self._in_terminal.n = fraction
+        self._in_terminal.set_description_str(words)
 
     def close(self) -> None:
-        if self._display:
-            self._update("")
-        elif self._line:
-            print(f"\r{' ' * len(self._line)}\r", end="", file=sys.stderr, flush=True)
+        if self._in_cell:
+            self._show_in_cell("")
+        if self._in_terminal is not None:
+            self._in_terminal.close()
 
-    def _update(self, html: str) -> None:
+    def _show_in_cell(self, html: str) -> None:
+        """tqdm's own bar is a widget, which would stay in the saved notebook as an error."""
         ipython: Any = sys.modules["IPython.display"]
         # The text never changes, so a notebook's stored output does not depend on the clock.
         bundle = {"text/plain": self._title, "text/html": tag("div", html)}
-        if self._display:
-            self._display.update(bundle, raw=True)
+        if self._in_cell:
+            self._in_cell.update(bundle, raw=True)
         else:
-            self._display = ipython.display(bundle, raw=True, display_id=True)
+            self._in_cell = ipython.display(bundle, raw=True, display_id=True)

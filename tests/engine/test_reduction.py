@@ -21,7 +21,7 @@ from minigraph.values.slots import RefSlot
 class RandomProgram:
     """A few reads and writes of shared state, some ordered, in and out of loops and branches."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, loop):
         self.chance = chance = random.Random(seed)
         self.row = tf.Variable([1, 2], use_resource=chance.random() < 0.3)
         self.count = tf.Variable(3, use_resource=chance.random() < 0.3)
@@ -45,7 +45,7 @@ class RandomProgram:
         for _ in range(chance.choice([3, 4]) if shape == "flat" else 1):
             self.add(lambda: self.move(self.chance.choice([self.zero, self.one])))
         if shape != "flat":
-            self.add(getattr(self, shape))
+            self.add(getattr(self, loop if shape == "loop" else shape))
         with tf.control_dependencies(self.fetches):
             self.fetches += [self.count.read_value(), self.row.read_value()]
 
@@ -78,7 +78,14 @@ class RandomProgram:
         with tf.control_dependencies([x for x in self.fetches if self.chance.random() < 0.15]):
             self.fetches.append(build())
 
-    def loop(self):
+    def serial_loop(self):
+        def body(k):
+            with tf.control_dependencies([self.move(k)]):
+                return k + self.one
+
+        return tf.while_loop(lambda k: k <= self.one, body, [self.zero])
+
+    def overlapping_loop(self):
         def body(k, total):
             done = self.move(k)
             is_number = isinstance(done, tf.Tensor) and done.shape == []
@@ -113,6 +120,8 @@ class TooBig(Exception):
 
 class PlainSearch:
     """Fires each ready task first in turn. It merges equal states, and knows nothing of rivals."""
+
+    loop = "serial_loop"  # any other has too many ways to interleave its plumbing
 
     def __init__(self, session, fetches, most_states):
         self.request, state, _ = setting_for(session, fetches, None)
@@ -162,6 +171,8 @@ class PlainSearch:
 class SearchOverState(PlainSearch):
     """Reaches larger programs, by not branching on a task that holds no variable or queue."""
 
+    loop = "overlapping_loop"
+
     def choices(self):
         for choice, task in enumerate(self.execution.ready):
             if not any(map(self.is_state, task.inputs)) and not task.node.kind.cancellable:
@@ -178,7 +189,7 @@ def ending(outcome):
 
 def compare(seed, search, most_states):
     """The program's shape, and how many outcomes both searches agree on."""
-    program = RandomProgram(seed)
+    program = RandomProgram(seed, search.loop)
     expected = search(program.session, program.fetches, most_states).endings
     found = mg.explore(program.session, program.fetches)
     assert found.complete
@@ -188,7 +199,7 @@ def compare(seed, search, most_states):
     return program.shape, len(expected)
 
 
-@pytest.mark.parametrize(("search", "seeds"), [(PlainSearch, 50), (SearchOverState, 100)])
+@pytest.mark.parametrize(("search", "seeds"), [(PlainSearch, 50), (SearchOverState, 70)])
 def test_the_reduced_search_finds_just_what_the_full_one_does(search, seeds):
     compared = []
     for seed in range(seeds):

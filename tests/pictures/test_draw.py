@@ -149,7 +149,7 @@ def test_a_name_argument_names_the_node_and_leaves_the_expression():
     assert "bump = total.assign_add(1)  <-  ref total" in lines(mg.draw())
 
 
-def test_a_scope_that_one_call_filled_is_one_node_until_it_is_expanded():
+def test_a_scope_that_one_call_filled_is_one_node_until_it_is_expanded(tmp_path):
     w = tf.Variable([1.0, 2.0])
     loss = tf.reduce_mean(tf.square(w * 3))
     slope = tf.gradients(loss, w)
@@ -159,7 +159,10 @@ def test_a_scope_that_one_call_filled_is_one_node_until_it_is_expanded():
         "gradients (scope)  <-  w * 3",
         "init (initializer)",
     ]
-    assert any("Square_grad" in line for line in lines(mg.draw(slope, expand="gradients")))
+    expanded = mg.draw(slope, expand="gradients")
+    assert not any(line.startswith("gradients (scope)") for line in lines(expanded))
+    expanded.save(tmp_path / "slope.dot")
+    assert "gradients/Square_grad" in (tmp_path / "slope.dot").read_text()
 
 
 def test_ops_built_while_a_nest_is_filled_come_from_the_users_line():

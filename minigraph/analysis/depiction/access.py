@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minigraph.ops import evaluation
 from minigraph.ops.declaration import Effect, Role
 from minigraph.ops.variables import READ_VARIABLE
 from minigraph.runtime.frames import Task
 from minigraph.values.buffers import Value, buffer_of
-from minigraph.values.errors import OpError
 from minigraph.values.resources import Resource, State, Token
 from minigraph.values.slots import RefSlot, Slot
 
@@ -67,10 +67,4 @@ def value_of(token: Token) -> Value | None:
 
 
 def _places(task: Task) -> Value | None:
-    cells, values = task.node.kind.cells, [value_of(token) for token in task.inputs]
-    if cells is None or any(value is None for value in values):
-        return None
-    try:
-        return np.ravel(cells(*values, **task.node.op.attrs))
-    except (IndexError, ValueError, OpError):
-        return None  # the op is about to fail, and will say why
+    return evaluation.cells(task.node.kind, task.inputs, task.node.op.attrs)

@@ -9,7 +9,6 @@ from minigraph.analysis.depiction.boxes import boxes_around, scopes_of_one_call
 from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
 from minigraph.analysis.depiction.leftovers import leftovers
-from minigraph.analysis.depiction.selection import ancestors
 from minigraph.analysis.depiction.shrinking import collapsed, cut_short, tidied
 from minigraph.analysis.depiction.spelling import clip
 from minigraph.graph.contexts import Branch
@@ -18,6 +17,7 @@ from minigraph.ops.control import LOOP_COND
 from minigraph.ops.declaration import Flow, Role
 from minigraph.plain.outline import Box, Diagram, Edge, Node, NodeRole, Outline
 from minigraph.plain.words import counted
+from minigraph.runtime.plan import ancestors
 from minigraph.values import dtypes
 
 SMALL_PRINT_UP_TO = 8  # nodes; a larger picture is drawn too small for it

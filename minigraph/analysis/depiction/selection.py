@@ -1,12 +1,12 @@
 """From what a program has in hand (a graph, tensors, variables, queues) to the ops behind it."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from minigraph.analysis.depiction.folding import is_initializer, is_own_read
 from minigraph.graph.graph import Graph, get_default_graph, graph_of
 from minigraph.graph.nodes import Operation
 from minigraph.graph.operators import Operand
+from minigraph.runtime.plan import ancestors
 from minigraph.runtime.session import Session
 from minigraph.values import nest
 
@@ -44,17 +44,6 @@ def op_of(thing: Any) -> Operation:
         )
     graph: Graph = thing.graph
     return graph.op_behind(thing)
-
-
-def ancestors(ops: Iterable[Operation]) -> set[Operation]:
-    """The ops themselves, and all that they depend on."""
-    found: set[Operation] = set()
-    frontier = list(ops)
-    while frontier:
-        if (op := frontier.pop()) not in found:
-            found.add(op)
-            frontier += [tensor.op for tensor in op.inputs] + op.control_inputs
-    return found
 
 
 def _fetched(graph: Graph, fetches: list[Any]) -> list[Operation]:

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from minigraph.ops import evaluation
 from minigraph.ops.declaration import Effect, OpType
 from minigraph.runtime.frames import Task
 from minigraph.runtime.plan import Node
 from minigraph.values.buffers import Value, buffer_of
 from minigraph.values.resources import Resource, State, Token
-from minigraph.values.slots import RefSlot, Slot
+from minigraph.values.slots import RefSlot
 
 READ, WRITE = "read", "write"
 CONTENTS, BINDING = "contents", "binding"  # a ref variable's elements, and which buffer it has
@@ -114,14 +115,8 @@ def may_touch_state(node: Node) -> bool:
 
 
 def _cells(node: Node, inputs: Sequence[Any]) -> frozenset[int] | None:
-    if node.kind.cells is None:
-        return None
-    target = inputs[0].value if isinstance(inputs[0], Slot) else inputs[0]
-    try:
-        cells = node.kind.cells(target, *inputs[1:], **node.op.attrs)
-    except Exception:  # the kernel is about to fail too, and may write anything first
-        return None
-    return None if cells is None else frozenset(np.ravel(cells).tolist())
+    cells = evaluation.cells(node.kind, inputs, node.op.attrs)
+    return None if cells is None else frozenset(cells.tolist())
 
 
 def _write_mode(kind: OpType, inputs: Sequence[Any]) -> Hashable:
