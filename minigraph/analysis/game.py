@@ -4,7 +4,6 @@ from typing import Any
 
 from minigraph.analysis.explore import setting_for
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.search.accesses import may_touch_state
 from minigraph.analysis.search.rehearsal import Move, Rehearsal
 from minigraph.analysis.search.search import Limits, Search
 from minigraph.runtime.frames import Task
@@ -78,7 +77,7 @@ class Game:
         instance, rivalry = (task.node, task.iteration.tag), self._scout.rivalry
         if self._scout.why_incomplete:  # some rivals may be unknown, so offer all that touch state
             is_unknown = instance not in self._scout.facts
-            return instance in rivalry.number or (is_unknown and may_touch_state(task.node))
+            return instance in rivalry.number or (is_unknown and task.node in self._scout.touching)
         number = rivalry.number.get(instance)
         return number is not None and bool(rivalry.rivals[number] & ~self._fired)
 

@@ -1,6 +1,5 @@
 """A progress bar that works in a notebook and in a terminal, and leaves nothing behind."""
 
-import sys
 from typing import Any
 
 from tqdm import tqdm
@@ -17,7 +16,10 @@ class ProgressBar:
         self._in_terminal: Any = None
 
     def show(self, fraction: float, words: str) -> None:
-        if "ipykernel" in sys.modules:
+        # IPython is slow to load, and most searches never get here.
+        from IPython.core.getipython import get_ipython
+
+        if hasattr(get_ipython(), "kernel"):
             bar = tag("progress", value=fraction * 100, max=100, aria_label=self._title)
             self._show_in_cell(f"{bar} {escape(words)}")
             return
@@ -36,10 +38,11 @@ class ProgressBar:
 
     def _show_in_cell(self, html: str) -> None:
         """tqdm's own bar is a widget, which would stay in the saved notebook as an error."""
-        ipython: Any = sys.modules["IPython.display"]
+        from IPython.display import display
+
         # The text never changes, so a notebook's stored output does not depend on the clock.
         bundle = {"text/plain": self._title, "text/html": tag("div", html)}
         if self._in_cell:
             self._in_cell.update(bundle, raw=True)
         else:
-            self._in_cell = ipython.display(bundle, raw=True, display_id=True)
+            self._in_cell = display(bundle, raw=True, display_id=True)

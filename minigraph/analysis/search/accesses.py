@@ -8,7 +8,7 @@ import numpy as np
 from minigraph.ops import evaluation
 from minigraph.ops.declaration import Effect, OpType
 from minigraph.runtime.frames import Task
-from minigraph.runtime.plan import Node
+from minigraph.runtime.plan import CONTROL, Node, Plan
 from minigraph.values.buffers import Value, buffer_of
 from minigraph.values.resources import Resource, State, Token
 from minigraph.values.slots import RefSlot
@@ -107,11 +107,21 @@ class Footprint:
 _ON_A_RESOURCE = (Effect.OVERWRITES, Effect.MUTATES, Effect.INSPECTS)
 
 
-def may_touch_state(node: Node) -> bool:
-    """False for an op that only hands values on, which has no footprint."""
-    kind = node.kind
-    hands_on = kind.effect is Effect.SHARES and kind.unread >= node.arity
-    return not hands_on or bool(node.derefs) or kind.takes.startswith("&")
+def touching_state(plan: Plan) -> set[Node]:
+    """The nodes that can have a footprint. State reaches as far as the first op that allocates."""
+    reached: set[Node] = set()
+    frontier = [node for node in plan.nodes if node.kind.needs_firing]
+    while frontier:
+        if (node := frontier.pop()) not in reached:
+            reached.add(node)
+            if node.kind.effect is not Effect.ALLOCATES:
+                frontier += [edge.consumer for edge in node.edges if edge.output != CONTROL]
+    return {node for node in reached if not _only_hands_on(node)}
+
+
+def _only_hands_on(node: Node) -> bool:
+    kind, takes_a_ref = node.kind, node.derefs or node.kind.takes.startswith("&")
+    return kind.effect is Effect.SHARES and kind.unread >= node.arity and not takes_a_ref
 
 
 def _cells(node: Node, inputs: Sequence[Any]) -> frozenset[int] | None:

@@ -7,7 +7,6 @@ import functools
 import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from graphlib import TopologicalSorter
 
 from minigraph.analysis.search.accesses import PYTHON, READ, WRITE, Access, Place
 from minigraph.ops.declaration import Flow
@@ -15,9 +14,10 @@ from minigraph.runtime.frames import Tag
 from minigraph.runtime.plan import Node
 
 Instance = tuple[Node, Tag]  # one op in one iteration
-Facts = dict[Instance, set[Access]]  # each that has fired live on some schedule, and what it did
+Facts = dict[Instance, frozenset[Access]]  # each that has fired live on some schedule
 
 MAX_ACCESSES = 50_000
+_MERGE = Flow.MERGE
 
 
 class TooManyAccesses(Exception):
@@ -27,7 +27,7 @@ class TooManyAccesses(Exception):
 class Rivalry:
     def __init__(self, facts: Facts) -> None:
         changing = {a.place for accesses in facts.values() for a in accesses if a.mode != READ}
-        touching = [x for x in facts if any(access.place in changing for access in facts[x])]
+        touching = [x for x, does in facts.items() if does and changing & {a.place for a in does}]
         if len(touching) > MAX_ACCESSES:
             raise TooManyAccesses
         self.number = {instance: number for number, instance in enumerate(touching)}
@@ -37,7 +37,7 @@ class Rivalry:
         self._find_rivals([facts[instance] for instance in touching])
         self._choices: dict[tuple[int, int], int] = {}
 
-    def _find_rivals(self, footprints: list[set[Access]]) -> None:
+    def _find_rivals(self, footprints: list[frozenset[Access]]) -> None:
         earlier: dict[Place, _Visitors] = defaultdict(_Visitors)
         for number, accesses in enumerate(footprints):
             for access in accesses:
@@ -112,6 +112,7 @@ class _Ancestry:
 
     def __init__(self, facts: Facts, number: dict[Instance, int]) -> None:
         self._facts, self._number = facts, number
+        self._after: dict[Instance, int] = {}  # a firing's needs, and itself
         self._exits: dict[Instance, list[Instance]] = defaultdict(list)
         for node, tag in facts:
             if node.flow is Flow.EXIT:
@@ -125,21 +126,32 @@ class _Ancestry:
             self._up_to[tag] = _union([own, self._up_to.get(_earlier(tag, 1), 0)])
 
     def of(self, wanted: list[Instance]) -> list[int]:
-        inputs = {instance: self._inputs(*instance) for instance in self._facts}
-        order = TopologicalSorter({x: [s for ways in inputs[x] for s in ways] for x in inputs})
-        done: dict[Instance, int] = {}  # a firing's needs, and itself
-        for instance in order.static_order():
-            needs = [_common(done[source] for source in ways) for ways in inputs[instance] if ways]
-            needs.append(self._must_have_ended(*instance))
-            if instance in self._number:
-                needs.append(1 << self._number[instance])
-            done[instance] = _union(needs)
-        return [done[instance] ^ 1 << self._number[instance] for instance in wanted]
+        to_do = list(reversed(self._facts))
+        while to_do:
+            instance = to_do[-1]
+            try:
+                itself = 1 << self._number[instance] if instance in self._number else 0
+                self._after[instance] = self._needs(*instance) | itself
+                to_do.pop()
+            except KeyError as sender:  # first seen on a later schedule than its consumer
+                to_do += sender.args
+        return [self._after[instance] ^ 1 << self._number[instance] for instance in wanted]
 
-    def _inputs(self, node: Node, tag: Tag) -> list[list[Instance]]:
-        """For each token that it waits for, the firings that have been seen to send it."""
-        senders = [self._senders(source, tag) for source in node.sources]
-        return [[x for ways in senders for x in ways]] if node.flow is Flow.MERGE else senders
+    def _needs(self, node: Node, tag: Tag) -> int:
+        if node.flow is _MERGE:
+            return self._whichever_sends(node.sources, tag) | self._must_have_ended(node, tag)
+        needs = 0
+        for source in node.sources:
+            if source.flow is None or source.flow is _MERGE:
+                needs |= self._after[source, tag]
+            else:
+                needs |= self._whichever_sends([source], tag)
+        return needs
+
+    def _whichever_sends(self, sources: list[Node], tag: Tag) -> int:
+        """What a token has waited for, if any of several firings may be the one to send it."""
+        ways = [self._after[x] for source in sources for x in self._senders(source, tag)]
+        return functools.reduce(operator.and_, ways) if ways else 0
 
     def _senders(self, source: Node, tag: Tag) -> list[Instance]:
         if source.flow is Flow.EXIT:
@@ -154,7 +166,7 @@ class _Ancestry:
 
     def _must_have_ended(self, node: Node, tag: Tag) -> int:
         """An iteration opens only once the one `parallel_iterations` before it is done."""
-        loop = node.sources[0].loop if node.flow is Flow.MERGE else None
+        loop = node.sources[0].loop
         if loop is None or node.sources[-1].flow is not Flow.NEXT:
             return 0
         return self._up_to.get(_earlier(tag, loop.parallel_iterations), 0)
@@ -167,7 +179,3 @@ def _earlier(tag: Tag, by: int) -> Tag:
 
 def _union(sets: Iterable[int]) -> int:
     return functools.reduce(operator.or_, [bits for bits in sets if bits] or [0])
-
-
-def _common(sets: Iterable[int]) -> int:
-    return functools.reduce(operator.and_, sets)

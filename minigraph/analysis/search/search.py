@@ -13,11 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minigraph.analysis.search.accesses import Footprint, Owners, may_touch_state
+from minigraph.analysis.search.accesses import Access, Footprint, Owners, touching_state
 from minigraph.analysis.search.fingerprints import Fingerprints, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
 from minigraph.analysis.search.rehearsal import Move, Unknowable
-from minigraph.analysis.search.rivalry import MAX_ACCESSES, Facts, Rivalry, TooManyAccesses, members
+from minigraph.analysis.search.rivalry import (
+    MAX_ACCESSES,
+    Facts,
+    Instance,
+    Rivalry,
+    TooManyAccesses,
+    members,
+)
 from minigraph.ops.declaration import Effect
 from minigraph.runtime.copies import Checkpoint, twin
 from minigraph.runtime.deadlock import deadlock
@@ -32,6 +39,7 @@ MAX_SECONDS = 30.0
 MAX_STATES = 200_000
 MAX_RUN_STEPS = 300_000
 _STEPS_BETWEEN_LOOKS = 1000
+_NO_ACCESSES: frozenset[Access] = frozenset()
 
 
 class Progress(NamedTuple):
@@ -88,7 +96,7 @@ class Search:
         self._execution = _Unshaken(plan, feeds, state, setting.outside)
         self._owners = Owners(state)
         self._fingerprints = Fingerprints(self._owners)
-        self._touching = {node for node in plan.nodes if may_touch_state(node)}
+        self.touching = touching_state(plan)
         self._path: Path = None
         self._fired, self._failed = 0, False
         self._branches: list[_Branch] = []
@@ -162,8 +170,9 @@ class Search:
         contested: dict[int, Task] = {}
         while len(contested) < len(ready):
             task = ready[len(contested)]
-            number = self._number(task)
-            if number is not None and rivalry.rivals[number] & ~self._fired:
+            if task.node not in self.touching:
+                self._fire(len(contested))
+            elif (number := self._number(task)) >= 0 and rivalry.rivals[number] & ~self._fired:
                 contested[number] = task
             elif self._may_pick(task):
                 return [task]
@@ -174,10 +183,11 @@ class Search:
         group = rivalry.worth_trying(sum(1 << number for number in contested), self._fired)
         return [contested[number] for number in members(group)]
 
-    def _number(self, task: Task) -> int | None:
-        if task.dead or task.answer is not None or task.node not in self._touching:
-            return None
-        return self.rivalry.number.get((task.node, task.iteration.tag))
+    def _number(self, task: Task) -> int:
+        """Its number among the firings that touch changing state, or -1."""
+        if task.dead or task.answer is not None:
+            return -1
+        return self.rivalry.number.get((task.node, task.iteration.tag), -1)
 
     def _may_pick(self, task: Task) -> bool:
         if not self._every_pick or task.node.kind.effect is not Effect.MUTATES:
@@ -203,19 +213,14 @@ class Search:
     def _fire(self, choice: int) -> None:
         task = self._execution.ready[choice]
         instance = task.node, task.iteration.tag
-        if not task.dead and instance not in self.facts:
-            self.facts[instance] = set()
-        if task.node not in self._touching:
-            result = self._execution.step(choice)
+        if not task.dead:
+            self.facts.setdefault(instance, _NO_ACCESSES)
+        if task.node in self.touching:
+            result = self._step_and_learn(choice, instance)
+            path = Move(*instance, self._picks_made()), self._path
         else:
-            is_new = not task.dead and task.answer is None
-            footprint = Footprint(task, self._owners) if is_new else None
             result = self._execution.step(choice)
-            if footprint:
-                self.facts[instance].update(footprint.finish(result))
-            if instance in self.rivalry.number:
-                self._fired |= 1 << self.rivalry.number[instance]
-        path = Move(*instance, self._picks_made()), self._path
+            path = Move(*instance), self._path
         if isinstance(result, OpError):
             self._note_failure(path, result)
         else:
@@ -223,6 +228,17 @@ class Search:
         self._steps += 1
         if not self._steps % _STEPS_BETWEEN_LOOKS:
             self._look_at_limits()
+
+    def _step_and_learn(self, choice: int, instance: Instance) -> object:
+        task = self._execution.ready[choice]
+        is_new = not task.dead and task.answer is None
+        footprint = Footprint(task, self._owners) if is_new else None
+        result = self._execution.step(choice)
+        if footprint:
+            self.facts[instance] = self.facts[instance].union(footprint.finish(result))
+        if instance in self.rivalry.number:
+            self._fired |= 1 << self.rivalry.number[instance]
+        return result
 
     def _look_at_limits(self) -> None:
         seconds = time.monotonic() - self._began
