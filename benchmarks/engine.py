@@ -4,6 +4,7 @@ python benchmarks/engine.py [PYTHON_WITH_TENSORFLOW_1_15]
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -37,6 +38,7 @@ def measure(python, module):
 
 def beside_tensorflow(python):
     """The two take turns, so that a change in the machine's speed hits both."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # time neither of them compiling itself
     rounds = [
         (measure(python, "tensorflow"), measure(sys.executable, "minigraph.tf"))
         for _ in range(ROUNDS)
