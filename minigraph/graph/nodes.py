@@ -58,6 +58,7 @@ class Operation(Permanent):
         self.attrs = attrs
         self.origin = origin
         self.context: Context | None = None  # the loop or branch in which its outputs live
+        self.gradient: Any = None  # a rule, or a rule's name, that replaces its type's own
         self.outputs = [Tensor(self, index, spec) for index, spec in enumerate(specs)]
 
     @cached_property

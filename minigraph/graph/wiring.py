@@ -1,7 +1,7 @@
 """Adding an op to a graph, with the edges that the enclosing blocks, loops and branches imply."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ class Block(NamedTuple):
 class _Surroundings(threading.local):
     blocks: tuple[Block, ...] = ()
     context: Context | None = None
+    gradient_names: Mapping[str, str] = {}  # by op type
 
 
 class Wiring(Names):
@@ -54,6 +55,16 @@ class Wiring(Names):
             yield
         finally:
             around.context, around.blocks = saved
+
+    @contextmanager
+    def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
+        """Ops of these types that are built in the block take the gradients with these names."""
+        saved = self._around.gradient_names
+        self._around.gradient_names = {**saved, **op_type_map}
+        try:
+            yield
+        finally:
+            self._around.gradient_names = saved
 
     def add_op(
         self,
@@ -111,6 +122,7 @@ class Wiring(Names):
             self._check_reach(tensor, name)
         specs = evaluation.infer(kind, [tensor.spec for tensor in inputs], attrs)
         op = self._ops[name] = Operation(self, kind, name, inputs, attrs, specs, here())
+        op.gradient = self._around.gradient_names.get(kind.name)
         return op
 
     def _check_not_finalized(self) -> None:

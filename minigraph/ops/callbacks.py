@@ -77,11 +77,13 @@ def _results(name: str, result: Any, types: Sequence[DType]) -> list[Value]:
 
 
 def _as_value(result: Any) -> Value:
+    advice = "The function must return NumPy arrays, numbers or strings, and never tensors."
     try:
         return coerce(result, dtypes.as_dtype(np.asarray(result).dtype))
-    except (TypeError, ValueError, NotImplementedError):
+    except NotImplementedError as refusal:  # how a tensor answers NumPy
+        raise errors.UnimplementedError.saying(str(refusal).splitlines()[0], advice) from None
+    except (TypeError, ValueError):
         what = f"Unsupported object type {type(result).__name__}"
-        advice = "The function must return NumPy arrays, numbers or strings, and never tensors."
         raise errors.InternalError.saying(what, advice) from None
 
 

@@ -32,7 +32,14 @@ from minigraph.values.queues import (
 def _queue(name: str, queue_class: type[Queue]) -> OpType:
     def open_queue(firing: Firing, shared_name: str | None, **attrs: Any) -> Queue:
         key = shared_name or firing.name
-        return firing.state.open(key, lambda: _make(firing, queue_class, key, **attrs))
+        queue = firing.state.open(key, lambda: _make(firing, queue_class, key, **attrs))
+        if queue.dtypes != attrs["dtypes"]:
+            raise InvalidArgumentError.saying(
+                f"Shared queue '{key}' has component types {_spelled(queue.dtypes)} "
+                f"but requested component types were {_spelled(attrs['dtypes'])}",
+                "One shared_name is one queue. Give each a name of its own.",
+            )
+        return queue
 
     return OpType(
         name,
@@ -44,6 +51,10 @@ def _queue(name: str, queue_class: type[Queue]) -> OpType:
         role=Role.QUEUE,
         needs_firing=True,
     )
+
+
+def _spelled(types: Sequence[dtypes.DType]) -> str:
+    return ", ".join(dtype.kernel_name for dtype in types)
 
 
 def _make(

@@ -1,12 +1,11 @@
 """What `x[...]` builds: StridedSlice, and the Packs that gather its bounds."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
+from minigraph.ops.axes import merged, rephrased
 from minigraph.ops.declaration import Effect, OpType, Spec
-from minigraph.values import shapes
 from minigraph.values.buffers import Value, positions
 from minigraph.values.errors import InvalidArgumentError, teaching
 from minigraph.values.shapes import Shape, Size
@@ -94,7 +93,8 @@ STRIDED_SLICE = OpType(
 
 
 def _pack_rule(*values: Spec, axis: int) -> Spec:
-    shape = functools.reduce(shapes.merge, (value.shape for value in values))
+    with rephrased("Shapes of all inputs must match", "To join unlike pieces, use tf.concat."):
+        shape = merged(value.shape for value in values)
     if shape is None:
         return Spec(values[0].dtype.base_dtype, None)
     rank = len(shape) + 1

@@ -34,8 +34,8 @@ def whole(combine: Combine, does: str) -> Write:
     def apply(target: Value, value: Value) -> None:
         if target.shape != value.shape:
             raise InvalidArgumentError.saying(
-                "Parameters and update must be the same size: "
-                f"{brackets(target.shape)} vs. {brackets(value.shape)}",
+                f"Cannot update variable with shape {brackets(target.shape)} using a Tensor with "
+                f"shape {brackets(value.shape)}. Parameters and update must be the same size.",
                 "An update does not broadcast. Give it the variable's own shape.",
             )
         target[...] = combine(target, value)
@@ -126,8 +126,8 @@ def _assign_slice(target: Value, *inputs: Value, layout: slicing.Layout) -> None
     if part.shape != value.shape:
         raise UnimplementedError.saying(
             f"sliced l-value shape {brackets(part.shape)} does not match "
-            f"r-value shape {brackets(value.shape)}.",
-            "A sliced assignment does not broadcast. Give the value the slice's own shape.",
+            f"r-value shape {brackets(value.shape)}. Automatic broadcasting not yet implemented.",
+            "Give the value the slice's own shape.",
         )
     part[...] = value
 

@@ -41,6 +41,7 @@ from minigraph.tf._logic import *
 from minigraph.tf._loops import *
 from minigraph.tf._matrices import *
 from minigraph.tf._ordering import *
+from minigraph.tf._own_gradients import *
 from minigraph.tf._passing import *
 from minigraph.tf._picking import *
 from minigraph.tf._queues import *

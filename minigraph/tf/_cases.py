@@ -101,8 +101,9 @@ def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:
             raise TypeError(teaching(what, "Write [(predicate, function), ...]."))
         predicate, branch = pair
         if not isinstance(predicate, Tensor) or predicate.dtype.base_dtype is not bool_:
-            what = f"pred must be a Tensor, got: {predicate!r}"
-            raise TypeError(teaching(what, "It is of type bool. `==` builds no op: tf.equal does."))
+            wanted = "Tensor of type bool" if isinstance(predicate, Tensor) else "a Tensor, got"
+            what = f"pred must be {wanted}: {predicate!r}"
+            raise TypeError(teaching(what, "Build it with a comparison. For `==`, use tf.equal."))
         if not callable(branch):
             raise TypeError(teaching(f"fn for pred {predicate.name} must be callable.", _LAMBDA))
     # TensorFlow 1 trusts no plain dictionary's order.

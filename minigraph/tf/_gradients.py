@@ -15,6 +15,7 @@ from minigraph.tf._casting import cast
 from minigraph.tf._derivatives import RULES, unchanged
 from minigraph.tf._filling import fill, zeros_like
 from minigraph.tf._joining import concat
+from minigraph.tf._own_gradients import own_rule
 from minigraph.tf._shapes import shape
 from minigraph.tf._sources import constant, convert_to_tensor, identity
 from minigraph.tf._variables import Variable
@@ -52,6 +53,9 @@ def gradients(
         what = f"Unknown value for unconnected_gradients: {unconnected_gradients!r}"
         raise ValueError(teaching(what, "It is 'none' or 'zero'."))
     ys, xs = _as_list(ys), _as_list(xs)
+    if any(given is None for given in ys + xs):
+        advice = "None stands where a tensor should. An earlier tf.gradients gives it for no path."
+        raise AttributeError(teaching("'NoneType' object has no attribute 'op'", advice))
     weights = [None] * len(ys) if grad_ys is None else _as_list(grad_ys)
     if len(weights) != len(ys):
         what = f"Passed {len(weights)} grad_ys for {len(ys)} ys"
@@ -150,7 +154,7 @@ class _Walk:
         grads = [self.total(output) for output in op.outputs]
         if all(grad is None for grad in grads):
             return
-        rule = _rule_for(op)
+        rule = own_rule(op) or _rule_for(op)
         with name_scope(f"{op.name}_grad"):
             results = rule(op, *(grads if rule is unchanged else map(_dense, op.outputs, grads)))
             if self.gated and sum(result is not None for result in results) > 1:

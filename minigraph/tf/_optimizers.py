@@ -143,10 +143,6 @@ def _usable(pairs: list[Any]) -> list[tuple[Any, Variable]]:
     if not pairs:
         advice = "The list is empty. A zip that was already looped over is empty too."
         raise ValueError(teaching("No variables provided.", advice))
-    for _, variable in pairs:
-        if not isinstance(variable, Variable):
-            what = f"Trying to update a Tensor {variable!r}"
-            raise NotImplementedError(teaching(what, "Each pair is (gradient, tf.Variable)."))
     usable = [(grad, variable) for grad, variable in pairs if grad is not None]
     if not usable:
         what = (
@@ -155,4 +151,8 @@ def _usable(pairs: list[Any]) -> list[tuple[Any, Variable]]:
         )
         advice = "An argmax, a comparison, rounding, an assignment or an integer cuts the path."
         raise ValueError(teaching(what, advice))
+    for _, variable in usable:
+        if not isinstance(variable, Variable):
+            what = f"Trying to update a Tensor {variable!r}"
+            raise NotImplementedError(teaching(what, "Each pair is (gradient, tf.Variable)."))
     return usable

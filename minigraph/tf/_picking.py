@@ -25,7 +25,7 @@ from minigraph.tf._shapes import (
     squeeze,
     transpose,
 )
-from minigraph.tf._sources import convert_to_tensor, identity
+from minigraph.tf._sources import convert_to_tensor
 from minigraph.tf._variables import ResourceVariable
 from minigraph.values import dtypes
 from minigraph.values.errors import teaching
@@ -49,7 +49,7 @@ def gather(
     refuse("gather", batch_dims=batch_dims or None)
     axis = 0 if axis is None else axis
     if isinstance(params, ResourceVariable) and isinstance(axis, int) and axis == 0:
-        return identity(params._read_with(ops.RESOURCE_GATHER, indices, name=name or "Gather"))
+        return params.sparse_read(indices, name)
     return build(ops.GATHER, params, indices, axis, name=name)
 
 

@@ -11,7 +11,7 @@ from minigraph.tf._building import build, build_op, name_scope, seed_attr, unbur
 from minigraph.tf._sources import convert_to_tensor
 from minigraph.values.dtypes import as_dtype, int64
 from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape
+from minigraph.values.tensor_shape import Dimension, TensorShape
 
 __all__ = ["FIFOQueue", "PaddingFIFOQueue", "PriorityQueue", "QueueBase", "RandomShuffleQueue"]
 
@@ -72,12 +72,12 @@ class QueueBase:
     def enqueue_many(self, vals: Any, name: str | None = None) -> Operation:
         with name_scope(name, f"{self._prefix}_EnqueueMany", [self.queue_ref, vals]) as scope:
             batches = self._components(vals)
-            rows = TensorShape([None])
+            rows = Dimension(None)
             for batch, shape in zip(batches, self.shapes, strict=True):
                 if batch.spec.shape == ():
                     advice = "enqueue_many takes a list of batches, one per component: [[1, 2, 3]]."
                     raise ValueError(teaching("Shape () must have rank at least 1", advice))
-                rows = rows.merge_with(batch.shape[:1])
+                rows = rows.merge_with(batch.shape[0])
                 batch.shape[1:].assert_is_compatible_with(shape)
             return build_op(ops.ENQUEUE_MANY, self.queue_ref, batches, name=scope)
 
@@ -215,6 +215,9 @@ def _listed(one_or_several: Any) -> list[Any]:
 
 
 def _item_shapes(shapes: Any, may_have_gaps: bool) -> list[TensorShape] | None:
+    if shapes is None and may_have_gaps:
+        what = "When providing partial shapes, a list of shapes must be provided."
+        raise ValueError(teaching(what, "For vectors of any length, write shapes=[[None]]."))
     if shapes is None:
         return None
     is_one_shape = isinstance(shapes, TensorShape) or (

@@ -69,6 +69,9 @@ def convert_to_tensor(
 
 
 def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
+    if isinstance(dtype, list | tuple):
+        what = f"Expected DataType for argument 'dtype' not {dtype!r}."
+        raise TypeError(teaching(what, "The type comes first: tf.placeholder(tf.float32, shape)."))
     return build(
         sources.PLACEHOLDER, name=name, dtype=as_dtype(dtype).base_dtype, shape=_declared(shape)
     )

@@ -11,7 +11,7 @@ from minigraph.tf._sources import convert_to_tensor
 from minigraph.tf._tensor_arrays import TensorArray
 from minigraph.values import nest
 from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape
+from minigraph.values.tensor_shape import Dimension, TensorShape
 
 __all__ = ["foldl", "foldr", "map_fn", "scan"]
 
@@ -54,8 +54,8 @@ class _Rows:
             maximum_iterations=self.count,
         )[1]
 
-    def collectors(self, dtypes: Any, infer_shape: bool) -> list[TensorArray]:
-        return [TensorArray(x, self.count, infer_shape=infer_shape) for x in nest.flatten(dtypes)]
+    def collector(self, dtype: Any, infer_shape: bool, shape: Any = None) -> TensorArray:
+        return TensorArray(dtype, self.count, infer_shape=infer_shape, element_shape=shape)
 
     def stack(self, like: Any, arrays: list[TensorArray]) -> Any:
         results = [array.stack() for array in arrays]
@@ -65,7 +65,7 @@ class _Rows:
 
 
 def _row_count(tensors: list[Tensor]) -> TensorShape:
-    count = TensorShape([None])
+    count = Dimension(None)
     for tensor in tensors:
         if tensor.spec.shape == ():
             what = "elems must be a 1+ dimensional Tensor, not a scalar"
@@ -73,11 +73,8 @@ def _row_count(tensors: list[Tensor]) -> TensorShape:
                 what = "elements in elems must be 1+ dimensional Tensors, not scalars"
             advice = "A Python list means several tensors. For one, write tf.constant([...])."
             raise ValueError(teaching(what, advice))
-        if not count.is_compatible_with(tensor.shape[:1]):
-            what = f"Dimensions {count[0]} and {tensor.shape[0]} are not compatible"
-            raise ValueError(teaching(what, "All the tensors in elems need as many rows."))
-        count = count.merge_with(tensor.shape[:1])
-    return count
+        count = count.merge_with(tensor.shape[0])
+    return TensorShape([count])
 
 
 def _written(arrays: list[TensorArray], index: Any, values: Any) -> list[TensorArray]:
@@ -113,7 +110,7 @@ def map_fn(
             nest.check_same_structure(dtypes, result, advice)
             return _written(arrays, index, result)
 
-        start = rows.collectors(dtypes, infer_shape)
+        start = [rows.collector(leaf, infer_shape) for leaf in nest.flatten(dtypes)]
         return rows.stack(dtypes, rows.sweep(step, start, 0, parallel_iterations or 10))
 
 
@@ -133,7 +130,10 @@ def scan(
     with name_scope(name, "scan", elems):
         rows = _Rows(fn, elems, reverse)
         first, used = _beginning(rows, initializer)
-        arrays = rows.collectors([leaf.dtype for leaf in nest.flatten(first)], infer_shape)
+        arrays = [
+            rows.collector(leaf.dtype, infer_shape, leaf.shape if infer_shape else None)
+            for leaf in nest.flatten(first)
+        ]
         if used:
             arrays = _written(arrays, rows.place(0), first)
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn, cast
 
 from minigraph.graph.defaults import process
 from minigraph.graph.graph import graph_of
+from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.ops import variables as ops
 from minigraph.ops.declaration import OpType
+from minigraph.ops.picking import GATHER_ND, RESOURCE_GATHER
 from minigraph.tf._branches import cond
 from minigraph.tf._building import build, build_op, name_scope, refuse, unburied
 from minigraph.tf._graphs import GraphKeys
@@ -26,6 +28,20 @@ from minigraph.values.tensor_shape import TensorShape, as_shape
 __all__ = ["Variable"]
 
 _RUN_IT = "Its value lives in a session: session.run(variable) gives the array."
+
+
+def _scattering(op_type: str) -> Callable[..., Any]:
+    """A scatter as a method, which takes its indices and updates as one IndexedSlices."""
+
+    def scatter(
+        self: Variable, sparse_delta: Any, use_locking: Any = False, name: str | None = None
+    ) -> Any:
+        if not isinstance(sparse_delta, IndexedSlices):
+            advice = "Wrap it in tf.IndexedSlices(updates, indices), or call the tf function."
+            raise TypeError(teaching(f"sparse_delta is not IndexedSlices: {sparse_delta}", advice))
+        return self._write(op_type, sparse_delta.indices, sparse_delta.values, name=name)
+
+    return scatter
 
 
 class Variable(Operand[Tensor]):
@@ -178,20 +194,13 @@ class Variable(Operand[Tensor]):
     ) -> Any:
         return _result(self._write("AssignSub", delta, name=name), read_value)
 
-    def scatter_update(
-        self, sparse_delta: Any, use_locking: Any = False, name: str | None = None
-    ) -> Any:
-        return self._write("ScatterUpdate", *_rows(sparse_delta), name=name)
-
-    def scatter_add(
-        self, sparse_delta: Any, use_locking: Any = False, name: str | None = None
-    ) -> Any:
-        return self._write("ScatterAdd", *_rows(sparse_delta), name=name)
-
-    def scatter_sub(
-        self, sparse_delta: Any, use_locking: Any = False, name: str | None = None
-    ) -> Any:
-        return self._write("ScatterSub", *_rows(sparse_delta), name=name)
+    scatter_update = _scattering("ScatterUpdate")
+    scatter_add = _scattering("ScatterAdd")
+    scatter_sub = _scattering("ScatterSub")
+    scatter_mul = _scattering("ScatterMul")
+    scatter_div = _scattering("ScatterDiv")
+    scatter_min = _scattering("ScatterMin")
+    scatter_max = _scattering("ScatterMax")
 
     def scatter_nd_update(self, indices: Any, updates: Any, name: str | None = None) -> Any:
         return self._write("ScatterNdUpdate", indices, updates, name=name)
@@ -308,8 +317,17 @@ class ResourceVariable(Variable):
             read = self._as_tensor()
         return identity(read)
 
-    def _is_initialized(self) -> Tensor:
-        return build(ops.VAR_IS_INITIALIZED, self.handle)
+    def sparse_read(self, indices: Any, name: str | None = None) -> Tensor:
+        """Read only these rows, so that a write to any other is no race."""
+        return identity(self._read_with(RESOURCE_GATHER, indices, name=name or "Gather"))
+
+    def gather_nd(self, indices: Any, name: str | None = None) -> Tensor:
+        return build(GATHER_ND, self, indices, name=name)
+
+    def is_initialized(self, name: str | None = None) -> Tensor:
+        return build(ops.VAR_IS_INITIALIZED, self.handle, name=name)
+
+    _is_initialized = is_initialized
 
     def _write(
         self, op_type: str, *inputs: Any, name: str | None, **attrs: Any
@@ -346,13 +364,6 @@ def write_to_ref(op_type: str, ref: Tensor, *inputs: Any, name: str | None, **at
 
 def _result(written: Any, read_value: bool) -> Any:
     return written if read_value else written.op
-
-
-def _rows(sparse_delta: Any) -> tuple[Any, Any]:
-    if not hasattr(sparse_delta, "indices"):
-        advice = "With indices and updates, call tf.scatter_update(variable, indices, updates)."
-        raise TypeError(teaching(f"sparse_delta is not IndexedSlices: {sparse_delta}", advice))
-    return sparse_delta.indices, sparse_delta.values
 
 
 def _no_augmenting(operator: str, method: str) -> RuntimeError:

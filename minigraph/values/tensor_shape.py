@@ -51,6 +51,12 @@ class Dimension:
     def is_compatible_with(self, other: Any) -> bool:
         return shapes.compatible((self.value,), (size_of(other),))
 
+    def merge_with(self, other: Any) -> Dimension:
+        if not self.is_compatible_with(other):
+            what = f"Dimensions {self} and {Dimension(other)} are not compatible"
+            raise ValueError(teaching(what, "Tensors that go together row by row need as many."))
+        return Dimension(other if self.value is None else self)
+
     def __index__(self) -> int:
         if self.value is None:
             raise TypeError(teaching("__int__ returned non-int (type NoneType)", _ASK_THE_RUN))
@@ -143,7 +149,7 @@ class TensorShape:
         return self.sizes
 
     def __getitem__(self, key: Any) -> Any:
-        picked = None if self.sizes is None else self.sizes[key]
+        picked = None if self.sizes is None else list(self.sizes)[key]
         return TensorShape(picked) if isinstance(key, slice) else Dimension(picked)
 
     def __iter__(self) -> Iterator[Dimension]:
@@ -174,6 +180,9 @@ def size_of(value: Any) -> Size:
         return value.value
     if value is None:
         return None
+    if isinstance(value, float) and not value.is_integer():
+        advice = "A size is a whole number. Python's `/` gives a float, and `//` does not."
+        raise ValueError(teaching(f"Ambiguous dimension: {value}", advice))
     if int(value) < 0:
         advice = "In a static shape, None stands for an unknown size. Only reshape takes -1."
         raise ValueError(teaching(f"Dimension {value} must be >= 0", advice))
