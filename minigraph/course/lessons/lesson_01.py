@@ -245,6 +245,20 @@ def cubes_of(answer: Any) -> None:
                 feeds[tensor] = kernels[tensor.op.type](*inputs)
             return feeds[tensor]
         """,
+        """
+        def evaluate_once(tensor, feeds, kernels):
+            by_type = {"Placeholder": next(iter(feeds.values()))}
+
+            def value_of(wanted):
+                op = wanted.op
+                if op.type == "Const":
+                    return op.get_attr("value")
+                if op.type not in by_type:
+                    by_type[op.type] = kernels[op.type](*map(value_of, op.inputs))
+                return by_type[op.type]
+
+            return value_of(tensor)
+        """,
         "def evaluate_once(tensor, feeds, kernels): return tf.Session().run(tensor, feeds)",
     ],
     hints=[
@@ -254,16 +268,16 @@ def cubes_of(answer: Any) -> None:
     ],
 )
 def evaluate_once(answer: Any) -> None:
-    with Trial("s = x + 1 and y = s * s + s, in a graph that also has x * x"):
+    with Trial("s = x + 1, t = x + 2 and y = s * t + s, in a graph that also has x * x"):
         x = tf.placeholder(tf.int32, [], name="x")
-        s = tf.add(x, 1, name="s")
+        s, t = tf.add(x, 1, name="s"), tf.add(x, 2, name="t")
         tf.multiply(x, x, name="unneeded")
-        y = tf.add(tf.multiply(s, s), s, name="y")
-        for number, wanted in (4, 30), (-3, 2):
+        y = tf.add(tf.multiply(s, t), s, name="y")
+        for number, wanted in (4, 35), (-4, 3):
             add, multiply = Mock(wraps=operator.add), Mock(wraps=operator.mul)
             feeds = {x: number}
             value = answer(y, feeds, {"Add": add, "Mul": multiply})
             expect_equal(value, wanted, f"with x fed as {number}, y")
-            expect_equal(add.call_count, 2, "the number of calls of the `Add` kernel")
+            expect_equal(add.call_count, 3, "the number of calls of the `Add` kernel")
             expect_equal(multiply.call_count, 1, "the number of calls of the `Mul` kernel")
             expect(feeds == {x: number}, "You changed the caller's `feeds`. Work on a copy.")

@@ -120,7 +120,7 @@ def piggy_bank(answer: Any) -> None:
             coin = tf.placeholder(tf.int32, [], name="coin")
             savings = answer(coin)
             for count, value in enumerate(coins, start=1):
-                what = f"after coin {count}, the total"
+                what = f"after {coins[:count]}, the total"
                 trial.run(savings, {coin: value}, gives=sum(coins[:count]), what=what)
 
 

@@ -235,15 +235,26 @@ def ops_needed(answer: Any) -> None:
                 tf.assign(total, 0.0), tf.assign(count, 0.0)
             return mean
         """,
+        """
+        def mean_then_reset(total, count):
+            mean = total / count
+            with tf.control_dependencies([mean]):
+                resets = [total.initializer, count.initializer]
+            with tf.control_dependencies(resets):
+                return tf.identity(mean)
+        """,
     ],
     hints=[
         "Two things must hold: the resets are needed, and they come after the division.",
         "That takes two blocks. The resets wait for the mean; what you return waits for them.",
+        "A block binds only new ops. Build the resets inside it, with `tf.assign`.",
     ],
 )
 def mean_then_reset(answer: Any) -> None:
     for added, items in (12.0, 4.0), (5.0, 2.0):
         with Trial(f"total = {added} and count = {items}") as trial:
-            total, count = tf.Variable(added, name="total"), tf.Variable(items, name="count")
-            trial.run(answer(total, count), gives=added / items, what="the mean")
+            total, count = tf.Variable(0.0, name="total"), tf.Variable(0.0, name="count")
+            mean = answer(total, count)
+            trial.run([total.assign(added), count.assign(items)])
+            trial.run(mean, gives=added / items, what="the mean")
             trial.run([total, count], gives=[0, 0], what="afterwards, `[total, count]`")

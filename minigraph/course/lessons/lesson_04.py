@@ -176,8 +176,8 @@ def next_bill(answer: Any) -> None:
         with Trial(f"the orders {items}") as trial:
             orders = tf.FIFOQueue(5, [tf.float32, tf.float32], name="orders")
             bill = answer(orders)
-            for item in items:
-                trial.run(orders.enqueue(item))
+            quantities, prices = zip(*items, strict=True)
+            trial.run(orders.enqueue_many([quantities, prices], name="fill"))
             for count, (quantity, price) in enumerate(items, start=1):
                 trial.run(bill, gives=quantity * price, what=f"bill number {count}")
 

@@ -104,16 +104,18 @@ def resource_counter() -> str:
 )
 def make_recorder(answer: Any) -> None:
     for levels in [3.0, 5.0, 4.0], [-1.5, 0.0]:
-        with Trial(f"recordings at the levels {levels}") as trial:
+        with Trial(f"a run of `record` at each of the levels {levels}") as trial:
             level = tf.Variable(0.0, name="level")
             pair = answer(level, tf.FIFOQueue(3, tf.float32, name="tape"))
             expect(isinstance(pair, tuple | list) and len(pair) == 2, "Return `record, play_back`.")
             record, play_back = pair
+            new_level = tf.placeholder(tf.float32, [], name="new_level")
+            change = level.assign(new_level, name="change")
             for height in levels:
-                trial.run(level.assign(height))
+                trial.run(change, {new_level: height})
                 trial.run(record)
             for number, height in enumerate(levels, 1):
-                trial.run(play_back, gives=height, what=f"recording {number}")
+                trial.run(play_back, gives=height, what=f"value number {number} played back")
 
 
 @lesson.exercise(
