@@ -1,6 +1,6 @@
 """Python's operators on tensors and variables. Each builds ops, and computes nothing."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any, Generic, TypeVar, cast
 
 from minigraph.graph.indexing import build_slice
@@ -14,7 +14,7 @@ from minigraph.values.permanent import Permanent
 T = TypeVar("T")  # Tensor, which is built on this class
 
 
-class Operand(Permanent, ABC, Generic[T]):
+class Operand(Permanent, Generic[T]):  # no ABC, which would slow every isinstance
     """A tensor, or something that turns into one wherever a tensor is needed."""
 
     __array_priority__ = 100  # so that NumPy leaves `array + tensor` to us
