@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,33 +18,36 @@ from minigraph.values.shapes import Shape
 Fold = Callable[[Value, tuple[int, ...]], Any]
 
 
-def _places(indices: Value, rank: int) -> tuple[int, ...]:
+class _Layout(NamedTuple):
+    places: tuple[int, ...]  # the axes that have something to fold, counted from the front
+    shape: tuple[Any, ...]  # of the result
+
+
+@lru_cache  # for a small tensor, this takes longer than the fold
+def _layout(shape: tuple[Any, ...], keep_dims: bool, *indices: int) -> _Layout:
     def place(axis: int) -> int:
-        what = f"Invalid reduction dimension {axis} for input with {rank} dimensions."
-        return axes.place(axis, rank, what)
+        what = f"Invalid reduction dimension {axis} for input with {len(shape)} dimensions."
+        return axes.place(axis, len(shape), what)
 
-    return tuple({place(axis) for axis in indices.ravel().tolist()})
-
-
-def _reduced(shape: tuple[Any, ...], places: tuple[int, ...], keep_dims: bool) -> tuple[Any, ...]:
+    places = {place(axis) for axis in indices}
     if keep_dims:
-        return tuple(1 if at in places else size for at, size in enumerate(shape))
-    return tuple(size for at, size in enumerate(shape) if at not in places)
+        reduced = tuple(1 if at in places else size for at, size in enumerate(shape))
+    else:
+        reduced = tuple(size for at, size in enumerate(shape) if at not in places)
+    return _Layout(tuple(at for at in places if shape[at] != 1), reduced)
 
 
 def _reduction_rule(x: Spec, indices: Spec, keep_dims: bool) -> Spec:
     shape: Shape = axes.unknown(x.shape) if keep_dims else None
     if x.shape is not None and indices.known is not None:
-        shape = _reduced(x.shape, _places(indices.known, len(x.shape)), keep_dims)
+        shape = _layout(x.shape, keep_dims, *indices.known.ravel().tolist()).shape
     return Spec(x.dtype.base_dtype, shape)
 
 
 def _reduction(name: str, fold: Fold, does: str, allows: tuple[DType, ...] = NUMBERS) -> OpType:
     def kernel(x: Value, indices: Value, keep_dims: bool) -> Value:
-        places = _places(indices, x.ndim)
-        nothing_to_fold = all(x.shape[at] == 1 for at in places)
-        folded = x if nothing_to_fold else np.asarray(fold(x, places))
-        return folded.reshape(_reduced(x.shape, places, keep_dims))
+        places, shape = _layout(x.shape, keep_dims, *indices.ravel().tolist())
+        return (np.asarray(fold(x, places)) if places else x).reshape(shape)
 
     takes, sentence = "input:T reduction_indices:index", f"{does}, giving {{out}}."
     return OpType(name, takes, _reduction_rule, kernel, Effect.MAY_SHARE, sentence, allows=allows)
@@ -82,7 +86,9 @@ REDUCED_SHAPE = OpType(
     "ReducedShape",
     takes="shape:index reduction_indices:index",
     infer=like_first,
-    kernel=lambda shape, at: np.array(_reduced(tuple(shape), _places(at, len(shape)), True)),
+    kernel=lambda shape, at: np.array(
+        _layout(tuple(shape.tolist()), True, *at.ravel().tolist()).shape
+    ),
     effect=Effect.ALLOCATES,
     sentence="sets the axes {1} of the shape {0} to size 1.",
     rearranges=True,

@@ -34,7 +34,7 @@ class Execution:
         self.outside = outside
         self.number = state.runs_begun = state.runs_begun + 1
         self.root = Iteration(None, tag=(), busy=1)
-        self.ready = deque(Task(node, self.root, [feeds[x]]) for x, node in plan.feeds.items())
+        self.ready = deque([Task(node, self.root, [feeds[x]]) for x, node in plan.feeds.items()])
         self.ready += [Task(node, self.root, []) for node in plan.roots]
         self.root.busy += len(self.ready)
         self.blocked: dict[Task, Queue] = {}

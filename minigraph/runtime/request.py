@@ -27,17 +27,18 @@ class Request:
             advice = "The ops went to another graph. Build them inside `with graph.as_default():`."
             raise RuntimeError(teaching("The Session graph is empty.", advice))
         self.graph = graph
-        given = dict(_feeds(graph, feed_dict)) if feed_dict else {}
-        self.feeds = {tensor: _feed_value(tensor, data) for tensor, data in given.items()}
+        self.feeds: dict[Tensor, Value] = {}
         # A fed string that is fetched comes back as it was given, and so not as bytes.
-        self._texts = {
-            x: allocate(data, string.numpy) for x, data in given.items() if x.dtype is string
-        }
+        self._texts: dict[Tensor, Value] = {}
+        for tensor, data in _feeds(graph, feed_dict) if feed_dict else ():
+            self.feeds[tensor] = _feed_value(tensor, data)
+            if tensor.dtype is string:
+                self._texts[tensor] = allocate(data, string.numpy)
         leaves = nest.flatten(fetches)
         if IndexedSlices in map(type, leaves):
             parts = [x.parts() if isinstance(x, IndexedSlices) else x for x in leaves]
             fetches, leaves = nest.pack(fetches, parts), nest.flatten(parts)
-        self.elements = tuple(_fetch(graph, leaf) for leaf in leaves)
+        self.elements = tuple([_fetch(graph, leaf) for leaf in leaves])
         self.fetches = nest.pack(fetches, self.elements)
         key = self.elements, tuple(self.feeds)
         if key not in plans:

@@ -6,9 +6,11 @@ from typing import Any
 
 from minigraph.values.errors import teaching
 
+_CONTAINERS = (list, tuple, dict)
+
 
 def is_nested(nest: Any) -> bool:
-    return isinstance(nest, list | tuple | dict)
+    return isinstance(nest, _CONTAINERS)
 
 
 def flatten(nest: Any) -> list[Any]:
