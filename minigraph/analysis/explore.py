@@ -16,6 +16,7 @@ from minigraph.analysis.search.search import (
     Search,
     resource_names,
 )
+from minigraph.graph.origin import here
 from minigraph.ops.declaration import Effect, Role
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.session import Session
@@ -75,7 +76,7 @@ def setting_for(session: Session, fetches: Any, feed_dict: Any) -> Setting:
         what = f"Expected a tf.Session, got {session!r}."
         raise TypeError(teaching(what, "The session comes first, then what session.run would get."))
     request = session._request(fetches, feed_dict)
-    return Setting(request, session._fork(), StandIn(request))
+    return Setting(request, session._fork(), StandIn(request), here())
 
 
 def _assumptions(plan: Plan) -> list[str]:

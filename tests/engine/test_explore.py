@@ -35,6 +35,12 @@ def test_each_outcome_replays_and_the_session_is_left_alone():
     assert [outcome.replay().runs[-1].value for outcome in found.outcomes] == values(found)
 
 
+def test_a_replay_is_headed_by_the_call_that_asked_for_it():
+    session, final, _ = lost_update()
+    found = mg.explore(session, final)
+    assert "mg.explore(session, final) returns 1030" in repr(found.outcomes[0].replay())
+
+
 def test_the_marked_outcome_is_what_the_session_gives():
     session, final, _ = lost_update()
     text = repr(mg.explore(session, final))

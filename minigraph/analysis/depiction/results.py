@@ -24,7 +24,7 @@ def results_of(found: Exploration) -> Results:
     ]
     notes = list(found.assumptions)
     if len(outcomes) > len(rows):
-        notes.insert(0, f"{len(rows)} are listed. For any of them: .outcomes[number].replay()")
+        notes.insert(0, f"{len(rows)} are listed, and .outcomes[number].replay() opens any.")
     if len(outcomes) > 1:
         notes.append("This says what can happen, and nothing about how often.")
     return Results(_heading(found), len(outcomes), rows, _spread(found), notes)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.rehearsal import Move, Rehearsal, StandIn
+from minigraph.graph.origin import Origin
 from minigraph.runtime.request import Request
 from minigraph.runtime.session import Session
 from minigraph.values.errors import OpError
@@ -27,6 +28,7 @@ class Setting(NamedTuple):
     request: Request
     start: State
     outside: StandIn
+    origin: Origin = Origin()  # the line that asked, which its recordings show as their call
 
 
 class Outcome:

@@ -8,6 +8,7 @@ import numpy as np
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import place_in_ready
 from minigraph.analysis.search.fingerprints import of_contents
+from minigraph.graph.origin import Origin
 from minigraph.ops.declaration import Effect
 from minigraph.runtime.copies import twin
 from minigraph.runtime.deadlock import deadlock
@@ -68,7 +69,7 @@ def _question(task: tuple[str, Tag], arguments: Sequence[Value]) -> Hashable:
 class Rehearsal:
     """One run, which leaves the state that it was given alone, and records itself."""
 
-    def __init__(self, request: Request, start: State, outside: StandIn) -> None:
+    def __init__(self, request: Request, start: State, outside: StandIn, origin: Origin) -> None:
         self.state, _ = twin(start)
         self.recording = Recording()
         self._tape, self._outside = self.recording.tape, outside
@@ -76,6 +77,7 @@ class Rehearsal:
         self.execution = Execution(request.plan, request.feeds, self.state, outside)
         self._tape.begin(self.execution, request)
         self.run = self._tape.runs[0]
+        self.run.origin = origin
 
     def play(self, move: Move) -> None:
         self.fire(place_in_ready(self.execution, move.node, move.tag), move.picks)
