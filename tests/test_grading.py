@@ -12,6 +12,7 @@ import pytest
 from minigraph.cli import main
 from minigraph.course import catalog
 from minigraph.course.grading import Refusal, sheet
+from minigraph.course.grading.submissions import read_submission
 
 LESSON = "03-only-what-is-needed"
 EXERCISES = {exercise.name: exercise for exercise in catalog.find_lesson(LESSON)}
@@ -19,6 +20,14 @@ IMPORTS = "import minigraph as mg\nfrom minigraph import tf"
 FIRST, *OTHERS = SOLUTIONS = [exercise.solution for exercise in EXERCISES.values()]
 STARTERS = [exercise.starter for exercise in EXERCISES.values()]
 DEAF = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(600)"
+
+
+def example_in(page):
+    text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+    return re.search(r"```python\n(.*?)```", text, re.DOTALL)[1]
+
+
+HOMEWORK = example_in("exercises.md")
 
 
 def notebook(*sources):
@@ -100,6 +109,12 @@ def test_there_is_a_row_for_each_student_and_exercise(grades):
     assert re.search("Not graded.*stray.ipynb", grades.log)
 
 
+def test_the_manuals_example_adds_up_each_students_marks(grades, monkeypatch, capsys):
+    monkeypatch.chdir(grades.folder.parent)
+    exec(example_in("grading.md"), {})
+    assert {"copies 3", "forger 0", "hangs 4"} <= set(capsys.readouterr().out.splitlines())
+
+
 def test_a_renamed_file_counts_and_a_name_is_never_a_formula(grades):
     assert grades.passed("'=1+1") == [True] * 4
 
@@ -112,7 +127,7 @@ def test_submissions_are_left_as_they_were(grades):
 
 def test_a_cell_that_raises_costs_only_its_own_answer(grades):
     assert grades.passed("李雷") == [False, True, True, True]
-    assert "Cell 4 raised SyntaxError" in grades.messages("李雷")[0]
+    assert re.search(r"Cell 4 raised SyntaxError: .* \(line \d+\)$", grades.messages("李雷")[0])
 
 
 def test_the_better_copy_counts_and_luck_does_not(grades):
@@ -158,11 +173,9 @@ def test_a_notebook_that_runs_out_of_time_keeps_its_earlier_answers(tmp_path):
 
 
 def test_an_instructors_exercise_is_graded_by_the_instructors_copy(tmp_path):
-    guide = (Path(__file__).parents[1] / "docs/exercises.md").read_text(encoding="utf-8")
-    homework = re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]
-    lenient = homework.replace("trial.run(", "dict(a=")
+    lenient = HOMEWORK.replace("trial.run(", "dict(a=")
     files = {
-        "homework.py": homework,
+        "homework.py": HOMEWORK,
         "class/a/h.ipynb": notebook(
             "import homework", "def next_ticket(c): return c.assign_add(1)"
         ),
@@ -174,6 +187,42 @@ def test_an_instructors_exercise_is_graded_by_the_instructors_copy(tmp_path):
         ["a", "homework", "next_ticket", "True"],
         ["b", "homework", "next_ticket", "False"],
     ]
+
+
+def test_a_failed_import_is_named_where_it_costs_an_answer(tmp_path):
+    work = notebook(*SOLUTIONS).replace("import minigraph as mg", "import not_installed")
+    hand_in(tmp_path / "class", {"a/a.ipynb": work})
+    rows, _ = graded(tmp_path / "class")
+    assert "name 'tf' is not defined" in rows[0]["message"]
+    assert "Cell 1 raised ModuleNotFoundError" in rows[0]["message"]
+
+
+def test_own_exercises_that_the_lesson_option_leaves_out_are_pointed_out(tmp_path):
+    hand_in(tmp_path, {"homework.py": HOMEWORK, "class/a/notes.txt": ""})
+    rows, log = graded(tmp_path / "class", "--exercises", tmp_path / "homework.py", "--lesson", "3")
+    assert {row["lesson"] for row in rows} == {LESSON}
+    assert "no --lesson names it: homework" in log
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.ipynb", "", "it is empty"),
+        ("a.ipynb", "<!DOCTYPE html>", "it is not JSON"),
+        ("a.ipynb", '{"cells": 3}', "no list of cells"),
+        ("a.ipynb", notebook(FIRST).replace('"code"', '"Code"', 1), "cell 1 is not marked as code"),
+        ("a.ipynb", notebook("def next_ticket(c): ..."), "Is --exercises missing?"),
+        ("a.PDF", "%PDF", "a.PDF is not a notebook"),
+        ("a.py", FIRST, "a.py is not a notebook"),
+    ],
+    ids=["empty", "web page", "other JSON", "odd cell", "own exercise", "printout", "script"],
+)
+def test_a_file_that_cannot_be_graded_gets_its_cause_named(name, text, words, tmp_path):
+    hand_in(tmp_path, {name: text})
+    submission = read_submission(tmp_path, {LESSON: list(EXERCISES.values())})
+    (problem,) = submission.problems
+    assert words in problem
+    assert not submission.notebooks
 
 
 def test_a_class_with_nothing_readable_still_gets_its_reasons(tmp_path):

@@ -21,6 +21,8 @@ from minigraph.course.grading.submissions import (
     read_submission,
 )
 
+MAX_PROBLEMS = 10  # told of in a row; a student may hand in a whole project
+
 Assigned = dict[str, list[str]]  # the names of the exercises, by lesson
 Marks = dict[Notebook, dict[str, Mark]]
 
@@ -34,10 +36,12 @@ def grade(
     jobs: int,
 ) -> list[Row]:
     """With no `lessons`, all those are graded that anyone handed in."""
-    for file in exercise_files:
-        _load(file)
+    own = {lesson for file in exercise_files for lesson in _load(file)}
     known = catalog.exercises_by_lesson()
     wanted = {catalog.find_lesson(lesson)[0].lesson for lesson in lessons}
+    if wanted:
+        for lesson in sorted(own - wanted):
+            print(f"Not graded, because no --lesson names it: {lesson}", file=sys.stderr)
     submissions = [read_submission(student, known) for student in _students(folder)]
     wanted = wanted or {lesson for submission in submissions for lesson in submission.lessons}
     assigned = {lesson: [x.name for x in known[lesson]] for lesson in known if lesson in wanted}
@@ -46,17 +50,20 @@ def grade(
     return [row for submission in submissions for row in _rows(submission, assigned, marks)]
 
 
-def _load(file: Path) -> None:
+def _load(file: Path) -> set[str]:
+    """Gives the lessons to which the file adds exercises."""
     if not file.is_file() or file.suffix != ".py":
         raise Refusal(f"there is no Python file {file}")
-    before = list(catalog.exercises().values())
+    before = set(catalog.exercises().values())
     try:
         catalog.load(file)
     except Exception as error:
         why = "".join(traceback.format_exception(error, limit=-1))
         raise Refusal(f"cannot load {file}:\n{why}") from None
-    if list(catalog.exercises().values()) == before:
+    added = set(catalog.exercises().values()) - before
+    if not added:
         raise Refusal(f"{file} defines no exercise")
+    return {exercise.lesson for exercise in added}
 
 
 def _students(folder: Path) -> list[Path]:
@@ -113,4 +120,4 @@ def _best_marks(
 
 
 def _missing(submission: Submission, what: str) -> str:
-    return " ".join([f"No notebook was found for {what}.", *submission.problems])
+    return " ".join([f"No notebook was found for {what}.", *submission.problems[:MAX_PROBLEMS]])

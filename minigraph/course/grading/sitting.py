@@ -1,6 +1,7 @@
 """Running one notebook in a scratch copy of its folder, and marking its answers."""
 
 import json
+import re
 import shutil
 import tempfile
 import threading
@@ -20,6 +21,8 @@ CELL_SHARE = 0.25  # of a notebook's time, so that a cell that hangs leaves time
 START_SECONDS = 120.0
 MAX_ERROR = 300  # characters of a cell's error
 
+_CELL_FILE = re.compile(r"\(\d+\.py, ")  # how a SyntaxError names a cell
+_IMPORT = re.compile(r"^(import|from) ", re.MULTILINE)
 _EXAMINER = "__import__('importlib').import_module('minigraph.course.grading.examiner')"
 
 
@@ -57,6 +60,7 @@ class _Sitting:
         self._steps = list(self._plan())
         self._troubles: list[str] = []  # hangs and crashes, which every row tells of
         self._errors: dict[str, str] = {}  # by exercise, of the cell that should define it
+        self._failed_import = ""  # which may have left the imports below it undone
 
     def marks(self) -> dict[str, Mark]:
         self._copy_folder()
@@ -121,8 +125,11 @@ class _Sitting:
         began = time.monotonic()
         try:
             if error := kernel.run(step.code, min(step.seconds, self._seconds_left)):
-                words = f"{step.subject} raised {error[:MAX_ERROR]}"
+                error = _CELL_FILE.sub("(", error)[:MAX_ERROR]
+                words = f"{step.subject} raised {error}"
                 self._errors.update(dict.fromkeys(step.answers, words))
+                if _IMPORT.search(step.code):
+                    self._failed_import = self._failed_import or words
         except (KernelLost, Stopped) as trouble:
             self._troubles.append(f"{step.subject} {trouble}.")
             self._steps = [other for other in self._steps if other != step]
@@ -136,5 +143,6 @@ class _Sitting:
             passed, message = json.loads((self._marks / name).read_bytes())
         except (OSError, ValueError):
             passed, message = False, "It could not be judged."
-        error = "" if passed else self._errors.get(name, "")
+        knock_on = self._failed_import if "NameError" in message else ""
+        error = "" if passed else self._errors.get(name, knock_on)
         return Mark(passed, " ".join(filter(None, [message, *self._troubles, error])))

@@ -12,6 +12,8 @@ from minigraph.course.lesson import Exercise
 
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)  # as browsers save them
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+_EXPORTS = (".html", ".htm", ".pdf", ".py", ".md", ".docx")  # handed in for a notebook, by mistake
+_CELL_KINDS = ("code", "markdown", "raw")
 _LITTER = ("__MACOSX", "__pycache__", "site-packages")
 
 Lessons = Mapping[str, list[Exercise]]
@@ -44,12 +46,15 @@ def is_notebook(name: str) -> bool:
 
 def read_submission(folder: Path, lessons: Lessons) -> Submission:
     submission = Submission(folder.name)
-    for path in _files(folder):
+    # Exports come last, since they are the least likely reason for a missing lesson.
+    for path in sorted(_files(folder), key=lambda path: path.suffix.lower() in _EXPORTS):
         name = path.relative_to(folder).as_posix()
         if path.suffix.lower() in _ARCHIVES:
             submission.problems.append(f"{name} is an archive: unpack it and grade again.")
         elif is_notebook(name):
             _add(submission, path, name, lessons)
+        elif path.suffix.lower() in _EXPORTS:
+            submission.problems.append(f"{name} is not a notebook: ask for the .ipynb file.")
     return submission
 
 
@@ -72,15 +77,21 @@ def _add(submission: Submission, path: Path, name: str, lessons: Lessons) -> Non
         submission.notebooks.append(Notebook(path, name, code, found))
         submission.lessons.update(found)
     else:
-        submission.problems.append(f"{name} answers no known exercise.")
+        submission.problems.append(f"{name} answers no known exercise. Is --exercises missing?")
 
 
 def _code_of(path: Path) -> dict[int, str]:
     """Only the cells' kinds and sources are read, so nothing else in the file needs to be valid."""
-    notebook = json.loads(path.read_bytes())
+    if not (contents := path.read_bytes()):
+        raise ValueError("it is empty")
     try:
-        cells = enumerate(notebook["cells"], 1)
-        return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "code"}
+        cells = dict(enumerate(json.loads(contents)["cells"], 1))
+        for number, cell in cells.items():
+            if "cell_type" not in cell or cell["cell_type"] not in _CELL_KINDS:
+                raise ValueError(f"cell {number} is not marked as code, markdown or raw")
+        return {n: "".join(c["source"]) for n, c in cells.items() if c["cell_type"] == "code"}
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON, as a Jupyter notebook is ({error})") from None
     except (KeyError, TypeError):
         raise ValueError("it has no list of cells, as a Jupyter notebook has") from None
 
