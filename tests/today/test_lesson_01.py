@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 
-def assert_python_runs_once_for_each_shape(trace):
+def assert_python_runs_once_for_each_shape_and_dtype(trace):
     stand_ins = []
 
     @trace
@@ -18,21 +18,24 @@ def assert_python_runs_once_for_each_shape(trace):
     assert not isinstance(stand_ins[0], np.ndarray)
     shift_and_square(np.array([4, 5], np.int32))
     assert len(stand_ins) == 2
+    shift_and_square(np.array(4, np.float32))
+    assert len(stand_ins) == 3
 
 
 def test_jit_traces_once():
-    assert_python_runs_once_for_each_shape(pytest.importorskip("jax").jit)
+    assert_python_runs_once_for_each_shape_and_dtype(pytest.importorskip("jax").jit)
 
 
 def test_tf_function_traces_once():
-    assert_python_runs_once_for_each_shape(pytest.importorskip("tensorflow", "2").function)
+    tensorflow = pytest.importorskip("tensorflow", "2")
+    assert_python_runs_once_for_each_shape_and_dtype(tensorflow.function)
 
 
 def test_tensorflow_2_adds_at_once():
     tensorflow = pytest.importorskip("tensorflow", "2")
-    assert "7" in str(tensorflow.add(3, 4))
+    assert tensorflow.add(3, 4).numpy() == 7
 
 
 def test_pytorch_adds_at_once():
     torch = pytest.importorskip("torch")
-    assert "7" in str(torch.tensor(3) + torch.tensor(4))
+    assert (torch.tensor(3) + torch.tensor(4)).item() == 7

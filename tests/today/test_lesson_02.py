@@ -14,6 +14,11 @@ def model():
     return model
 
 
+def test_a_layer_has_its_numbers_with_no_initializer_to_run():
+    layer = torch.nn.Linear(1, 1, bias=False)
+    assert layer(torch.ones(1)).item() == layer.weight.item()
+
+
 def test_a_plain_attribute_is_left_out_of_the_state_dict(model):
     assert set(model.state_dict()) == {"weights", "running_mean"}
 

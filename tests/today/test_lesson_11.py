@@ -21,6 +21,14 @@ def test_a_write_before_the_backward_pass_is_refused(torch, weight):
         value.backward()
 
 
+def test_each_write_in_place_is_counted(torch, weight):
+    before = weight._version
+    with torch.no_grad():
+        weight -= 1
+        weight *= 2
+    assert weight._version == before + 2
+
+
 def test_a_write_after_the_backward_pass_is_safe(torch, weight):
     (weight * weight).backward()
     with torch.no_grad():

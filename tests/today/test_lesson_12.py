@@ -40,6 +40,23 @@ class TestInferredOrder:
     def test_tf_function_gives_what_the_lines_say(self, bank):
         assert bank().numpy() == 220
 
+    def test_it_runs_a_write_that_the_result_does_not_need(self, tf):
+        visits = tf.Variable(0)
+
+        @tf.function
+        def visit():
+            visits.assign_add(1)
+            return tf.constant(0)
+
+        visit()
+        assert visits.numpy() == 1
+
+    def test_appending_to_control_inputs_adds_no_edge(self, tf):
+        with tf.Graph().as_default():
+            earlier, later = tf.no_op(), tf.no_op()
+            later.control_inputs.append(earlier)
+            assert later.control_inputs == []
+
     def test_its_edges_join_only_ops_on_the_same_variable(self, tf, bank):
         ops = bank.get_concrete_function().graph.get_operations()
         stateful = [op for op in ops if op.inputs and op.inputs[0].dtype == tf.resource]
@@ -97,8 +114,14 @@ class TestPlaceholdersAndQueues:
 
     def test_in_pytorch_a_list_gets_the_values(self, torch):
         kept = []
+
+        class Push(torch.nn.Module):
+            def forward(self, x):
+                kept.append(x)
+
+        push = Push()
         for number in 42, 43:
-            kept.append(torch.tensor(number))
+            push(torch.tensor(number))
         assert [item.item() for item in kept] == [42, 43]
 
 
