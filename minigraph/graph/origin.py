@@ -1,9 +1,12 @@
 """Finding the user's line behind an op or a run."""
 
 import linecache
+import os
 import sys
 from types import CodeType, FrameType, TracebackType
 from typing import NamedTuple
+
+OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _ENGINE = ("values", "graph", "runtime", "tf", "analysis", "tools")
 _NOT_THE_USER = (*(f"minigraph.{floor}" for floor in _ENGINE), "contextlib", "threading")

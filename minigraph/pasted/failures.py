@@ -1,14 +1,11 @@
 """Making a pasted program's error readable: the user's frames, and a hint where one helps."""
 
-import os
 import re
-from pathlib import Path
 from traceback import extract_tb
 
-import minigraph
-from minigraph.graph.origin import without_frames
+from minigraph.graph.origin import OUR_FOLDER, without_frames
 
-HIDDEN_FILES = (f"{Path(minigraph.__file__).parent}{os.sep}", "<frozen importlib")
+HIDDEN_FILES = (OUR_FOLDER, "<frozen importlib")
 PYTHON_2 = "This is Python 2 code, and minigraph runs on Python 3: "
 PRINT_STATEMENT = PYTHON_2 + "write print(x) for print x."
 

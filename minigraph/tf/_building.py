@@ -1,22 +1,20 @@
 """What every `tf` function uses to add nodes."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from minigraph.graph.graph import get_default_graph, graph_of
 from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.origin import without_frames
+from minigraph.graph.origin import OUR_FOLDER, without_frames
 from minigraph.ops.declaration import OpType
 from minigraph.values.errors import OpError, teaching
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_OUR_FILES = (f"{Path(__file__).parents[1]}{os.sep}", contextmanager.__code__.co_filename)
+_OUR_FILES = (OUR_FOLDER, contextmanager.__code__.co_filename)
 
 
 def build_op(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation:
