@@ -2,14 +2,14 @@
 
 import itertools
 import random
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from minigraph.values.buffers import Value
 
 
-class Resource(ABC):
+class Resource:  # no ABC, which would slow every isinstance
     """A variable's slot, a queue, a TensorArray or a random op's position in its stream."""
 
     def __init__(self, name: str) -> None:

@@ -74,7 +74,7 @@ class Footprint:
         kind = self._task.node.kind
         if kind.effect is Effect.OVERWRITES and isinstance(slot := self._task.inputs[0], RefSlot):
             self._note_rebinding(slot)
-        if kind.effect is Effect.MAY_SHARE and self._read and isinstance(result, tuple | list):
+        if kind.effect is Effect.MAY_SHARE and self._read and isinstance(result, (tuple, list)):
             shared = [pair for pair in self._read if buffer_of(pair[0]) is buffer_of(result[0])]
             self._read = [pair for pair in self._read if not shared or pair is not shared[-1]]
         return self._accesses + [access for _, access in self._read]

@@ -56,15 +56,9 @@ class Fingerprints:
         return resource.name, self._of(resource.save())
 
     def _of_task(self, task: Task) -> Hashable:
-        tokens = map(self._of, task.inputs)
-        return (
-            task.node,
-            task.iteration.tag,
-            task.missing,
-            task.dead,
-            self._of(task.answer),
-            *tokens,
-        )
+        tokens = [None if token is None else self._of(token) for token in task.inputs]
+        answer = task.answer and self._of(task.answer)
+        return task.node, task.iteration.tag, task.missing, task.dead, answer, *tokens
 
     def _of(self, thing: Any) -> Any:
         if isinstance(thing, np.ndarray):
@@ -74,7 +68,7 @@ class Fingerprints:
             if owner.value is not None and buffer_of(owner.value) is buffer_of(thing):
                 return owner.name, thing.shape  # its contents count once, with the variable
             return owner.name, of_contents(thing)
-        if isinstance(thing, tuple | list):
+        if isinstance(thing, (tuple, list)):
             return tuple(map(self._of, thing))
         if isinstance(thing, Resource):
             return thing.name
