@@ -139,7 +139,8 @@ def two_iterations_at_once() -> int:
 def totals_in_place(answer: Any) -> None:
     for start in [3, 1, 4], [2, 7, 1, 8], [5]:
         with Trial(f"`values` starting at {start}") as trial:
-            values, n = tf.Variable(start, name="values"), _length()
+            # A length known to be 1 would broadcast, and so refuse a right functional update.
+            values, n = tf.Variable(start, name="values", shape=[None]), _length()
             trial.run(answer(values, n), {n: len(start)})
             trial.run(values, gives=list(accumulate(start)), what="afterwards, `values`")
 
@@ -172,6 +173,8 @@ def totals_in_place(answer: Any) -> None:
     hints=[
         "Answer 2 is one way, and `tf.scan` is another. Both carry what the next iteration needs.",
         "Start from `values`. In iteration `i`, add the total before it to place `i` alone.",
+        "`tf.one_hot(i, n, dtype=tf.int32)` picks out place `i`. The loop returns all its loop "
+        "variables, and you want only the vector.",
     ],
 )
 def totals_by_value(answer: Any) -> None:
@@ -226,7 +229,8 @@ def totals_by_value(answer: Any) -> None:
     ],
     hints=[
         "This time it is a write that comes too early. Whose number does it destroy?",
-        "The next iteration must not write until this one has read. It needs the new counter.",
+        "The next iteration must not write until this one has read.",
+        "All that the next iteration does needs the new counter. What should that wait for?",
     ],
 )
 def shift_left(answer: Any) -> None:

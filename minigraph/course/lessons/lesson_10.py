@@ -227,10 +227,23 @@ def sum_of_next(answer: Any) -> None:
             with tf.control_dependencies([tf.cond(enough, lambda: pay, lambda: refuse)]):
                 return tf.identity(enough)
         """,
+        """
+        def try_withdrawal(balance, refusals, amount):
+            def pay():
+                with tf.control_dependencies([balance.assign_sub(amount)]):
+                    return True
+
+            def refuse():
+                with tf.control_dependencies([refusals.assign_add(1)]):
+                    return False
+
+            return tf.cond(balance >= amount, pay, refuse)
+        """,
     ],
     hints=[
         "Write each branch as a `def`, and build its update there.",
-        "Make each branch's `tf.constant` wait for that branch's update, with a control edge.",
+        "Each branch's result must wait for that branch's update, by a control edge.",
+        "A plain `True` builds no op for a block to bind. `tf.constant(True)` does.",
     ],
 )
 def try_withdrawal(answer: Any) -> None:

@@ -107,12 +107,13 @@ def loss_that_waits_for_the_step() -> str:
     ],
     hints=[
         "It takes two things: ops for the slope, and a write.",
-        "`tf.gradients` returns a list. `w - x` makes a new tensor, and `tf.assign_sub` writes.",
+        "`tf.gradients` returns a list, so take the slope out of it.",
+        "`w - x` only makes a new tensor, and so does `w -= x`. `tf.assign_sub` writes.",
     ],
 )
 def descent_step(answer: Any) -> None:
     for start, target, rate in (1.0, 3.0, 0.25), (4.0, -2.0, 0.1):
-        with Trial(f"the loss (w - {target})², w = {start} and rate = {rate}") as trial:
+        with Trial(f"the loss (w - t)² with t = {target}, w = {start} and rate = {rate}") as trial:
             w, wanted = tf.Variable(start, name="w"), start
             step = answer(tf.square(w - target), w, rate)
             for when in "after one step", "after two steps":
@@ -155,7 +156,8 @@ def loss_after_step(answer: Any) -> None:
         with Trial(f"the loss (w - 3)² and w = {start}") as trial:
             w, halfway = tf.Variable(start, name="w"), (start + 3) / 2
             loss = answer(lambda w: tf.square(w - 3), w)
-            trial.run(loss, gives=(halfway - 3) ** 2, what="the loss")
+            advice = "The step must run, and the op that reads `w` for this loss must wait for it."
+            trial.run(loss, gives=(halfway - 3) ** 2, what="the loss", advice=advice)
             trial.run(w, gives=halfway, what="afterwards, `w`")
 
 
@@ -189,6 +191,7 @@ def loss_after_step(answer: Any) -> None:
     hints=[
         "The edges are right. In the memory panel, which buffer does `old` point to?",
         "An identity shares its input's buffer. Lesson 6 has an op that allocates.",
+        "Keep both blocks: the copy must be made before the step writes.",
     ],
 )
 def distance_moved(answer: Any) -> None:

@@ -1,6 +1,6 @@
 """Order can be inferred, and state can become values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import combinations
 from typing import Any
@@ -58,11 +58,16 @@ def _needing(ops: list[Any], result: Any) -> Any:
 def _edges_from(answer: Any, ops: list[Any]) -> list[Edge]:
     given = answer(list(ops))
     expect(given is not None, "Return a list of pairs. Is a `return` missing?")
-    edges, forwards = [tuple(edge) for edge in given], list(combinations(ops, 2))
-    expect(
-        all(edge in forwards for edge in edges),
-        "Each edge must be a pair of ops from `ops`, with the earlier one first.",
-    )
+    form = "Return one flat list of pairs of ops from `ops`, such as `[(ops[0], ops[2])]`."
+    expect(isinstance(given, Iterable), form)
+    edges = []
+    for edge in given:
+        expect(isinstance(edge, list | tuple) and len(edge) == 2, form)
+        earlier, later = edge
+        expect(earlier in ops and later in ops, form)
+        message = f"The edge {_ends(ops, earlier, later)} does not lead to a later op."
+        expect(ops.index(earlier) < ops.index(later), message)
+        edges.append((earlier, later))
     return edges
 
 
@@ -76,8 +81,9 @@ def _ordered_by(
         edges = _edges_from(answer, ops)
         for earlier, later in edges:
             later.control_inputs.append(earlier)
-        trial.run(_needing(ops, result), gives=wanted[0], what="the result")
-        trial.run(variables, gives=wanted[1:], what="afterwards, `[a, b]`")
+        advice = "Step through it, and find a read and a write, or two writes, that swap places."
+        trial.run(_needing(ops, result), gives=wanted[0], what="the result", advice=advice)
+        trial.run(variables, gives=wanted[1:], what="afterwards, `[a, b]`", advice=advice)
         yield ops, edges
 
 
@@ -102,8 +108,16 @@ def _conflict(one: Any, other: Any) -> bool:
     return _same_variable(one, other) and {one.type, other.type} != {"ReadVariableOp"}
 
 
-def _ends(earlier: Any, later: Any) -> str:
-    return f"from `{earlier.name}` to `{later.name}`"
+def _ends(ops: list[Any], earlier: Any, later: Any) -> str:
+    def described(op: Any) -> str:
+        access = "a read of" if op.type == "ReadVariableOp" else "a write to"
+        return f"`ops[{ops.index(op)}]` ({access} `{op.inputs[0].op.name}`)"
+
+    return f"from {described(earlier)} to {described(later)}"
+
+
+def _expect_no_variable() -> None:
+    expect(not tf.global_variables(), "Use no `tf.Variable`: return the new state as new tensors.")
 
 
 @lesson.prediction(
@@ -111,7 +125,7 @@ def _ends(earlier: Any, later: Any) -> str:
     choices={
         "10": "The last read needs none of the writes, so they are all pruned.",
         "220": "That would be so if the graph kept the order of the lines. "
-        "A list of ops is not a set of edges, yet.",
+        "We have listed the ops in that order, but a list is not an edge.",
         "it depends on the schedule": "That would be so if the writes ran in no fixed order. "
         "But do they run?",
     },
@@ -188,6 +202,8 @@ def tickets_from_a_stale_state() -> str:
             ]
         """,
         "def edges_per_variable(ops): return []",
+        "def edges_per_variable(ops): return ops",
+        "def edges_per_variable(ops): return [(ops[1], ops[0])]",
     ],
     hints=[
         "The op before this one on the same variable need not be its neighbour in the list.",
@@ -196,9 +212,9 @@ def tickets_from_a_stale_state() -> str:
 )
 def edges_per_variable(answer: Any) -> None:
     for program in _PROGRAMS:
-        with _ordered_by(answer, *program) as (_, edges):
+        with _ordered_by(answer, *program) as (ops, edges):
             for edge in edges:
-                expect(_same_variable(*edge), f"The edge {_ends(*edge)} joins two variables.")
+                expect(_same_variable(*edge), f"The edge {_ends(ops, *edge)} joins two variables.")
 
 
 @lesson.exercise(
@@ -216,6 +232,11 @@ def edges_per_variable(answer: Any) -> None:
     wrong=[
         "def pure_momentum(w, velocity, slope): return w - 0.1 * velocity, 0.5 * velocity + slope",
         "def pure_momentum(w, velocity, slope): return w - 0.1 * slope, slope",
+        """
+        def pure_momentum(w, velocity, slope):
+            stored = tf.Variable(0.0).assign(0.5 * velocity + slope)
+            return w - 0.1 * stored, stored
+        """,
     ],
     hints=[
         "Each write becomes a new tensor with a name of its own.",
@@ -226,8 +247,10 @@ def pure_momentum(answer: Any) -> None:
     for w, velocity, slope in (1.0, 0.0, 4.0), (0.6, 4.0, -1.0):
         with Trial(f"w = {w}, velocity = {velocity} and slope = {slope}") as trial:
             state = answer(tf.constant(w), tf.constant(velocity), tf.constant(slope))
+            _expect_no_variable()
             new_velocity = 0.5 * velocity + slope
-            trial.run(state, gives=[w - 0.1 * new_velocity, new_velocity], what="the new state")
+            wanted = [w - 0.1 * new_velocity, new_velocity]
+            trial.run(state, gives=wanted, what="the new `[w, velocity]`")
 
 
 @lesson.exercise(
@@ -255,15 +278,16 @@ def pure_momentum(answer: Any) -> None:
     hints=[
         "Lesson 9 changed one place of a vector with no write, by a functional update.",
         "Adding `x` times a `tf.one_hot` is right only if the place holds 0. What if it does not?",
+        "Add the difference between `x` and what the place holds.",
     ],
 )
 def pure_enqueue(answer: Any) -> None:
     for items, size, x in ([0, 0, 0, 0, 0], 0, 4), ([4, 8, 9, 9, 9], 2, 5), ([1, 2, 3, 4, 5], 4, 0):
         with Trial(f"items = {items}, size = {size} and x = {x}") as trial:
             state = answer(tf.constant(items), tf.constant(size), tf.constant(x))
-            expect(not tf.global_variables(), "Use no `tf.Variable`: return a new vector.")
+            _expect_no_variable()
             wanted = [*items[:size], x, *items[size + 1 :]]
-            trial.run(state, gives=[wanted, size + 1], what="the new state")
+            trial.run(state, gives=[wanted, size + 1], what="the new `[items, size]`")
 
 
 @lesson.exercise(
@@ -315,14 +339,16 @@ def pure_enqueue(answer: Any) -> None:
     ],
 )
 def fewest_inferred_edges(answer: Any) -> None:
+    spare = "is spare. Your other edges, or those that the graph had already, make a path there."
     for program in _PROGRAMS:
         with _ordered_by(answer, *program) as (ops, edges):
             for earlier, later in combinations(ops, 2):
                 is_safe = not _conflict(earlier, later) or _leads_to(earlier, [later])
-                expect(is_safe, f"There is no path {_ends(earlier, later)}, and they conflict.")
+                ends = _ends(ops, earlier, later)
+                expect(is_safe, f"There is no path {ends}, and they conflict.")
             for earlier, later in edges:
-                edge = f"The edge {_ends(earlier, later)}"
+                edge = f"The edge {_ends(ops, earlier, later)}"
                 expect(_conflict(earlier, later), f"{edge} joins ops that do not conflict.")
                 others = _just_before(later)
                 others.remove(earlier)
-                expect(not _leads_to(earlier, others), f"{edge} is spare: there is another path.")
+                expect(not _leads_to(earlier, others), f"{edge} {spare}")
