@@ -7,16 +7,24 @@ see-through and its text inherits the page's, which suits every theme.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from minigraph.views.markup import escape, tag
 
 GREEN, ORANGE, BLUE, GREY = "16,160,96", "240,128,0", "31,124,245", "136,136,136"
+_PRINTED = "background-color:transparent;margin:0 0 0 1em;white-space:pre-wrap"
 
-# The sign, the words and the colour of each status.
+
+class _Look(NamedTuple):
+    sign: str
+    words: str
+    colour: str
+
+
 _LOOKS = {
-    "passed": ("✓", "Passed", GREEN),
-    "failed": ("✗", "Not yet", ORANGE),
-    "not started": ("○", "Not started", GREY),
+    "passed": _Look("✓", "Passed", GREEN),
+    "failed": _Look("✗", "Not yet", ORANGE),
+    "not started": _Look("○", "Not started", GREY),
 }
 
 
@@ -61,41 +69,51 @@ def verdict_card(
     lesson: Mapping[str, str],
 ) -> Card:
     sign, words, colour = _LOOKS[status]
-    heading, tally = f"{sign} {words}: `{name}`", f"{_tally(lesson)} in this lesson."
-    lines = [heading, message]
-    parts = [paragraph(tag("b", prose(heading))), paragraph(prose(message))]
+    heading, tally = f"{words}: `{name}`", f"{_tally(lesson)} in this lesson."
+    lines = [f"{sign} {heading}", message]
+    parts = [paragraph(_sign(status), tag("b", prose(heading)))]
+    parts += [paragraph(prose(line)) for line in message.splitlines() if line]
     if printed:
         lines += ["Your answer printed:", printed.rstrip()]
-        parts += [paragraph("Your answer printed:"), tag("pre", escape(printed))]
+        parts.append(_section("Your answer printed:", tag("pre", escape(printed), style=_PRINTED)))
     if hints and status != "passed":
         lines.append(f'For a hint, run mg.hint("{name}").')
-        parts.append(_folded(hints, 1))
-    signs = tag("span", *(_LOOKS[each][0] for each in lesson.values()), aria_hidden="true")
-    parts.append(paragraph(tag("small", f"{signs} {tally}")))
+        parts.append(_section(_folded(hints, 1)))
+    parts.append(_section(tag("small", *map(_sign, lesson.values()), " ", tally)))
     return Card("\n".join(filter(None, [*lines, tally])), box(colour, *parts))
 
 
 def hint_card(name: str, hints: Sequence[str], asked: int) -> Card:
-    lines = [f"Hint {n} of {len(hints)}: {hint}" for n, hint in enumerate(hints[:asked], 1)]
-    more = asked < len(hints)
-    lines.append("Run this again for the next." if more else f"`{name}` has no more hints.")
-    return Card("\n".join(lines), box(BLUE, *(paragraph(prose(line)) for line in lines)))
+    given = {f"Hint {n} of {len(hints)}:": hint for n, hint in enumerate(hints[:asked], 1)}
+    more = "Run this again for the next." if asked < len(hints) else f"`{name}` has no more hints."
+    lines = [f"{label} {hint}" for label, hint in given.items()]
+    rows = [paragraph(tag("b", label), " ", prose(hint)) for label, hint in given.items()]
+    return Card("\n".join([*lines, more]), box(BLUE, *rows, paragraph(tag("small", prose(more)))))
 
 
 def progress_card(lesson: str, statuses: Mapping[str, str]) -> Card:
     heading = f"{lesson}: {_tally(statuses)}"
-    lines = [
-        f"{_LOOKS[status][0]} `{name}`: {_LOOKS[status][1].lower()}"
-        for name, status in statuses.items()
-    ]
+    lines, rows = [heading], [paragraph(tag("b", escape(heading)))]
+    for name, status in statuses.items():
+        line = f"`{name}`: {_LOOKS[status].words.lower()}"
+        lines.append(f"{_LOOKS[status].sign} {line}")
+        rows.append(paragraph(_sign(status), prose(line)))
     colour = GREEN if set(statuses.values()) == {"passed"} else BLUE
-    rows = (paragraph(prose(line)) for line in lines)
-    html = box(colour, paragraph(tag("b", escape(heading))), *rows)
-    return Card("\n".join([heading, *lines]), html)
+    return Card("\n".join(lines), box(colour, *rows))
 
 
 def _tally(statuses: Mapping[str, str]) -> str:
     return f"{list(statuses.values()).count('passed')} of {len(statuses)} passed"
+
+
+def _sign(status: str) -> str:
+    sign, _, colour = _LOOKS[status]
+    style = f"color:rgb({colour});display:inline-block;width:1.3em"
+    return tag("b", sign, style=style, aria_hidden="true")
+
+
+def _section(*children: str) -> str:
+    return tag("div", *children, style="margin-top:8px")
 
 
 def _folded(hints: Sequence[str], number: int) -> str:
@@ -103,4 +121,5 @@ def _folded(hints: Sequence[str], number: int) -> str:
     if number > len(hints):
         return ""
     summary = tag("summary", f"Hint {number} of {len(hints)}", style="cursor:pointer")
-    return tag("details", summary, paragraph(prose(hints[number - 1])), _folded(hints, number + 1))
+    hint = tag("div", prose(hints[number - 1]), style="margin:0 0 4px 1em")
+    return tag("details", summary, hint, _folded(hints, number + 1))

@@ -21,7 +21,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         self._replies, self._right = replies, right
         self._card = _question_card(question, self._choices)
         self._buttons = {letter: self._button(letter) for letter in self._choices}
-        self._reply = ipywidgets.HTML()
+        self._reply = ipywidgets.HTML(layout={"margin": "0 20px 0 0"})  # as the question has
         row = [ipywidgets.Label("Your prediction:"), *self._buttons.values()]
         super().__init__([ipywidgets.HBox(row), self._reply])
 

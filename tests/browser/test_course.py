@@ -38,10 +38,11 @@ def test_a_failed_check_gives_its_schedule_and_hints_and_run_all_goes_on(lab):
     stepper.press("ArrowLeft")
     expect(stepper.locator(".mg-counter")).not_to_have_text(before)
 
-    first, second = card.get_by_text("Two things must hold"), card.get_by_text("two blocks")
+    first, second = (card.get_by_text(hint.replace("`", "")) for hint in exercise.hints[:2])
     expect(first).to_be_hidden()
-    card.get_by_text("Hint 1 of 2").click()
+    card.get_by_text("Hint 1 of").click()
     expect(first).to_be_visible()
+    expect(second).to_be_attached()
     expect(second).to_be_hidden()
 
 
@@ -53,5 +54,5 @@ def test_a_committed_lesson_can_be_read_untrusted_and_without_running_it(lab):
     expect(question).to_contain_text("what does calls hold?")
     expect(question).to_contain_text("C. 3")
     expect(verdict).to_contain_text("This is still the starter.")
-    verdict.get_by_text("Hint 1 of 2").click()
+    verdict.get_by_text("Hint 1 of").click()
     expect(verdict.get_by_text("Which op is built inside the block?")).to_be_visible()
