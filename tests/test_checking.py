@@ -11,7 +11,7 @@ import minigraph as mg
 from minigraph import tf
 from minigraph.course import lesson as registry
 from minigraph.course import trial as trials
-from minigraph.course.authoring import Lesson, Trial, expect, expect_equal
+from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, verify
 from minigraph.course.cells import namespace_after
 from minigraph.course.expectations import Failure, same, shown
 from minigraph.course.time_limit import TimeUp, time_limit
@@ -254,14 +254,34 @@ def test_a_prediction_reveals_nothing_until_it_is_answered(lesson):
     assert repr(question.answer("a")) == "✗ Not A. Too few. Try again."
 
 
+def test_verify_names_each_fault_of_a_lesson(lesson, capsys):
+    verify(lesson)
+    assert capsys.readouterr().out == "bank: verified deposit_twice, nodes.\n"
+
+    @lesson.exercise(starter="odd = 5", solution="odd = 2", wrong=["odd = 4", "odd = 7"])
+    def odd(answer):
+        expect(answer % 2, "It is even.")
+
+    @lesson.prediction("How many?", choices={"1": "No.", "2": "Yes."}, right="2")
+    def how_many():
+        return 1
+
+    with pytest.raises(AssertionError) as raised:
+        verify(lesson)
+    assert str(raised.value).splitlines() == [
+        "odd: the solution fails. It is even.",
+        "odd: this should fail, but it passes:",
+        "odd = 5",
+        "odd: this should fail, but it passes:",
+        "odd = 7",
+        "how_many: the function gives '1', but `right` is '2'.",
+    ]
+
+
 def test_the_examples_in_the_guide_work():
     guide = (Path(__file__).parents[1] / "docs/exercises.md").read_text(encoding="utf-8")
     ours = len(registry.exercises)
     exec("\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), {"__name__": "homework"})
     assert len(registry.exercises) == ours + 2
-    for exercise in registry.exercises[ours:]:
-        assert checked(exercise.solution, exercise.name)
-        for source in exercise.starter, *exercise.wrong:
-            assert not checked(source, exercise.name)
-    with Trial():
-        assert str(registry.predictions[-1].compute()) == registry.predictions[-1].right
+    assert registry.predictions[-1].lesson == "homework"
+    verify(Lesson("homework"))

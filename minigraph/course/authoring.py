@@ -3,5 +3,6 @@
 from minigraph.course.expectations import expect, expect_equal
 from minigraph.course.lesson import Lesson
 from minigraph.course.trial import Trial
+from minigraph.course.verifying import verify
 
-__all__ = ["Lesson", "Trial", "expect", "expect_equal"]
+__all__ = ["Lesson", "Trial", "expect", "expect_equal", "verify"]
