@@ -33,7 +33,7 @@ def lesson(monkeypatch):
     monkeypatch.setattr(registry, "predictions", list(registry.predictions))
     lesson = Lesson("bank")
 
-    @lesson.exercise(starter=STARTER, solution=SOLUTION, hints=["one", "two"], seconds=1)
+    @lesson.exercise(starter=STARTER, solution=SOLUTION, hints=["Look.", "Leap."], seconds=1)
     def deposit_twice(answer):
         with Trial("a balance of 1000") as trial:
             balance = tf.Variable(1000, name="balance")
@@ -204,11 +204,11 @@ def test_values_are_compared_as_a_person_would():
 
 
 def test_hints_come_one_at_a_time():
-    assert "one" not in repr(checked(STARTER))
+    assert "Look." not in repr(checked(STARTER))
     first, second, third = (repr(mg.hint("deposit_twice")) for _ in range(3))
-    assert "Hint 1 of 2: one" in first
-    assert "two" not in first
-    assert "Hint 2 of 2: two" in second
+    assert "Hint 1 of 2: Look." in first
+    assert "Leap." not in first
+    assert "Hint 2 of 2: Leap." in second
     assert third == second
 
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
+from minigraph.course.catalog import exercises, predictions
 from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge
-from minigraph.course.lesson import Exercise, Lesson, Prediction, exercises, predictions
+from minigraph.course.lesson import Exercise, Lesson, Prediction
 from minigraph.graph.defaults import fresh_defaults
 
 
 def verify(lesson: Lesson) -> None:
     """Raise unless the solutions pass, the starters and wrong answers fail, and each prediction's
     right choice is what its function computes."""
-    mine = [entry for entry in (*exercises, *predictions) if entry.lesson == lesson.name]
-    latest = {entry.name: entry for entry in mine}  # a file may have been run twice
-    faults = [f"{name}: {fault}" for name, entry in latest.items() for fault in _faults(entry)]
-    if faults:
+    entries: list[Exercise | Prediction] = [*exercises().values(), *predictions().values()]
+    entries = [entry for entry in entries if entry.lesson == lesson.name]
+    if faults := [f"{entry.name}: {fault}" for entry in entries for fault in _faults(entry)]:
         raise AssertionError("\n".join(faults))
-    print(f"{lesson.name}: verified {', '.join(latest) or 'nothing, since it is empty'}.")
+    names = ", ".join(entry.name for entry in entries)
+    print(f"{lesson.name}: verified {names or 'nothing, since it is empty'}.")
 
 
 def _faults(entry: Exercise | Prediction) -> Iterator[str]:
