@@ -104,7 +104,7 @@ def test_errors_keep_the_line_numbers_of_the_paste():
         ("print (1) + 2, 'a' ; print 3", "Python 2"),
         ("xrange(3)", "write range"),
         ("{}.iteritems()", "write items"),
-        ("try:\n    pass\nexcept ValueError, e:\n    pass", "Python 2"),
+        ("try:\n    int('x')\nexcept ValueError, e:\n    pass", "Python 2"),
         ("name = \u201cW\u201d", "typographic quotes"),
         ("%matplotlib inline", "IPython command"),
         (">>> x = 1\nprint(x)", "has no prompt"),

@@ -8,12 +8,14 @@ from minigraph.graph.origin import OUR_FOLDER, without_frames
 HIDDEN_FILES = (OUR_FOLDER, "<frozen importlib")
 PYTHON_2 = "This is Python 2 code, and minigraph runs on Python 3: "
 PRINT_STATEMENT = PYTHON_2 + "write print(x) for print x."
+OLD_EXCEPT = r"except [\w.]+ *, *\w+ *:"  # from Python 3.14, this parses as two classes
 
 # The class of an error, a pattern in its message or its line, and what to tell the user.
 HINTS = [
     (SyntaxError, r"(?m)(^|[:;])\s*print +[^ (=]", PRINT_STATEMENT),
     (TypeError, r"(?m)^print *[-\[>]", PRINT_STATEMENT),
-    (SyntaxError, r"except [\w.]+ *, *\w+ *:", PYTHON_2 + "write `except Error as name:`."),
+    (SyntaxError, OLD_EXCEPT, PYTHON_2 + "write `except Error as name:`."),
+    (NameError, OLD_EXCEPT, PYTHON_2 + "write `except Error as name:`."),
     (NameError, r"'xrange'", PYTHON_2 + "write range for xrange."),
     (NameError, r"'(raw_input|unicode|long)'", PYTHON_2 + "write input, str or int."),
     (AttributeError, r"'iter(items|keys|values)'", PYTHON_2 + "write items, keys or values."),

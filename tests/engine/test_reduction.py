@@ -124,7 +124,7 @@ class PlainSearch:
     loop = "serial_loop"  # any other has too many ways to interleave its plumbing
 
     def __init__(self, session, fetches, most_states):
-        self.request, state, _ = setting_for(session, fetches, None)
+        self.request, state, *_ = setting_for(session, fetches, None)
         self.outside, self.owners = EveryPick(), Owners(state)
         self.execution = Execution(self.request.plan, self.request.feeds, state, self.outside)
         self.seen, self.endings, self.most_states = set(), set(), most_states
