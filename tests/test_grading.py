@@ -243,6 +243,8 @@ def test_a_class_with_nothing_readable_still_gets_its_reasons(tmp_path):
         ("class --csv old.csv --lesson 99", "no lesson named '99'"),
         ("class --csv old.csv --exercises none.py", "no Python file none.py"),
         ("class --csv old.csv --exercises broken.py", "ZeroDivisionError"),
+        ("class --csv old.csv --exercises broken.py", "line 1, in <module>\n    1 / 0"),
+        ("class --csv old.csv --exercises wide.py", "saved as UTF-8"),
         ("class --csv old.csv --exercises empty.py", "defines no exercise"),
     ],
 )
@@ -250,6 +252,7 @@ def test_a_mistaken_command_is_refused_and_loses_nothing(
     arguments, words, tmp_path, monkeypatch, capsys
 ):
     files = {"class/a/a.ipynb": notebook(), "old.csv": "old", "broken.py": "1 / 0", "empty.py": ""}
+    files["wide.py"] = "x = 1".encode("utf-16-le").decode()
     hand_in(tmp_path, files)
     monkeypatch.chdir(tmp_path)
     assert main(["grade", *arguments.split()]) == 2

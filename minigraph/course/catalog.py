@@ -7,12 +7,13 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from minigraph.course import lesson, lessons
 from minigraph.course.lesson import Exercise, Prediction
 
 Entry = TypeVar("Entry")
+Named = TypeVar("Named", Exercise, Prediction)
 
 
 class UnknownNameError(LookupError):
@@ -25,15 +26,11 @@ class UnknownNameError(LookupError):
 
 def exercises() -> dict[str, Exercise]:
     """By name. An instructor's hides ours of the same name, so new releases cannot break it."""
-    _import_our_lessons()
-    ours_first = sorted(lesson.exercises, key=lambda exercise: _place(exercise.judge))
-    return {exercise.name: exercise for exercise in ours_first}
+    return _by_name(lesson.exercises, lambda exercise: exercise.judge.__module__)
 
 
 def predictions() -> dict[str, Prediction]:
-    _import_our_lessons()
-    ours_first = sorted(lesson.predictions, key=lambda prediction: _place(prediction.compute))
-    return {prediction.name: prediction for prediction in ours_first}
+    return _by_name(lesson.predictions, lambda prediction: prediction.compute.__module__)
 
 
 def exercises_by_lesson() -> dict[str, list[Exercise]]:
@@ -85,7 +82,9 @@ def _import_our_lessons() -> None:
         importlib.import_module(module.name)
 
 
-def _place(function: Callable[..., Any]) -> tuple[bool, str]:
+def _by_name(entries: list[Named], module_of: Callable[[Named], str]) -> dict[str, Named]:
     """Ours in the order of the course, then all others."""
-    is_ours = function.__module__.startswith(f"{lessons.__name__}.")
-    return not is_ours, function.__module__ if is_ours else ""
+    _import_our_lessons()
+    ours = [entry for entry in entries if module_of(entry).startswith(f"{lessons.__name__}.")]
+    others = [entry for entry in entries if entry not in ours]
+    return {entry.name: entry for entry in sorted(ours, key=module_of) + others}

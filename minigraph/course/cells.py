@@ -6,6 +6,7 @@ import linecache
 import re
 import textwrap
 import zlib
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,11 @@ def namespace_after(source: str) -> dict[str, Any]:
     with fresh_defaults():
         exec(compile(source, file, "exec"), namespace)
     return namespace
+
+
+def is_in_a_cell(frame: FrameType) -> bool:
+    """Is it running the learner's code, and not a library's?"""
+    return frame.f_globals.get("__name__") == "__main__"
 
 
 def definition(source: str, name: str) -> ast.FunctionDef | ast.expr | None:

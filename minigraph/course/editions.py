@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
@@ -28,33 +27,6 @@ display(verdict)
 assert verdict.passed"""
 
 
-def _student(exercise: Exercise, answer: NotebookNode, check: NotebookNode) -> None:
-    answer.source = exercise.starter
-
-
-def _solved(exercise: Exercise, answer: NotebookNode, check: NotebookNode) -> None:
-    answer.source = exercise.solution
-
-
-def _nbgrader(exercise: Exercise, answer: NotebookNode, check: NotebookNode) -> None:
-    name = exercise.name
-    answer.source = _NBGRADER_ANSWER.format(starter=exercise.starter, solution=exercise.solution)
-    check.source = _NBGRADER_TEST.format(name=name)
-    answer.metadata.nbgrader = {"grade_id": name, "solution": True, "grade": False}
-    check.metadata.nbgrader = {"grade_id": f"{name}-check", "solution": False, "grade": True}
-    check.metadata.nbgrader.points = 1
-    for cell in answer, check:
-        cell.metadata.nbgrader.update(schema_version=3, task=False, locked=cell is check)
-        cell.metadata.tags = ["raises-exception"]  # so that Run All goes on
-
-
-_FILL_IN: dict[str, Callable[[Exercise, NotebookNode, NotebookNode], None]] = {
-    "student": _student,
-    "solved": _solved,
-    "nbgrader": _nbgrader,
-}
-
-
 def write_edition(folder: Path, edition: str) -> tuple[list[str], list[str]]:
     """Add the files that the folder lacks. Gives the names of those written, and of those kept."""
     written, kept = [], []
@@ -77,7 +49,7 @@ def _files(edition: str) -> dict[str, bytes]:
     for name in wanted:  # which grows as links are met
         path = material.ROOT / name
         if path.suffix == ".ipynb":
-            notebook = _without_outputs(path, edition)
+            notebook = _lesson(path, edition)
             for cell in notebook.cells:
                 if cell.cell_type == "markdown":
                     cell.source = _relink(cell.source, name, wanted)
@@ -90,17 +62,29 @@ def _files(edition: str) -> dict[str, bytes]:
     return files
 
 
-def _without_outputs(path: Path, edition: str) -> NotebookNode:
+def _lesson(path: Path, edition: str) -> NotebookNode:
     notebook = material.read(path)
     cells = material.code_cells(notebook)
     for exercise, answer in list(material.answer_cells(notebook, path.stem)):
-        for check in cells:
-            if check.source == f'mg.check("{exercise.name}")':
-                _FILL_IN[edition](exercise, answer, check)
+        answer.source = exercise.solution if edition == "solved" else exercise.starter
+        if edition == "nbgrader":
+            _mark_for_nbgrader(exercise, answer, check=cells[cells.index(answer) + 1])
     for cell in cells:
         cell.outputs, cell.execution_count = [], None
     notebook.metadata.pop("widgets", None)
     return notebook
+
+
+def _mark_for_nbgrader(exercise: Exercise, answer: NotebookNode, check: NotebookNode) -> None:
+    name = exercise.name
+    answer.source = _NBGRADER_ANSWER.format(starter=exercise.starter, solution=exercise.solution)
+    check.source = _NBGRADER_TEST.format(name=name)
+    answer.metadata.nbgrader = {"grade_id": name, "solution": True, "grade": False}
+    check.metadata.nbgrader = {"grade_id": f"{name}-check", "solution": False, "grade": True}
+    check.metadata.nbgrader.points = 1
+    for cell in answer, check:
+        cell.metadata.nbgrader.update(schema_version=3, task=False, locked=cell is check)
+        cell.metadata.tags = ["raises-exception"]  # so that Run All goes on
 
 
 def _relink(markdown: str, page: str, wanted: list[str]) -> str:

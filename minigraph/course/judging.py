@@ -118,7 +118,7 @@ def _learners_line(error: BaseException, exercise: Exercise) -> str | None:
     for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = frame.f_code.co_filename
         is_the_check = file == exercise.judge.__code__.co_filename
-        if frame.f_globals.get("__name__") == "__main__" and not is_the_check:
+        if cells.is_in_a_cell(frame) and not is_the_check:
             return f"line {number}: `{linecache.getline(file, number).strip()}`"
     return None
 

@@ -13,6 +13,8 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import Any, NoReturn
 
+from minigraph.course.cells import is_in_a_cell
+
 AGAIN_SECONDS = 0.05  # a bare `except:` may swallow the first TimeUp, so more follow
 
 _deadline = ContextVar("deadline", default=math.inf)
@@ -41,13 +43,13 @@ def time_limit(seconds: float) -> Iterator[None]:
 @contextmanager
 def _alarm(seconds: float) -> Iterator[None]:
     """A signal also wakes code that sleeps or waits for a thread."""
-    outside, tracer = set(_learners_frames(sys._getframe())), sys.gettrace()
+    outside, tracer = _learners_frames(sys._getframe()), sys.gettrace()
     rung = False
 
     def ring(_: int, top: FrameType | None) -> NoReturn:
         nonlocal rung
-        inside = set(_learners_frames(top)) - outside
-        if inside:
+        inside = _learners_frames(top) - outside
+        if inside:  # elsewhere a second alarm could only break into the cleaning up
             signal.setitimer(signal.ITIMER_REAL, AGAIN_SECONDS)
         if inside and rung:  # a bare `except:` swallowed the last, so raise from there too
             sys.settrace(lambda *_: None)
@@ -67,9 +69,8 @@ def _alarm(seconds: float) -> Iterator[None]:
             sys.settrace(tracer)
 
 
-def _learners_frames(top: FrameType | None) -> list[FrameType]:
-    frames = (frame for frame, _ in traceback.walk_stack(top))
-    return [frame for frame in frames if frame.f_globals.get("__name__") == "__main__"]
+def _learners_frames(top: FrameType | None) -> set[FrameType]:
+    return {frame for frame, _ in traceback.walk_stack(top) if is_in_a_cell(frame)}
 
 
 def _raise_at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:

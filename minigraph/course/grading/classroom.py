@@ -58,8 +58,11 @@ def _load(file: Path) -> set[str]:
     try:
         catalog.load(file)
     except Exception as error:
-        why = "".join(traceback.format_exception(error, limit=-1))
-        raise Refusal(f"cannot load {file}:\n{why}") from None
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).name == file.name]
+        why = "".join(traceback.format_list(own) + traceback.format_exception_only(error))
+        advice = "It must be Python, saved as UTF-8." if isinstance(error, SyntaxError) else ""
+        raise Refusal(f"cannot load {file}:\n{why}{advice}".strip()) from None
     added = set(catalog.exercises().values()) - before
     if not added:
         raise Refusal(f"{file} defines no exercise")

@@ -5,6 +5,7 @@ import queue
 import subprocess
 import threading
 import time
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,12 +27,8 @@ class Stopped(Exception):
     """The code ran out of time and was interrupted. The kernel can go on."""
 
 
-class Cancelled(Exception):
-    """The whole grading was called off."""
-
-
 class Kernel:
-    """It works in `folder`, and keeps its own files in `home`."""
+    """It works in `folder`, and keeps its own files in `home`. `cancel` ends any wait."""
 
     def __init__(self, folder: Path, home: Path, cancel: threading.Event) -> None:
         self._folder, self._home, self._cancel = folder, home, cancel
@@ -78,7 +75,7 @@ class Kernel:
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if self._cancel.is_set():
-                raise Cancelled
+                raise CancelledError
             try:
                 reply: Reply = self._client.get_shell_msg(timeout=LOOK_SECONDS)["content"]
                 return reply
