@@ -1,6 +1,7 @@
 """Finding the user's line behind an op or a run."""
 
 import linecache
+import opcode
 import os
 import sys
 from types import CodeType, FrameType, TracebackType
@@ -11,15 +12,15 @@ OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _ENGINE = ("values", "graph", "runtime", "tf", "analysis", "tools")
 _NOT_THE_USER = (*(f"minigraph.{floor}" for floor in _ENGINE), "contextlib", "threading")
 _CALLERS_KEPT = 3
+_CACHE = opcode.opmap["CACHE"]
 
 
 class Origin(NamedTuple):
     file: str = ""
     line: int = 0
     text: str = ""
-    callers: tuple[
-        tuple[str, int], ...
-    ] = ()  # where the next few callers stood, to tell calls apart
+    # Where the next few callers stood, to tell calls apart.
+    callers: tuple[tuple[str, int], ...] = ()
     code: CodeType | None = None
     instruction: int = 0  # its offset in `code`, which says which expression on the line it was
 
@@ -34,15 +35,23 @@ def here() -> Origin:
         frame = frame.f_back
     if frame is None:
         return Origin()
-    code, instruction = frame.f_code, frame.f_lasti
+    code, instruction = frame.f_code, _instruction_of(frame)
     file, line = code.co_filename, frame.f_lineno
     callers: list[tuple[str, int]] = []
     caller = frame.f_back
     while caller and len(callers) < _CALLERS_KEPT:
-        callers.append((caller.f_code.co_filename, caller.f_lasti))
+        callers.append((caller.f_code.co_filename, _instruction_of(caller)))
         caller = caller.f_back
     text = linecache.getline(file, line).strip()
     return Origin(file, line, text, tuple(callers), code, instruction)
+
+
+def _instruction_of(frame: FrameType) -> int:
+    """Once Python has sped a function up, `f_lasti` can point past the instruction's start."""
+    code, offset = frame.f_code.co_code, frame.f_lasti
+    while code[offset] == _CACHE:
+        offset -= 2
+    return offset
 
 
 def without_frames(traceback: TracebackType | None, files: tuple[str, ...]) -> TracebackType | None:

@@ -75,6 +75,24 @@ def test_a_branch_on_a_dequeued_item_is_no_finding():
     assert explained(queue.enqueue(3), tf.cond(item > 0, lambda: item, lambda: 0))[1] == []
 
 
+def test_a_py_func_whose_argument_races_is_not_called_again():
+    level, calls = tf.Variable(1), []
+    note = tf.py_func(calls.append, [level], [], name="note")
+    _, (finding,) = explained([note, level.assign(2, name="set").op])
+    assert (finding.kind, finding.ops) == ("race", ("note", "set"))
+    assert f"a call of 'note' with [{3 - calls[0]}]" in finding.what
+    assert len(calls) == 1
+
+
+def test_a_growing_line_stays_one_line_when_python_speeds_it_up():
+    rows = tf.range(20)
+    with mg.watch() as recording, tf.Session() as session:
+        for k in range(20):
+            session.run(rows[k])
+    (finding,) = mg.explain(recording)
+    assert "The same line added ops before 20 different runs" in finding.what
+
+
 def test_a_refused_write_is_found_even_if_the_program_catches_it():
     with mg.watch() as recording, contextlib.suppress(AttributeError):
         tf.assign_add(tf.constant(1), 1)

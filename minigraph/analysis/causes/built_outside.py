@@ -1,12 +1,13 @@
 """built-outside: an op with an effect that only one branch or loop body wants, but is not in it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from minigraph.analysis.causes.finding import Finding, finding
 from minigraph.analysis.recording import Recording
 from minigraph.graph.contexts import Branch, Context, Loop
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.declaration import Effect, Flow, Role
+from minigraph.runtime.plan import Edge, Node, ancestors
 from minigraph.runtime.request import Request
 
 
@@ -58,17 +59,51 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
     """A branch wastes any effect. A loop may well want a value that was made once, beforehand."""
     if not isinstance(context, Loop):
         return op.kind.role is not Role.RANDOM
-    users = [
-        (edge.consumer, edge.input)
-        for entry in request.plan.ops[op].edges
-        if entry.consumer.flow is Flow.ENTER and entry.consumer.op.context is context
-        for edge in entry.consumer.edges
-    ]
+    uses = list(_uses_in(context, request.plan.ops[op]))
+    if any(map(_walks_it, uses)):
+        return False
     if op.kind.role is Role.WRITE:  # unless the body only goes on writing to what it set up
-        is_setup = (user.kind.effect is Effect.OVERWRITES and place == 0 for user, place in users)
-        return not users or not all(is_setup)
-    in_body = [user for user, _ in users if user.op.number > context.pivot.number]
-    return op.kind.role is not Role.CHECK and bool(in_body)
+        is_setup = (use.consumer.kind.effect is Effect.OVERWRITES and not use.input for use in uses)
+        return not uses or not all(is_setup)
+    is_used_in_body = any(use.consumer.op.number > context.pivot.number for use in uses)
+    return op.kind.role is not Role.CHECK and is_used_in_body
+
+
+def _uses_in(loop: Loop, node: Node) -> Iterator[Edge]:
+    """Where the loop takes the node's result, as it is or reworked with nothing but constants."""
+    frontier = [node]
+    while frontier:
+        source = frontier.pop()
+        for user in dict.fromkeys(edge.consumer for edge in source.edges):
+            if user.flow is Flow.ENTER and user.op.context is loop:
+                yield from user.edges
+            elif _only_reworks(user.op, source.op):
+                frontier.append(user)
+
+
+def _only_reworks(user: Operation, source: Operation) -> bool:
+    others = [tensor for tensor in user.inputs if tensor.op is not source]
+    is_pure = user.kind.role is Role.COMPUTE and user.kind.effect is Effect.ALLOCATES
+    reads_it = len(others) < len(user.inputs) and not user.kind.unread
+    return is_pure and reads_it and not any(map(_can_vary, ancestors(others)))
+
+
+def _can_vary(op: Operation) -> bool:
+    return op.kind.role not in (Role.CONSTANT, Role.COMPUTE) or op.kind.needs_firing
+
+
+def _walks_it(use: Edge) -> bool:
+    """Whether each iteration picks a part of its own, as in `batch[i]`."""
+    user = use.consumer.op
+    picks_from_it = use.input == 0 and user.kind.cells is not None
+    return picks_from_it and _any_changes_by_iteration(user.inputs[1:])
+
+
+def _any_changes_by_iteration(tensors: Iterable[Tensor]) -> bool:
+    ops = {tensor.op for tensor in tensors}
+    while ops and not any(op.kind.flow is Flow.MERGE for op in ops):
+        ops = {x.op for op in ops if op.kind.flow is not Flow.ENTER for x in op.inputs}
+    return bool(ops)
 
 
 def _describe(op: Operation, context: Context, step: int | None) -> Finding:

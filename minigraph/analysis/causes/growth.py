@@ -1,14 +1,20 @@
 """graph-grows: one line keeps adding ops between runs."""
 
 import bisect
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from minigraph.analysis.causes.finding import Finding, finding
 from minigraph.analysis.recording import Recording
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
+from minigraph.ops.declaration import Role
+from minigraph.runtime.plan import ancestors
 
 TIMES = 3  # twice may just be two experiments
+
+# The ops that one line added, by how many runs there had been.
+Batches = dict[int, list[Operation]]
 
 
 def growth(recording: Recording, first_steps: Mapping[Operation, int]) -> list[Finding]:
@@ -16,18 +22,26 @@ def growth(recording: Recording, first_steps: Mapping[Operation, int]) -> list[F
     for graph in recording.graphs:
         runs = [run for run in recording.runs if run.request.graph is graph and run.origin.line]
         sizes = sorted({run.graph_size for run in runs})
-        # For each line, the ops that it added, by how many runs there had been.
-        added: dict[Origin, dict[int, list[Operation]]] = {}
-        for op in graph.get_operations()[
-            recording.ops_before.get(graph, 0) : max(sizes, default=0)
-        ]:
-            added.setdefault(op.origin, {}).setdefault(bisect.bisect(sizes, op.number), []).append(
-                op
-            )
-        growing = [list(batches.values()) for batches in added.values() if len(batches) >= TIMES]
-        if growing:
-            found.append(_describe(growing, first_steps))
+        built = graph.get_operations()[recording.ops_before.get(graph, 0) : max(sizes, default=0)]
+        added: dict[Origin, Batches] = defaultdict(lambda: defaultdict(list))
+        for op in built:
+            added[op.origin][bisect.bisect(sizes, op.number)].append(op)
+        growing = [batches for batches in added.values() if len(batches) >= TIMES]
+        if growing and not _visits_each_variable_once(growing):
+            found.append(_describe([list(batches.values()) for batches in growing], first_steps))
     return found
+
+
+def _visits_each_variable_once(growing: list[Batches]) -> bool:
+    """A Python loop that loads or inspects one variable after another ends when they run out."""
+    visits: Counter[Operation] = Counter()
+    for turn in {turn for batches in growing for turn in batches}:
+        ops = [op for batches in growing for op in batches.get(turn, ())]
+        variables = [op for op in ancestors(ops) if op.kind.role is Role.VARIABLE]
+        if not variables or any(op in ops for op in variables):
+            return False
+        visits.update(variables)
+    return max(visits.values()) == 1
 
 
 def _describe(

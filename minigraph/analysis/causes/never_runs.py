@@ -21,7 +21,8 @@ def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> li
         built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
         excused = needed | _meant_for_others(graph)
         # A TensorArray's write is like a sum: it matters only if its result is lost.
-        excused |= {t.op for op in built for t in op.inputs if _writes_to_an_array(t.op)}
+        readers = [op for op in built if _reads_an_array(op)]
+        excused |= {op for op in ancestors(readers) if _writes_to_an_array(op)}
         running = {op.context for op in needed}
         for op in built:
             is_idle = op.kind.role in _NOUNS and op not in excused
@@ -51,6 +52,10 @@ def _writes_to_an_array(op: Operation) -> bool:
     return op.kind.role is Role.WRITE and _target(op).kind.role is Role.ARRAY
 
 
+def _reads_an_array(op: Operation) -> bool:
+    return op.type.startswith("TensorArray") and op.kind.role is Role.COMPUTE
+
+
 def _target(op: Operation) -> Operation:
     """The variable, queue or TensorArray that the op works on."""
     while op.inputs and op.kind.role is not Role.ARRAY:
@@ -73,6 +78,8 @@ def _describe(ops: list[Operation], first_steps: Mapping[Operation, int]) -> Fin
     )
     if _writes_to_an_array(op):
         fix = "write() gives back the array to go on with. Keep it: `array = array.write(i, x)`."
+        if op.context:
+            fix += f" After '{op.context.name}', use the array that it gives back."
     elif op.context:
         part = "body" if isinstance(op.context, Loop) else "branch"
         fix = f"Build the {part}'s result inside `with tf.control_dependencies([the {noun}])`."

@@ -2,23 +2,41 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from minigraph.analysis.causes.finding import Finding, brief, finding
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, Moment, Opening
 from minigraph.analysis.search.accesses import BINDING, READ, Access
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting, moves_of
-from minigraph.analysis.search.rehearsal import StandIn
+from minigraph.analysis.search.rehearsal import StandIn, Unknowable
 from minigraph.analysis.search.rivalry import Instance, members
 from minigraph.analysis.search.search import Limits, Search, resource_names
-from minigraph.ops.declaration import Flow
+from minigraph.ops.declaration import Flow, Role
+from minigraph.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
+from minigraph.runtime.firing import Ticket
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.tape import Run
-from minigraph.values.errors import DeadlockError
+from minigraph.values.buffers import Value
+from minigraph.values.errors import DeadlockError, OpError
 
 RUNS_SEARCHED = 10  # of those with the same fetches and feed keys
 LIMITS = Limits(seconds=5, states=5_000, outcomes=2)
+
+
+class _OtherArguments(OpError):
+    """Ends a schedule that hands Python something that the recorded run did not."""
+
+
+class _RecordedPython(StandIn):
+    """What a py_func is given is as much a result of the run as what is fetched."""
+
+    def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        try:
+            return super().call(ticket, function, arguments)
+        except Unknowable:
+            return _OtherArguments(None, None, f"a call of '{ticket[1]}' with {brief(arguments)}")
 
 
 class Races:
@@ -33,7 +51,7 @@ class Races:
             (run.session, name): number
             for number, run in enumerate(recording.runs)
             if run.request.plan.fetches
-            for name in resource_names(run.request.plan)
+            for name in _looked_into(run.request.plan)
         }
         self._numbers = {run: number for number, run in enumerate(recording.runs)}
 
@@ -56,7 +74,7 @@ class Races:
             for name in resource_names(plan)
             if self._last_look.get((run.session, name), -1) > self._numbers[run]
         ]
-        setting = Setting(run.request, moment.execution.state, StandIn(run.request, run))
+        setting = Setting(run.request, moment.execution.state, _RecordedPython(run.request, run))
         search = Search(setting, LIMITS, every_pick=False, also_compare=seen_later)
         search.run()
         outcomes = list(search.outcomes.values())
@@ -77,6 +95,14 @@ class Races:
             found = _describe(search, first, second, step)
             by_ops.setdefault(found.ops, found)
         return list(by_ops.values())
+
+
+def _looked_into(plan: Plan) -> list[str]:
+    """The resources whose contents a run can show. Counting a queue's items shows none."""
+    takes_items = any(op.kind in (DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO) for op in plan.ops)
+    queues = [op for op in plan.ops if op.kind.role is Role.QUEUE and not takes_items]
+    unseen = {op.attrs.get("shared_name") or op.name for op in queues}
+    return [name for name in resource_names(plan) if name not in unseen]
 
 
 def _culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
@@ -150,6 +176,8 @@ def _does(access: Access) -> str:
 
 
 def _ending(outcome: Outcome) -> str:
+    if isinstance(outcome.error, _OtherArguments):
+        return outcome.error.message
     return type(outcome.error).__name__ if outcome.error else brief(outcome.value)
 
 
