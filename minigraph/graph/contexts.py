@@ -24,6 +24,7 @@ class Loop(Context):
         super().__init__(name, outer)
         self.loop = self
         self.parallel_iterations = parallel_iterations
+        self.back_prop = True  # or else its results are constants to a gradient
         self.dropped: list[Any] = []  # outside ops that a control dependency named in vain
 
 

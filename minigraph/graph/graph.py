@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from textwrap import indent
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from minigraph.graph import defaults
 from minigraph.graph.builder import Builder
@@ -37,6 +37,12 @@ class Graph(Builder, Permanent):
 
     def as_default(self) -> AbstractContextManager["Graph"]:
         return defaults.pushed(defaults.stacks.graphs, self)
+
+    def __enter__(self) -> NoReturn:
+        raise AttributeError(teaching("__enter__", "Write `with graph.as_default():`."))
+
+    def __exit__(self, *_: object) -> None:
+        """Python looks for this before it calls `__enter__`."""
 
     def finalize(self) -> None:
         self.finalized = True

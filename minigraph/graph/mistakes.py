@@ -30,6 +30,10 @@ def missing_attribute(tensor: Any, name: str) -> AttributeError:
     return AttributeError(what if name.startswith("_") else teaching(what, advice))
 
 
+def read_only(name: str, advice: str) -> AttributeError:
+    return AttributeError(teaching(f"can't set attribute '{name}'", advice))
+
+
 def not_a_number(what: str, instead: str) -> TypeError:
     advice = f"Python wants a number now, but the tensor has no value until a run. {instead}"
     return TypeError(teaching(what, advice))

@@ -121,9 +121,19 @@ class Tensor(Operand["Tensor"]):
     def name(self) -> str:
         return f"{self.op.name}:{self.value_index}"
 
+    @name.setter
+    def name(self, _: str) -> None:
+        raise mistakes.read_only("name", "For another name, build tf.identity(x, name=...).")
+
     @property
     def shape(self) -> TensorShape:
         return TensorShape(self.spec.shape)
+
+    @shape.setter
+    def shape(self, _: Any) -> None:
+        raise mistakes.read_only(
+            "shape", "Use set_shape to declare it, or tf.reshape to change it."
+        )
 
     def get_shape(self) -> TensorShape:
         return self.shape
@@ -148,6 +158,12 @@ class Tensor(Operand["Tensor"]):
     def _refuse_sliced_assignment(self, val: Any, name: str | None = None) -> NoReturn:
         what = "Sliced assignment is only supported for variables"
         raise ValueError(teaching(what, mistakes.refuse_write(self.op.inputs[0])))
+
+    def _instead_of_item_assignment(self) -> str:
+        return (
+            f"{mistakes.refuse_write(self)} A variable has variable[i].assign(value), "
+            "and tf.where builds a tensor with some elements changed."
+        )
 
     if not TYPE_CHECKING:  # or a type checker would let any misspelt attribute pass
 

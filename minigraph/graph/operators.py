@@ -126,12 +126,11 @@ class Operand(Permanent, Generic[T]):  # no ABC, which would slow every isinstan
         return cast(T, build_slice(self._as_tensor(), key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        advice = (
-            "A change has to be an op, so that a run can ask for it. For a variable, run "
-            "variable[i].assign(value). A tensor never changes: build another, as tf.where does."
-        )
         what = f"'{type(self).__name__}' object does not support item assignment"
-        raise TypeError(teaching(what, advice))
+        raise TypeError(teaching(what, self._instead_of_item_assignment()))
+
+    def _instead_of_item_assignment(self) -> str:
+        return "A change has to be an op that a run can ask for: run variable[i].assign(value)."
 
 
 def true_divide(graph: Any, x: Any, y: Any, name: str | None = None) -> Any:

@@ -59,6 +59,9 @@ class Wiring(Names):
     @contextmanager
     def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
         """Ops of these types that are built in the block take the gradients with these names."""
+        if not all(isinstance(name, str) for pair in op_type_map.items() for name in pair):
+            what = "op_type_map must be a dictionary mapping strings to strings"
+            raise TypeError(teaching(what, "Name the function with @tf.RegisterGradient first."))
         saved = self._around.gradient_names
         self._around.gradient_names = {**saved, **op_type_map}
         try:

@@ -16,7 +16,7 @@ from minigraph.ops.declaration import (
 )
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import Value
-from minigraph.values.errors import InvalidArgumentError, OpError
+from minigraph.values.errors import InvalidArgumentError, OpError, teaching
 from minigraph.values.queues import (
     Close,
     Item,
@@ -93,6 +93,16 @@ def _request(firing: Firing, queue: Queue, request: Put | Close | Take) -> Item:
     return answer
 
 
+def _check_components(queue: Queue, values: Sequence[Value]) -> None:
+    if len(values) != len(queue.dtypes):
+        given = [dtypes.as_dtype(value.dtype) for value in values]
+        raise InvalidArgumentError.saying(
+            f"Signature mismatch, have: resource, {_spelled(given)}-> "
+            f"expected: resource, {_spelled(queue.dtypes)}->",
+            "Give a Python list with one value for each of the queue's dtypes.",
+        )
+
+
 def _check_item(queue: Queue, item_shapes: Sequence[tuple[int, ...]]) -> None:
     for component, expected in enumerate(queue.item_shapes or ()):
         if not shapes.compatible(expected, item_shapes[component]):
@@ -104,11 +114,13 @@ def _check_item(queue: Queue, item_shapes: Sequence[tuple[int, ...]]) -> None:
 
 
 def _enqueue(firing: Firing, queue: Queue, *values: Value) -> Item:
+    _check_components(queue, values)
     _check_item(queue, [value.shape for value in values])
     return _request(firing, queue, Put(firing.ticket, values))
 
 
 def _enqueue_many(firing: Firing, queue: Queue, *values: Value) -> Item:
+    _check_components(queue, values)
     if len({value.shape[:1] for value in values}) > 1 or not values[0].ndim:
         raise InvalidArgumentError.saying(
             "All input tensors must have the same size in the 0th dimension.",
@@ -135,6 +147,9 @@ def _dequeue_batch(firing: Firing, queue: Queue, count: Value, up_to: bool, **_:
 
 def _batch_rule(_: Spec, count: Spec, components: Sequence[Spec], up_to: bool) -> list[Spec]:
     rows = None if up_to or count.known is None else int(count.known)
+    if rows is not None and rows < 0:
+        advice = "There is no way to ask for all items but by number, such as queue.size()."
+        raise ValueError(teaching(f"Input 'n' must be >= 0, but is {rows}", advice))
     return [Spec(spec.dtype, shapes.join((rows,), spec.shape)) for spec in components]
 
 

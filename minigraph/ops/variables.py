@@ -100,12 +100,13 @@ def in_place(name: str, write: Write) -> OpType:
         Effect.OVERWRITES,
         f"{write.does}, in place.",
         Role.WRITE,
+        allows=write.allows,
         cells=write.cells,
         accumulates=write.accumulates,
     )
 
 
-def _count_up_to(slot: RefSlot, limit: int) -> Value:
+def _count_up_to(slot: Slot, limit: int) -> Value:
     before = allocate(slot.read())
     if before >= limit:
         advice = "The counter has used up its turns. In an input pipeline, the last epoch is over."
@@ -166,6 +167,22 @@ ASSIGN_VARIABLE = OpType(
     sentence="points the variable at the buffer that holds {1}.",
     role=Role.WRITE,
     unread=2,
+)
+
+
+def _count_up_on_a_copy(slot: ResourceSlot, limit: int, **_: Any) -> Value:
+    slot.value = allocate(slot.read())
+    return _count_up_to(slot, limit)
+
+
+RESOURCE_COUNT_UP_TO = OpType(
+    "ResourceCountUpTo",
+    takes="resource",
+    infer=lambda _, limit, dtype: Spec(dtype, ()),
+    kernel=_count_up_on_a_copy,
+    effect=Effect.MUTATES,
+    sentence="adds 1 to the variable on a new buffer, and gives what it was: {out}.",
+    role=Role.WRITE,
 )
 
 

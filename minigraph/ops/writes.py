@@ -10,6 +10,7 @@ from minigraph.ops import slicing
 from minigraph.ops.declaration import Spec
 from minigraph.values import shapes
 from minigraph.values.buffers import Value, positions
+from minigraph.values.dtypes import NUMBERS, DType
 from minigraph.values.errors import InvalidArgumentError, UnimplementedError, teaching
 from minigraph.values.shapes import Shape, brackets
 
@@ -24,10 +25,15 @@ class Write:
     does: str
     cells: Callable[..., Any] | None = None
     accumulates: bool = False
+    allows: tuple[DType, ...] | None = NUMBERS
 
 
 def _replace(old: Any, given: Any) -> Any:
     return given
+
+
+def _allowed(combine: Combine) -> tuple[DType, ...] | None:
+    return None if combine is _replace else NUMBERS
 
 
 def whole(combine: Combine, does: str) -> Write:
@@ -64,6 +70,9 @@ def rows(combine: Combine, does: str) -> Write:
     """Rows change one after another, so repeats add up and a bad index keeps the earlier ones."""
 
     def apply(target: Value, indices: Value, updates: Value) -> None:
+        if not target.ndim:
+            advice = "A scalar has no rows to pick. Use assign."
+            raise InvalidArgumentError.saying("params must be at least 1-D, got shape []", advice)
         expected = indices.shape + target.shape[1:]
         updates = updates.copy() if updates.ndim else np.broadcast_to(updates, expected)
         _check_updates(expected, updates)
@@ -80,7 +89,7 @@ def rows(combine: Combine, does: str) -> Write:
     def cells(target: Value, indices: Value, _: Value) -> Value:
         return positions(target)[indices]
 
-    return Write("indices:index updates:T", apply, check, does, cells)
+    return Write("indices:index updates:T", apply, check, does, cells, allows=_allowed(combine))
 
 
 def points(combine: Combine, does: str) -> Write:
@@ -117,7 +126,7 @@ def points(combine: Combine, does: str) -> Write:
     def cells(target: Value, indices: Value, _: Value) -> Any:
         return positions(target)[tuple(np.moveaxis(indices, -1, 0))]
 
-    return Write("indices:index updates:T", apply, check, does, cells)
+    return Write("indices:index updates:T", apply, check, does, cells, allows=_allowed(combine))
 
 
 def _assign_slice(target: Value, *inputs: Value, layout: slicing.Layout) -> None:
@@ -140,6 +149,7 @@ SLICE = Write(
     cells=lambda target, begin, end, strides, _, layout: slicing.view(
         positions(target), begin, end, strides, layout
     ),
+    allows=None,
 )
 
 

@@ -55,7 +55,6 @@ from minigraph.tf._strings import *
 from minigraph.tf._sweeps import *
 from minigraph.tf._tensor_arrays import *
 from minigraph.tf._types import *
-from minigraph.tf._uninitialized import *
 from minigraph.tf._variable_sets import *
 from minigraph.tf._variables import *
 from minigraph.values.errors import OpError as OpError

@@ -5,8 +5,9 @@ from typing import Any
 
 from minigraph.graph.mistakes import missing_attribute
 from minigraph.graph.nodes import Tensor
-from minigraph.ops.variables import COUNT_UP_TO
+from minigraph.ops.variables import ASSIGN, COUNT_UP_TO, REF_WRITES
 from minigraph.tf._building import build, unburied
+from minigraph.tf._derivatives import stops_gradient
 from minigraph.tf._variables import ResourceVariable, Variable, write_to_ref
 from minigraph.values.errors import teaching
 
@@ -28,6 +29,8 @@ def _write(
         return write_to_ref(op_type, ref._as_ref(), *inputs, name=name, **attrs)
     if not isinstance(ref, Tensor):
         what = f"'{type(ref).__name__}' object has no attribute 'dtype'"
+        if hasattr(ref, "dtype"):
+            what = "'numpy.dtype' object has no attribute '_is_ref_dtype'"
         raise AttributeError(teaching(what, "The first argument is the tf.Variable to write to."))
     if method == "assign":
         return ref.assign(*inputs, name=name)  # type: ignore[attr-defined]  # a slice has it
@@ -55,6 +58,8 @@ def assign_sub(ref: Any, value: Any, use_locking: Any = None, name: str | None =
 
 
 def count_up_to(ref: Any, limit: int, name: str | None = None) -> Tensor:
+    if isinstance(ref, ResourceVariable):
+        return ref.count_up_to(limit)
     return build(COUNT_UP_TO, ref, name=name, limit=limit)
 
 
@@ -77,3 +82,7 @@ scatter_max = _scatter("ScatterMax")
 scatter_nd_update = _scatter("ScatterNdUpdate")
 scatter_nd_add = _scatter("ScatterNdAdd")
 scatter_nd_sub = _scatter("ScatterNdSub")
+
+# As in TensorFlow, a gradient ends quietly at most writes, and is an error at these few.
+_WITH_NO_RULE = ("ScatterUpdate", "ScatterMin", "ScatterMax", "StridedSliceAssign")
+stops_gradient(ASSIGN, *(kind for name, kind in REF_WRITES.items() if name not in _WITH_NO_RULE))

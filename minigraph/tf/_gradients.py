@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from minigraph.graph.contexts import loop_of
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.declaration import Effect, Role
+from minigraph.ops.declaration import Effect, Flow, Role
 from minigraph.tf import _ordering
 from minigraph.tf._arithmetic import add_n
 from minigraph.tf._building import name_scope
@@ -95,6 +96,11 @@ def _carries_gradient(tensor: Tensor) -> bool:
     return tensor.dtype.is_floating or tensor.dtype.is_complex or tensor.dtype is dtypes.resource
 
 
+def _leaves_without_back_prop(op: Operation) -> bool:
+    loop = loop_of(op.inputs[0].op.context)
+    return op.kind.flow is Flow.EXIT and loop is not None and not loop.back_prop
+
+
 class _Walk:
     """Holds the gradients that have reached each tensor, one for each of its uses."""
 
@@ -132,7 +138,7 @@ class _Walk:
         while reached:
             tensor = reached.pop()
             for op in users[tensor] if _carries_gradient(tensor) else ():
-                if op not in between:
+                if op not in between and not _leaves_without_back_prop(op):
                     between.add(op)
                     reached += op.outputs
         return sorted(between, key=lambda op: -op.number)
@@ -189,8 +195,10 @@ def _rule_for(op: Operation) -> Any:
             "`for`, or take the gradient inside the body."
         )
         raise NotImplementedError(teaching(what, f"{advice}\n\n{op.whereabouts}"))
-    if kind.role is Role.WRITE or kind.effect is Effect.CALLS:
-        return lambda *_: []  # what these give is no function of their inputs
+    if kind.effect is Effect.CALLS:
+        return lambda *_: []  # nothing can see into Python
     what = f"No gradient defined for operation '{op.name}' (op type: {op.type})"
     advice = "Put tf.stop_gradient around its result, or compute it with other ops."
+    if kind.role is Role.WRITE:
+        advice += " tf.tensor_scatter_nd_update and tf.where change a part, and have gradients."
     raise LookupError(teaching(what, f"{advice}\n\n{op.whereabouts}"))

@@ -3,6 +3,9 @@
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from minigraph.graph.builder import holds_operands
 from minigraph.graph.graph import graph_of
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import axes
@@ -74,9 +77,15 @@ def _count(num: Any, tensor: Tensor, axis: int) -> int:
 
 
 def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
-    if axis == 0:
+    is_list = isinstance(values, list | tuple)
+    of_arrays = is_list and not holds_operands(values) and any(map(_is_array, values))
+    if axis == 0 and not of_arrays:
         return convert_to_tensor(values, name=name)
     return build(PACK, values, name=name, axis=axis)
+
+
+def _is_array(data: Any) -> bool:
+    return isinstance(data, np.ndarray) and data.ndim > 0
 
 
 def unstack(

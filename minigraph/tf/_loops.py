@@ -43,6 +43,7 @@ def while_loop(
     _check_arguments(cond, body, loop_vars, parallel_iterations)
     with name_scope(name, "while", unwrap(loop_vars)) as scope:
         loop = Loop(scope[:-1], get_default_graph().context, parallel_iterations)
+        loop.back_prop = back_prop
         if maximum_iterations is None:
             result = _build_loop(loop, cond, body, loop_vars, shape_invariants)
             return result[0] if len(result) == 1 and not return_same_structure else result

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from minigraph.graph.indexed_slices import IndexedSlices
+from minigraph.graph.mistakes import refuse_write
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.tf import _ordering
 from minigraph.tf._building import name_scope
@@ -73,6 +74,10 @@ class Optimizer:
         self, grads_and_vars: Iterable[Any], global_step: Any = None, name: str | None = None
     ) -> Operation:
         pairs = _usable(list(grads_and_vars))
+        if isinstance(global_step, list | tuple):
+            what = f"Failed to convert object of type {type(global_step)} to Tensor."
+            advice = "The second argument is global_step. For variables, write var_list=[...]."
+            raise TypeError(teaching(what, advice))
         variables = [variable for _, variable in pairs]
         with variables[0].graph.as_default():
             self._make_slots(variables)
@@ -153,6 +158,8 @@ def _usable(pairs: list[Any]) -> list[tuple[Any, Variable]]:
         raise ValueError(teaching(what, advice))
     for _, variable in usable:
         if not isinstance(variable, Variable):
-            what = f"Trying to update a Tensor {variable!r}"
-            raise NotImplementedError(teaching(what, "Each pair is (gradient, tf.Variable)."))
+            advice = "Each pair is (gradient, tf.Variable)."
+            if isinstance(variable, Tensor):
+                advice = f"{refuse_write(variable)} {advice}"
+            raise NotImplementedError(teaching(f"Trying to update a Tensor {variable!r}", advice))
     return usable

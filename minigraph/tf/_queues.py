@@ -64,7 +64,7 @@ class QueueBase:
     def enqueue(self, vals: Any, name: str | None = None) -> Operation:
         with name_scope(name, f"{self._prefix}_enqueue", [self.queue_ref, vals]) as scope:
             components = self._components(vals)
-            for component, shape in zip(components, self.shapes, strict=True):
+            for component, shape in zip(components, self.shapes, strict=False):
                 component.shape.assert_is_compatible_with(shape)
             return build_op(ops.ENQUEUE, self.queue_ref, components, name=scope)
 
@@ -73,7 +73,7 @@ class QueueBase:
         with name_scope(name, f"{self._prefix}_EnqueueMany", [self.queue_ref, vals]) as scope:
             batches = self._components(vals)
             rows = Dimension(None)
-            for batch, shape in zip(batches, self.shapes, strict=True):
+            for batch, shape in zip(batches, self.shapes, strict=False):
                 if batch.spec.shape == ():
                     advice = "enqueue_many takes a list of batches, one per component: [[1, 2, 3]]."
                     raise ValueError(teaching("Shape () must have rank at least 1", advice))
@@ -117,12 +117,8 @@ class QueueBase:
                 what = f"Keys in dictionary to enqueue do not match names of Queue: {self.names}"
                 raise ValueError(teaching(what, _COMPONENTS))
             vals = [vals[name] for name in self.names]
-        given = _listed(vals)
-        if len(given) < len(self.dtypes):
-            what = f"Expected {len(self.dtypes)} components to enqueue, but got {len(given)}"
-            raise ValueError(teaching(what, _COMPONENTS))
         # As in TensorFlow, components beyond the queue's dtypes are dropped without a word.
-        pairs = enumerate(zip(given, self.dtypes, strict=False))
+        pairs = enumerate(zip(_listed(vals), self.dtypes, strict=False))
         return [convert_to_tensor(value, dtype, f"component_{i}") for i, (value, dtype) in pairs]
 
     def _take(self, kind: OpType, *count: Any, name: str, **attrs: Any) -> Any:

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from minigraph.graph.graph import graph_of
+from minigraph.graph.mistakes import read_only
 from minigraph.tf._building import refuse
 from minigraph.tf._graphs import GraphKeys, get_collection, get_collection_ref
 from minigraph.values.dtypes import float32
@@ -41,8 +42,14 @@ class VariableScope:
     use_resource: bool | None = None
     constraint: Any = None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "reuse" and name in vars(self):
+            advice = "reuse_variables() turns it on. It ends only with the scope's `with` block."
+            raise read_only(name, advice)
+        super().__setattr__(name, value)
+
     def reuse_variables(self) -> None:
-        self.reuse = True
+        super().__setattr__("reuse", True)
 
     def set_initializer(self, initializer: Any) -> None:
         self.initializer = initializer

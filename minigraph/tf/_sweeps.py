@@ -21,13 +21,13 @@ Function = Callable[..., Any]
 class _Rows:
     """The rows of a tensor, or of a nest of tensors that are walked in step."""
 
-    def __init__(self, fn: Any, elems: Any, reverse: bool = False) -> None:
+    def __init__(self, fn: Any, elems: Any, back_prop: bool, reverse: bool = False) -> None:
         if not callable(fn):
             raise TypeError(teaching("fn must be callable.", "The function comes first."))
         tensors = [convert_to_tensor(leaf, name="elem") for leaf in nest.flatten(elems)]
         self.known = _row_count(tensors)
         self.count: Any = self.known[0].value or tf_shape(tensors[0])[0]
-        self.reverse = reverse
+        self.back_prop, self.reverse = back_prop, reverse
         self.dtypes = nest.pack(elems, [tensor.dtype for tensor in tensors])
         arrays = [TensorArray(tensor.dtype, self.count).unstack(tensor) for tensor in tensors]
         self._arrays = nest.pack(elems, arrays)
@@ -51,6 +51,7 @@ class _Rows:
             body,
             (convert_to_tensor(first_turn), start),
             parallel_iterations=parallel_iterations,
+            back_prop=self.back_prop,
             maximum_iterations=self.count,
         )[1]
 
@@ -101,7 +102,7 @@ def map_fn(
 ) -> Any:
     """`fn` is called now, once, with a tensor that stands for any row. Rows overlap in time."""
     with name_scope(name, "map", elems):
-        rows = _Rows(fn, elems)
+        rows = _Rows(fn, elems, back_prop)
         dtypes = rows.dtypes if dtype is None else dtype
 
         def step(index: Tensor, arrays: list[TensorArray]) -> list[TensorArray]:
@@ -128,7 +129,7 @@ def scan(
 ) -> Any:
     """A fold that gives every accumulator, and not only the last."""
     with name_scope(name, "scan", elems):
-        rows = _Rows(fn, elems, reverse)
+        rows = _Rows(fn, elems, back_prop, reverse)
         first, used = _beginning(rows, initializer)
         arrays = [
             rows.collector(leaf.dtype, infer_shape, leaf.shape if infer_shape else None)
@@ -158,7 +159,7 @@ def _fold(default_name: str, reverse: bool) -> Function:
         name: str | None = None,
     ) -> Any:
         with name_scope(name, default_name, elems):
-            rows = _Rows(fn, elems, reverse)
+            rows = _Rows(fn, elems, back_prop, reverse)
             first, used = _beginning(rows, initializer)
             return rows.sweep(
                 lambda index, so_far: fn(so_far, rows.read(index)), first, used, parallel_iterations

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, cast
 from minigraph.graph.defaults import process
 from minigraph.graph.graph import graph_of
 from minigraph.graph.indexed_slices import IndexedSlices
+from minigraph.graph.mistakes import read_only
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
 from minigraph.ops import variables as ops
@@ -82,7 +83,7 @@ class Variable(Operand[Tensor]):
             what = "collections argument to Variable constructor must be a list, tuple, or set."
             raise ValueError(teaching(what, "Write collections=[key]."))
         self.graph = graph_of(initial_value)
-        self.trainable = trainable is None or bool(trainable)
+        self._trainable = trainable is None or bool(trainable)
         self.constraint = constraint
         # A variable is made once, whatever block, loop or branch it is mentioned in.
         with (
@@ -141,6 +142,15 @@ class Variable(Operand[Tensor]):
     @property
     def name(self) -> str:
         return self._storage.name
+
+    @property
+    def trainable(self) -> bool:
+        return self._trainable
+
+    @trainable.setter
+    def trainable(self, _: bool) -> None:
+        advice = "Make it with trainable=False, or leave it out of the optimizer's var_list."
+        raise read_only("trainable", advice)
 
     @property
     def shape(self) -> TensorShape:
@@ -212,7 +222,7 @@ class Variable(Operand[Tensor]):
         return self._write("ScatterNdSub", indices, updates, name=name)
 
     def count_up_to(self, limit: int) -> Tensor:
-        """Gives the value and adds 1 to it, until it reaches the limit. Only for ref variables."""
+        """Gives the value and adds 1 to it, until it reaches the limit."""
         return build(ops.COUNT_UP_TO, self, limit=limit)
 
     def load(self, value: Any, session: Any = None) -> None:
@@ -322,7 +332,10 @@ class ResourceVariable(Variable):
         return identity(self._read_with(RESOURCE_GATHER, indices, name=name or "Gather"))
 
     def gather_nd(self, indices: Any, name: str | None = None) -> Tensor:
-        return build(GATHER_ND, self, indices, name=name)
+        return identity(build(GATHER_ND, self, indices, name=name))
+
+    def count_up_to(self, limit: int) -> Tensor:
+        return build(ops.RESOURCE_COUNT_UP_TO, self.handle, limit=limit, dtype=self.dtype)
 
     def is_initialized(self, name: str | None = None) -> Tensor:
         return build(ops.VAR_IS_INITIALIZED, self.handle, name=name)
@@ -345,6 +358,9 @@ class ResourceVariable(Variable):
     def numpy(self) -> NoReturn:
         what = "numpy() is only available when eager execution is enabled."
         raise NotImplementedError(teaching(what, _RUN_IT))
+
+    def __bool__(self) -> NoReturn:
+        self._element.__bool__()
 
     def __iadd__(self, other: Any) -> NoReturn:
         raise _no_augmenting("+=", "assign_add")

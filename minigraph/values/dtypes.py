@@ -105,7 +105,7 @@ def as_dtype(type_value: Any) -> DType:
         return _BY_NAME[type_value]
     if type_value is float:
         return float32
-    if isinstance(type_value, type | np.dtype):
+    if isinstance(type_value, type | np.dtype) and type_value is not int:  # int names no width
         numpy = np.dtype(type_value)
         if numpy.kind in "SU":
             return string

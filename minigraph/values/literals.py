@@ -30,6 +30,7 @@ def literal(data: Any, dtype: DType | None = None) -> Value:
         raise ValueError(teaching("None values not supported.", advice))
     if isinstance(data, np.ndarray | np.generic):
         return coerce(data, dtype or dtypes.as_dtype(data.dtype))
+    _check_nesting(data, dtype)
     data = _without_dimensions(data)
     samples = {_kind(leaf, data): leaf for leaf in _leaves(data)}
     wanted = dtype or _default_dtype(data, samples)
@@ -59,6 +60,20 @@ def coerce(data: Any, dtype: DType) -> Value:
             )
         strings[place] = text.encode() if isinstance(text, str) else bytes(text)
     return strings
+
+
+def _check_nesting(data: Any, dtype: DType | None) -> None:
+    """TensorFlow measures data down its first items, and looks into lists and tuples only."""
+    first = data
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    is_array = isinstance(first, np.ndarray) and first.ndim > 0
+    advice = "Neither a range nor a list of arrays is converted. Wrap the whole in np.array(...)."
+    if is_array and dtype:
+        what = f"Expected {dtype.name}, got {reprlib.repr(first)} of type 'ndarray' instead."
+        raise TypeError(teaching(what, advice))
+    if is_array or isinstance(first, range):
+        raise ValueError(teaching(f"Argument must be a dense tensor: {reprlib.repr(data)}", advice))
 
 
 def _without_dimensions(data: Any) -> Any:

@@ -223,3 +223,28 @@ def seed_set_after_the_op_is_too_late(tf):
 def random_integers_need_a_limit(tf):
     """There is no default range."""
     tf.random_uniform([2], dtype=tf.int32)
+
+
+@case(says="Argument must be a dense tensor")
+def python_range_is_no_tensor(tf):
+    """In Python 2 it was a list, so old answers use it."""
+    tf.constant(range(3))
+
+
+@case(says="Argument must be a dense tensor")
+def list_of_arrays_is_no_constant(tf):
+    """Even where the arrays have one shape."""
+    tf.constant([np.zeros(2), np.ones(2)])
+
+
+@case()
+def stack_takes_a_list_of_arrays_and_keeps_their_type(tf):
+    """Each becomes a constant of its own."""
+    stacked = tf.stack([np.zeros(2), np.ones(2)])
+    return stacked.op.type, evaluate(tf, stacked)
+
+
+@case(says="Cannot convert value <class 'int'> to a TensorFlow DType")
+def python_float_is_a_dtype_and_int_is_not(tf):
+    """`float` means float32."""
+    tf.cast(tf.cast(1, float), int)

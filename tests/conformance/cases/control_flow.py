@@ -333,3 +333,296 @@ def tensor_array_slot_is_read_once(tf):
 def tensor_array_read_is_checked(tf):
     """The index must lie inside."""
     evaluate(tf, tf.TensorArray(tf.int32, 2).unstack([1, 2]).read(2))
+
+
+@case(says="Cannot convert a symbolic Tensor")
+def py_func_cannot_return_a_tensor(tf):
+    """The function runs during the run, when building ops is of no use."""
+    one = tf.constant(1.0)
+    evaluate(tf, tf.py_func(lambda: one, [], tf.float32))
+
+
+@case(says="pred must be Tensor of type bool")
+def case_does_not_take_a_number_for_a_truth(tf):
+    """A predicate is a comparison."""
+    tf.case([(tf.constant(1), lambda: tf.constant(1))], default=lambda: tf.constant(0))
+
+
+@case(says="pred must be")
+def case_does_not_take_a_python_bool(tf):
+    """`==` on tensors gives a Python False, and builds nothing."""
+    key = tf.constant(1)
+    tf.case([(key == 1, lambda: tf.constant(1))], default=lambda: tf.constant(0))
+
+
+@case(says="Dimensions 2 and 3 are not compatible")
+def map_fn_needs_as_many_rows_in_each_tensor(tf):
+    """The tensors are walked together."""
+    tf.map_fn(lambda pair: pair, (tf.zeros([2]), tf.zeros([3])))
+
+
+@case()
+def scan_over_no_rows_keeps_the_shape_of_its_initializer(tf):
+    """With nothing written, the initializer still says what a row would be."""
+    rows = tf.placeholder(tf.float32, [None, 2])
+    sums = tf.scan(lambda total, row: total + row, rows, tf.zeros([2]))
+    return str(sums.shape), evaluate(tf, sums, {rows: np.zeros((0, 2))})
+
+
+@case(cause="none")
+def loop_works_through_one_dequeued_batch(tf):
+    """One batch is taken outside the loop, and the body indexes into it."""
+    line = tf.FIFOQueue(6, tf.int32, shapes=[[]])
+    fill, batch = line.enqueue_many([[1, 2, 3, 4, 5, 6]]), line.dequeue_many(3)
+    _, total = tf.while_loop(lambda i, s: i < 3, lambda i, s: (i + 1, s + batch[i]), [0, 0])
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(total), sess.run(total)
+
+
+@case(cause="none")
+def counter_decides_when_to_apply(tf):
+    """The count goes up in every run, and a branch uses it every other time."""
+    n, kept = tf.Variable(0), tf.Variable(0)
+    count = n.assign_add(1)
+    maybe = tf.cond(tf.equal(count % 2, 0), lambda: kept.assign(count), lambda: tf.identity(kept))
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        return [sess.run(maybe) for _ in range(4)]
+
+
+@case(cause="none")
+def noise_built_outside_a_cond_is_harmless(tf):
+    """A random tensor that only one branch uses changes no result when it is drawn anyway."""
+    training = tf.placeholder(tf.bool, [])
+    x = tf.ones([3])
+    noisy = x + tf.random_normal([3])
+    return evaluate(tf, tf.cond(training, lambda: noisy, lambda: x), {training: False})
+
+
+@case(cause="built-outside")
+def training_step_built_outside_cond_always_trains(tf):
+    """The branch only names the step, so the weights move in test mode too."""
+    w, training = tf.Variable(4.0), tf.placeholder(tf.bool, [])
+    step = tf.train.GradientDescentOptimizer(0.25).minimize(w * w)
+    maybe = tf.cond(training, lambda: step, tf.no_op)
+    with tf.Session() as sess:
+        sess.run(w.initializer)
+        sess.run(maybe, {training: False})
+        return sess.run(w)
+
+
+@case(cause="built-outside")
+def py_func_built_outside_cond_is_always_called(tf):
+    """A costly Python call is not spared by naming it in one branch only."""
+    calls = []
+
+    def costly():
+        calls.append(1)
+        return np.int32(7)
+
+    value = tf.py_func(costly, [], tf.int32)
+    flag = tf.placeholder(tf.bool, [])
+    return evaluate(tf, tf.cond(flag, lambda: value, lambda: 0), {flag: False}), len(calls)
+
+
+@case(says="assertion failed", cause="built-outside")
+def assert_built_outside_cond_fires_in_the_other_branch_too(tf):
+    """The check was meant for one branch, and runs before either."""
+    x = tf.placeholder(tf.float32, [])
+    positive = tf.Assert(x > 0, [x])
+
+    def root():
+        with tf.control_dependencies([positive]):
+            return tf.sqrt(x)
+
+    evaluate(tf, tf.cond(x > 0, root, lambda: 0.0), {x: -1})
+
+
+@case(cause="built-outside")
+def random_step_built_outside_a_loop_is_one_draw(tf):
+    """Every step of this walk is the same."""
+    stride = tf.random_uniform([])
+    steps = tf.map_fn(lambda _: stride, tf.zeros([4]))
+    return len(set(evaluate(tf, steps).tolist()))
+
+
+@case(says="does not support item assignment", cause="not-a-variable")
+def item_assignment_in_a_body(tf):
+    """A loop variable is a value, and has no cells to write."""
+
+    def body(i, row):
+        row[i] = i
+        return i + 1, row
+
+    tf.while_loop(lambda i, row: i < 3, body, [0, tf.zeros([3], tf.int32)])
+
+
+@case(cause="none")
+def state_of_a_recurrence_is_kept_between_runs(tf):
+    """scan starts from a variable, and its last state is stored back."""
+    state, xs = tf.Variable(0.0), tf.placeholder(tf.float32, [None])
+    states = tf.scan(lambda s, x: s * 0.5 + x, xs, initializer=state)
+    with tf.control_dependencies([state.assign(states[-1])]):
+        out = tf.identity(states)
+    with tf.Session() as sess:
+        sess.run(state.initializer)
+        return [sess.run(out, {xs: [1, 2]}) for _ in range(2)]
+
+
+@case(cause="none")
+def update_is_ordered_before_a_whole_cond(tf):
+    """The block around the cond says that the update comes first, whichever branch follows."""
+    n, flag = tf.Variable(0), tf.placeholder(tf.bool, [])
+    with tf.control_dependencies([n.assign_add(1)]):
+        out = tf.cond(flag, lambda: n.read_value() * 2, lambda: tf.constant(-1))
+    return evaluate(tf, out, {flag: True})
+
+
+@case(cause="none")
+def both_branches_use_one_dequeued_item(tf):
+    """The item is wanted either way."""
+    line, flag = tf.FIFOQueue(2, tf.int32, [[]]), tf.placeholder(tf.bool, [])
+    fill, item = line.enqueue(3), line.dequeue()
+    out = tf.cond(flag, lambda: item * 2, lambda: item + 1)
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(out, {flag: True})
+
+
+@case(cause="none")
+def every_arm_of_a_case_uses_one_dequeued_item(tf):
+    """The item is wanted whichever pair is chosen."""
+    line, key = tf.FIFOQueue(2, tf.int32, [[]]), tf.placeholder(tf.int32, [])
+    fill, item = line.enqueue(3), line.dequeue()
+    out = tf.case([(key < 0, lambda: -item), (key > 0, lambda: item * 2)], lambda: item + 1)
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(out, {key: 1})
+
+
+@case(cause="none")
+def map_fn_over_a_dequeued_batch(tf):
+    """The rows are the loop's input."""
+    line = tf.FIFOQueue(4, tf.int32, [[]])
+    fill, out = line.enqueue_many([[1, 2, 3]]), tf.map_fn(lambda x: x * x, line.dequeue_up_to(3))
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(out)
+
+
+@case(cause="none")
+def loop_starts_from_a_dequeue_and_stops_at_a_random_bound(tf):
+    """A start and a bound are meant to be made once."""
+    line = tf.FIFOQueue(1, tf.int32, [[]])
+    fill, bound = line.enqueue(1), tf.random_uniform([], 5, 8, tf.int32)
+    end = tf.while_loop(lambda i: i < bound, lambda i: i * 2, [line.dequeue()])
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(end)
+
+
+@case(cause="none")
+def loop_drains_as_many_items_as_there_were(tf):
+    """The size is taken once on purpose, and scales each item."""
+    line = tf.FIFOQueue(4, tf.int32, [[]])
+    fill, size = line.enqueue_many([[3, 6, 9]]), line.size()
+    _, mean = tf.while_loop(
+        lambda i, _: i < size, lambda i, s: (i + 1, s + line.dequeue() // size), [0, 0]
+    )
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(mean)
+
+
+@case(cause="none")
+def loop_reads_a_table_that_was_just_assigned(tf):
+    """The body looks up one row after another in the result of a write."""
+    table = tf.Variable([0, 0, 0])
+    loaded = table.assign([4, 5, 6])
+    return evaluate(
+        tf, tf.while_loop(lambda i, _: i < 3, lambda i, s: (i + 1, s + loaded[i]), [0, 0])
+    )
+
+
+@case(cause="none")
+def unused_output_of_scan_and_unused_map_fn(tf):
+    """Pure results that nobody fetches are no lost writes."""
+    xs = tf.constant([1, 2, 3])
+    tf.map_fn(lambda x: x * 2, xs)
+    sums, _ = tf.scan(lambda s, x: (s[0] + x, s[1] * x), xs, (0, 1))
+    return evaluate(tf, sums)
+
+
+@case(cause="shared-buffer")
+def loop_variable_that_holds_the_old_value_follows_the_update(tf):
+    """The previous value is carried by a loop variable, on the same buffer."""
+    v = tf.Variable(1)
+
+    def body(i, before):
+        with tf.control_dependencies([v.assign_add(1)]):
+            return i + 1, before
+
+    return evaluate(
+        tf, tf.while_loop(lambda i, _: i < 3, body, [0, v], parallel_iterations=1)[1] + 0
+    )
+
+
+@case(cause="shared-buffer")
+def map_fn_collects_the_same_buffer_in_every_slot(tf):
+    """Running totals all show the last one."""
+    total = tf.Variable(0)
+    return evaluate(
+        tf, tf.map_fn(lambda x: total.assign_add(x), tf.constant([1, 2, 3]), parallel_iterations=1)
+    )
+
+
+@case(cause="built-outside")
+def resource_update_built_outside_cond_always_runs(tf):
+    """The branch only adds a read."""
+    v, flag = tf.Variable(0, use_resource=True), tf.placeholder(tf.bool, [])
+    bump = v.assign_add(1)
+    out = tf.cond(flag, lambda: bump, lambda: v)
+    with tf.Session() as sess:
+        sess.run(v.initializer)
+        sess.run(out, {flag: False})
+        return sess.run(v)
+
+
+@case(cause="built-outside")
+def branch_waits_for_an_update_that_the_other_branch_reads(tf):
+    """The classic: only the true branch names the assignment."""
+    x, flag = tf.Variable([1]), tf.placeholder(tf.bool, [])
+    change = tf.assign(x, [2])
+
+    def update():
+        with tf.control_dependencies([change]):
+            return tf.identity(x)
+
+    y = tf.cond(flag, update, lambda: tf.identity(x))
+    with tf.Session() as sess:
+        sess.run(x.initializer)
+        sess.run(y, {flag: False})
+        return sess.run(x)
+
+
+@case(cause="never-runs")
+def tensor_array_write_in_a_body_is_dropped(tf):
+    """The body hands on the array that it was given."""
+
+    def body(i, array):
+        array.write(i, i)
+        return i + 1, array
+
+    _, array = tf.while_loop(
+        lambda i, _: i < 3, body, [0, tf.TensorArray(tf.int32, 3, element_shape=[])]
+    )
+    return evaluate(tf, array.stack())
+
+
+@case(cause="never-runs")
+def stack_of_the_array_from_before_the_loop(tf):
+    """The loop's result is dropped, so none of its writes is needed."""
+    array = tf.TensorArray(tf.int32, 3, element_shape=[])
+    tf.while_loop(lambda i, a: i < 3, lambda i, a: (i + 1, a.write(i, i + 1)), [0, array])
+    return evaluate(tf, array.stack())

@@ -223,3 +223,10 @@ def make_callable_is_a_prepared_run(tf):
     with tf.Session() as sess:
         square = sess.make_callable(x * x, [x])
         return square(np.float32(3)), square(np.float32(4))
+
+
+@case(says="__enter__")
+def graph_is_no_context_manager(tf):
+    """Unlike a session, it needs as_default()."""
+    with tf.Graph():
+        pass

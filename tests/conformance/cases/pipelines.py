@@ -3,6 +3,7 @@
 import contextlib
 import threading
 
+import numpy as np
 from conformance import case
 
 TIMED_OUT = "Timed out waiting for notification"
@@ -284,3 +285,159 @@ def coordinator_is_a_flag_with_a_memory(tf):
     coord.join([])
     coord.clear_stop()
     return states, coord.should_stop()
+
+
+@case(says="has component types int32 but requested component types were float")
+def queues_with_a_shared_name_must_agree_on_types(tf):
+    """The second op finds the queue that the first made."""
+    queues = [tf.FIFOQueue(2, dtype, shared_name="line") for dtype in (tf.int32, tf.float32)]
+    with tf.Session() as sess:
+        return [sess.run(queue.size()) for queue in queues]
+
+
+@case(says="Dimensions 2 and 3 are not compatible")
+def enqueue_many_needs_as_many_rows_in_each_component(tf):
+    """Row k of each batch makes item k."""
+    tf.FIFOQueue(5, [tf.int32, tf.int32]).enqueue_many([[1, 2], [1, 2, 3]])
+
+
+@case(says="When providing partial shapes, a list of shapes must be provided")
+def padding_queue_needs_shapes(tf):
+    """It must know the rank in order to pad."""
+    tf.PaddingFIFOQueue(5, [tf.int32], None)
+
+
+@case(cause="none")
+def queued_variable_is_taken_before_it_changes(tf):
+    """Sharing does no harm where each item leaves the queue before the next write."""
+    n = tf.Variable(0)
+    line = tf.FIFOQueue(2, tf.int32)
+    put, head, seen = line.enqueue(n.assign_add(1)), line.dequeue(), []
+    with tf.Session() as sess:
+        sess.run(n.initializer)
+        for _ in range(3):
+            sess.run(put)
+            seen.append(sess.run(head))
+    return seen
+
+
+@case(cause="built-outside")
+def enqueue_built_outside_cond_filters_nothing(tf):
+    """The enqueue runs whatever the predicate says."""
+    line, x = tf.FIFOQueue(5, tf.int32), tf.placeholder(tf.int32, [])
+    put, size = line.enqueue(x), line.size()
+    keep = tf.cond(x > 0, lambda: put, tf.no_op)
+    with tf.Session() as sess:
+        for n in (1, -1, 2):
+            sess.run(keep, {x: n})
+        return sess.run(size)
+
+
+@case(cause="none")
+def sum_of_two_dequeues_is_the_same_either_way(tf):
+    """The two ops take their items in any order, and addition does not care."""
+    line = tf.FIFOQueue(2, tf.int32)
+    fill, total = line.enqueue_many([[3, 4]]), line.dequeue() + line.dequeue()
+    with tf.Session() as sess:
+        sess.run(fill)
+        return sess.run(total)
+
+
+@case(cause="blocked")
+def enqueue_that_waits_for_its_own_dequeue(tf):
+    """Recycling items needs one to begin with."""
+    line = tf.FIFOQueue(2, tf.int32)
+    again = line.enqueue(line.dequeue() + 1)
+    with patient_session(tf, 200) as sess:
+        try:
+            sess.run(again)
+        except tf.errors.DeadlineExceededError:
+            return "stuck"
+
+
+@case(cause="none")
+def enqueues_in_one_run_are_only_counted(tf):
+    """Their order is open, and nothing that is fetched later depends on it."""
+    line = tf.FIFOQueue(3, tf.int32)
+    with tf.Session() as sess:
+        sess.run([line.enqueue(k) for k in range(3)])
+        return sess.run(line.size())
+
+
+@case(cause="shared-buffer")
+def queued_rows_follow_a_later_scatter(tf):
+    """dequeue_many copies only when the items leave."""
+    v, line = tf.Variable([0, 0]), tf.FIFOQueue(3, tf.int32, [[2]])
+    put = line.enqueue(tf.scatter_add(v, [0], [1]))
+    with tf.Session() as sess:
+        sess.run(v.initializer)
+        sess.run(put)
+        sess.run(put)
+        return sess.run(line.dequeue_many(2))
+
+
+@case(cause="none")
+def counter_feeds_a_batch_through_a_runner(tf):
+    """count_up_to gives a copy, and ends the input."""
+    n = tf.Variable(0)
+    batch, seen = tf.train.batch([n.count_up_to(4)], 2), []
+    with patient_session(tf, 5000) as sess:
+        sess.run(n.initializer)
+        coord = tf.train.Coordinator()
+        threads = tf.train.start_queue_runners(sess, coord)
+        seen = [sess.run(batch) for _ in range(2)]
+        coord.request_stop()
+        coord.join(threads)
+    return seen
+
+
+@case(cause="uninitialized")
+def epoch_counter_is_empty_in_a_runner_thread(tf):
+    """The failure happens in another thread, and shows as a closed queue."""
+    index = tf.train.range_input_producer(3, num_epochs=1).dequeue()
+    with patient_session(tf, 5000) as sess:
+        coord = tf.train.Coordinator()
+        threads = tf.train.start_queue_runners(sess, coord)
+        try:
+            sess.run(index)
+        except tf.errors.OutOfRangeError:
+            return "no data"
+        finally:
+            coord.request_stop()
+            for t in threads:
+                t.join()
+
+
+@case(says=TIMED_OUT, cause="blocked")
+def runner_of_the_second_stage_waits_for_an_unstarted_first(tf):
+    """The main run and the runner both wait."""
+    source, sink = tf.FIFOQueue(2, tf.int32), tf.FIFOQueue(2, tf.int32)
+    runner = tf.train.QueueRunner(sink, [sink.enqueue(source.dequeue())])
+    head, shut = sink.dequeue(), source.close()
+    with tf.Session() as sess:
+        threads = runner.create_threads(sess, start=True)
+        try:
+            sess.run(head, options=tf.RunOptions(timeout_in_ms=200))
+        finally:
+            sess.run(shut)
+            threads[0].join()
+
+
+@case(says="Signature mismatch")
+def one_tensor_is_not_spread_over_the_components(tf):
+    """Only a Python list is, and the lack is found in the run."""
+    pairs = tf.FIFOQueue(2, [tf.int32, tf.int32])
+    with tf.Session() as sess:
+        sess.run(pairs.enqueue(tf.constant([1, 2])))
+
+
+@case(says="must be >= 0, but is -1")
+def minus_one_does_not_dequeue_everything(tf):
+    """The count is checked while building, where it is known."""
+    tf.FIFOQueue(2, tf.int32, [[]]).dequeue_many(-1)
+
+
+@case(says="of type 'ndarray' instead")
+def list_of_arrays_is_no_batch(tf):
+    """The rows have to be one array."""
+    tf.FIFOQueue(2, tf.float32).enqueue_many([[np.zeros(2), np.ones(2)]])

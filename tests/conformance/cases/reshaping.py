@@ -197,3 +197,40 @@ def column_minus_row_is_a_matrix(tf):
     """Broadcasting makes a loss that looks right and is not."""
     labels, guesses = tf.constant([1.0, 2.0]), tf.constant([[1.0], [2.0]])
     return evaluate(tf, [guesses - labels, tf.reduce_mean(tf.square(guesses - labels))])
+
+
+@case(says="Shapes must be equal rank, but are 1 and 0")
+def list_of_unlike_tensors_cannot_be_packed(tf):
+    """A list becomes one tensor only if its items have one shape."""
+    tf.convert_to_tensor([tf.zeros([2]), tf.zeros([])])
+
+
+@case(says="Dimension 0 in both shapes must be equal, but are 2 and 3")
+def stack_checks_known_sizes_while_building(tf):
+    """Stacking is not concatenation."""
+    tf.stack([tf.zeros([2]), tf.zeros([3])])
+
+
+@case(says="Shapes of all inputs must match")
+def stack_checks_unknown_sizes_while_running(tf):
+    """The same mistake, found later and in other words."""
+    fed = tf.placeholder(tf.float32, [None])
+    evaluate(tf, tf.stack([tf.zeros([2]), fed]), {fed: [1, 2, 3]})
+
+
+@case(says="Expected DataType for argument 'dtype'")
+def placeholder_takes_its_type_first(tf):
+    """A shape in first place is read as a type."""
+    tf.placeholder([None, 3], tf.float32)
+
+
+@case(says="Ambiguous dimension: 2.5")
+def size_cannot_be_a_fraction(tf):
+    """Python's `/` does not round."""
+    tf.TensorShape([5 / 2])
+
+
+@case(says="list index out of range")
+def static_shape_has_no_axis_past_its_rank(tf):
+    """A vector has no second size."""
+    return tf.zeros([2]).shape[1]

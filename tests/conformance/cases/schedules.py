@@ -210,3 +210,145 @@ def loops_without_state_cannot_race(tf):
     a = tf.scan(lambda s, n: s + n, tf.range(6))
     b = tf.while_loop(lambda k, _: k < 6, lambda k, p: (k + 1, p * 2), [0, 1])
     return tf.Session(), [a, b]
+
+
+@race(outcomes=1)
+def sparse_read_beside_a_scatter_to_another_row(tf):
+    """The two touch different elements."""
+    table = tf.Variable([1, 2], use_resource=True)
+    write = table.scatter_update(tf.IndexedSlices(tf.constant([9]), tf.constant([0])))
+    return ready(tf), [table.sparse_read([1]), write.op]
+
+
+@race(outcomes=4)
+def two_slices_beside_one_write_can_be_torn(tf):
+    """Each slice is its own op, so one can be old and the other new."""
+    v = tf.Variable([1, 2])
+    fetches = [v[0], v[1], v.assign([10, 20]).op]
+    return ready(tf), fetches
+
+
+@race(outcomes=2)
+def two_slices_of_one_resource_read_agree(tf):
+    """One read is a snapshot, whatever is cut from it later."""
+    v = tf.Variable([1, 2], use_resource=True)
+    seen = v.read_value()
+    fetches = [seen[0], seen[1], v.assign([10, 20], read_value=False)]
+    return ready(tf), fetches
+
+
+@race(outcomes=2)
+def row_and_column_assignments_cross_in_one_cell(tf):
+    """Only the shared cell depends on the order."""
+    v = tf.Variable([[0, 0], [0, 0]], use_resource=True)
+    result = after(tf, [v[0].assign([1, 1]), v[:, 1].assign([2, 2])], v)
+    return ready(tf), result
+
+
+@race(outcomes=2)
+def enqueue_many_is_not_split_by_another_enqueue(tf):
+    """Requests are served first come, so the single item goes before or after the batch."""
+    line = tf.FIFOQueue(1, tf.int32, shapes=[[]])
+    return ready(tf), [line.enqueue_many([[1, 2]]), line.enqueue(9), line.dequeue_many(3)]
+
+
+@race(outcomes=6)
+def shuffle_queue_gives_any_ordered_pair(tf):
+    """Two ops pick from three items."""
+    bag = tf.RandomShuffleQueue(5, 1, tf.int32, shapes=[[]])
+    return ready(tf, bag.enqueue_many([[1, 2, 3]])), [bag.dequeue(), bag.dequeue()]
+
+
+@race(outcomes=3)
+def shuffle_queue_beside_a_late_item(tf):
+    """The pick is among two items or three."""
+    bag = tf.RandomShuffleQueue(5, 0, tf.int32, shapes=[[]])
+    return ready(tf, bag.enqueue_many([[1, 2]])), [bag.dequeue(), bag.enqueue(3)]
+
+
+@race(outcomes=2)
+def urgent_item_may_arrive_too_late(tf):
+    """A priority queue orders only what it holds."""
+    line = tf.PriorityQueue(5, [tf.int32], shapes=[[]])
+    put = [line.enqueue((tf.constant(p, tf.int64), p * 10)) for p in (5, 1)]
+    return ready(tf, put[0]), [line.dequeue()[1], put[1]]
+
+
+@race(outcomes=2)
+def both_conds_can_take_the_same_lock(tf):
+    """Test and set are two ops, so one or both get in."""
+    taken, inside = tf.Variable(False), tf.Variable(0)
+
+    def enter():
+        return tf.group(taken.assign(True), inside.assign_add(1))
+
+    tries = [tf.cond(tf.logical_not(taken), enter, tf.no_op) for _ in range(2)]
+    result = after(tf, tries, inside)
+    return ready(tf), result
+
+
+@race(outcomes=3)
+def two_loops_lose_each_others_updates(tf):
+    """Two rounds each of read, add and write end at 2, 3 or 4."""
+    n = tf.Variable(0, use_resource=True)
+
+    def body(i):
+        with tf.control_dependencies([n.assign(n + 1)]):
+            return i + 1
+
+    ends = [tf.while_loop(lambda i: i < 2, body, [0], parallel_iterations=1) for _ in range(2)]
+    result = after(tf, ends, n)
+    return ready(tf), result
+
+
+@race(outcomes=4)
+def loop_bound_is_lowered_while_it_runs(tf):
+    """The loop stops at whichever test first sees the write."""
+    limit = tf.Variable(3)
+    end = tf.while_loop(lambda i: i < limit, lambda i: i + 1, [0])
+    fetches = [end, limit.assign(0).op]
+    return ready(tf), fetches
+
+
+@race(outcomes=2)
+def py_func_beside_an_update_gets_old_or_new(tf):
+    """Python receives a copy made when its op starts."""
+    v = tf.Variable(1)
+    fetches = [tf.py_func(lambda x: x, [v], tf.int32), v.assign(2).op]
+    return ready(tf), fetches
+
+
+@race(outcomes=7)
+def any_deposits_can_be_lost_but_not_all(tf):
+    """Each nonempty subset of the three can survive."""
+    balance = tf.Variable(0, use_resource=True)
+    deposits = [balance.assign(balance + amount) for amount in (1, 10, 100)]
+    return ready(tf), after(tf, deposits, balance)
+
+
+@race(outcomes=3)
+def each_side_writes_before_it_reads_the_other(tf):
+    """At least one of the two sees the other's write."""
+    x, y = tf.Variable(0, use_resource=True), tf.Variable(0, use_resource=True)
+    return ready(tf), [after(tf, [x.assign(1)], y), after(tf, [y.assign(1)], x)]
+
+
+@race(outcomes=3)
+def loop_ends_before_updates_that_only_a_dead_branch_waits_for(tf):
+    """A Merge goes on with its live input, so the two odd iterations can add after the read."""
+    count = tf.Variable(0)
+
+    def body(k):
+        bump = count.assign_add(1, use_locking=True)
+        with tf.control_dependencies([tf.cond(tf.equal(k % 2, 0), lambda: bump, lambda: 0)]):
+            return k + 1
+
+    end = tf.while_loop(lambda k: k < 4, body, [0])
+    return ready(tf), -after(tf, [end], count)
+
+
+@race(outcomes=2)
+def two_tickets_from_a_resource_counter_differ(tf):
+    """count_up_to reads and adds in one op."""
+    counter = tf.Variable(0, use_resource=True)
+    return ready(tf), [counter.count_up_to(5), tf.count_up_to(counter, 5)]

@@ -191,3 +191,16 @@ def global_step_is_made_once(tf):
     step = tf.train.get_or_create_global_step()
     again = tf.train.get_or_create_global_step()
     return before, repr(step), again is step, len(tf.trainable_variables())
+
+
+@case(says="can't set attribute")
+def reuse_cannot_be_switched_off_by_hand(tf):
+    """It lasts as long as the scope's block."""
+    with tf.variable_scope("layer", reuse=True) as scope:
+        scope.reuse = False
+
+
+@case(says="can't set attribute")
+def tensor_cannot_be_renamed(tf):
+    """Its name is that of its op, which is fixed when the op is built."""
+    tf.constant(1).name = "result"

@@ -4,6 +4,12 @@ import numpy as np
 from conformance import case
 
 
+def evaluate(tf, fetches, feeds=None):
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        return sess.run(fetches, feeds)
+
+
 @case(cause="never-runs")
 def assign_does_nothing_until_it_is_run(tf):
     """`assign` builds an op."""
@@ -299,3 +305,296 @@ def count_up_to_stops_at_its_limit(tf):
                 seen.append(sess.run(tick))
         except tf.errors.OutOfRangeError:
             return seen, sess.run(n)
+
+
+@case()
+def scatter_methods_take_indexed_slices(tf):
+    """Each gives the whole variable, whichever kind it is."""
+    operands = {"update": 5, "add": 4, "sub": 1, "mul": 3, "div": 2, "min": 9, "max": 10}
+    seen = []
+    for is_resource in (False, True):
+        row = tf.Variable([1.0, 2.0, 3.0], use_resource=is_resource)
+        with tf.Session() as sess:
+            sess.run(row.initializer)
+            for verb, by in operands.items():
+                delta = tf.IndexedSlices(tf.constant([by, 2.0]), tf.constant([0, 2]))
+                seen.append(sess.run(getattr(row, "scatter_" + verb)(delta)).tolist())
+            for verb in ("update", "add", "sub"):
+                seen.append(sess.run(getattr(row, "scatter_nd_" + verb)([[1]], [6.0])).tolist())
+    return seen
+
+
+@case(says="sparse_delta is not IndexedSlices")
+def scatter_method_is_not_called_like_the_function(tf):
+    """The method takes indices and updates as one object."""
+    tf.Variable([1, 2]).scatter_update([0], [5])
+
+
+@case()
+def resource_variable_reads_parts_of_itself(tf):
+    """sparse_read is what gather builds for it."""
+    table = tf.Variable([[1.0, 2.0], [3.0, 4.0]], use_resource=True, name="table")
+    reads = [table.sparse_read([1, 1]), table.sparse_read(0, name="row"), table.gather_nd([[0, 1]])]
+    (slope,) = tf.gradients(reads[0], table)
+    described = [str(read) for read in reads], type(slope).__name__, table.is_initialized().name
+    return described, evaluate(tf, [reads, tf.convert_to_tensor(slope), table.is_initialized()])
+
+
+@case(says="indices[0] = 2 is not in [0, 2)")
+def sparse_read_checks_its_rows(tf):
+    """A row past the end is found in the run."""
+    evaluate(tf, tf.Variable([1, 2], use_resource=True).sparse_read([2]))
+
+
+@case(says="Cannot update variable with shape [2] using a Tensor with shape []")
+def resource_update_does_not_broadcast_a_fed_scalar(tf):
+    """Shapes that were unknown while building are compared in the run."""
+    row, fed = tf.Variable([1, 2], use_resource=True), tf.placeholder(tf.int32)
+    evaluate(tf, row.assign_add(fed), {fed: 1})
+
+
+@case(says="Parameters and update must be the same size")
+def ref_update_does_not_broadcast_a_fed_scalar(tf):
+    """A ref variable has other words for it."""
+    row, fed = tf.Variable([1, 2]), tf.placeholder(tf.int32)
+    evaluate(tf, row.assign_add(fed), {fed: 1})
+
+
+@case(cause="none")
+def old_value_is_returned_before_the_increment(tf):
+    """A post-increment copies the value, then updates, then hands out the copy."""
+    n = tf.Variable(0)
+    old = n + 0
+    with tf.control_dependencies([old]):
+        bump = n.assign_add(1)
+    with tf.control_dependencies([bump]):
+        ticket = tf.identity(old)
+    with tf.Session() as sess:
+        sess.run(n.initializer)
+        return [sess.run(ticket) for _ in range(3)]
+
+
+@case(cause="shared-buffer")
+def read_value_before_the_update_still_shows_the_new_value(tf):
+    """Ordering a read before a write does not help while the read shares the buffer."""
+    n = tf.Variable(0)
+    old = n.read_value()
+    with tf.control_dependencies([old]):
+        bump = n.assign_add(1)
+    return evaluate(tf, [old, bump])
+
+
+@case(cause="shared-buffer")
+def both_steps_of_a_chain_show_the_last_value(tf):
+    """Each update returns the variable itself, so the first result changes with the second."""
+    n = tf.Variable(1)
+    first = tf.assign(n, 5)
+    with tf.control_dependencies([first]):
+        second = tf.assign(n, 9)
+    return evaluate(tf, [first, second])
+
+
+@case(cause="shared-buffer")
+def resource_backup_of_a_ref_variable_follows_it(tf):
+    """The backup adopts the buffer that training then overwrites."""
+    w = tf.Variable([1.0, 2.0])
+    best = tf.Variable([0.0, 0.0], use_resource=True, trainable=False)
+    save, train = best.assign(w), tf.train.GradientDescentOptimizer(0.5).minimize(tf.reduce_sum(w))
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        sess.run(save.op)
+        sess.run(train)
+        return sess.run(best)
+
+
+@case(cause="none")
+def each_variable_is_loaded_once_in_a_python_loop(tf):
+    """One assignment for each variable is a fixed amount of building."""
+    layers = [tf.Variable(0.0) for _ in range(4)]
+    with tf.Session() as sess:
+        for layer, value in zip(layers, (1.0, 2.0, 3.0, 4.0)):
+            sess.run(layer.assign(value))
+        return sess.run(layers)
+
+
+@case(cause="graph-grows")
+def learning_rate_assigned_anew_in_each_epoch(tf):
+    """Each assignment of a Python number leaves a constant and an op behind."""
+    rate = tf.Variable(1.0)
+    with tf.Session() as sess:
+        for epoch in range(5):
+            sess.run(tf.assign(rate, 0.5**epoch))
+        return sess.run(rate), len(sess.graph.get_operations())
+
+
+@case(cause="none")
+def a_few_ops_built_between_runs_are_no_leak(tf):
+    """A script may build as it goes, so long as no line does so again and again."""
+    n = tf.Variable(1)
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        sess.run(n.assign(2))
+        sess.run(n.assign(n * 5))
+        sess.run(n.assign_sub(3))
+        return sess.run(n + 1)
+
+
+@case(cause="none")
+def each_setting_gets_a_graph_of_its_own(tf):
+    """A search over learning rates builds the same lines, on a new graph each time."""
+    ends = []
+    for rate in (0.1, 0.2, 0.3, 0.4):
+        with tf.Graph().as_default(), tf.Session() as sess:
+            w = tf.Variable(1.0)
+            step = tf.train.GradientDescentOptimizer(rate).minimize(w * w)
+            sess.run(w.initializer)
+            sess.run(step)
+            ends.append(sess.run(w))
+    return ends
+
+
+@case(cause="never-runs")
+def python_name_rebound_to_the_second_update_loses_the_first(tf):
+    """Only the op that the name last held is run."""
+    grid = tf.Variable([0, 0, 0])
+    for i in range(3):
+        update = tf.scatter_update(grid, [i], [i + 1])
+    return evaluate(tf, update)
+
+
+@case(cause="never-runs")
+def feeding_a_tensor_cuts_off_the_update_behind_it(tf):
+    """The feed replaces the only op that waited for the count."""
+    n = tf.Variable(0)
+    with tf.control_dependencies([n.assign_add(1)]):
+        x = tf.identity(3)
+    with tf.Session() as sess:
+        sess.run(n.initializer)
+        return sess.run(x * 2, {x: 5}), sess.run(n)
+
+
+@case(says="'Tensor' object has no attribute 'assign_add'", cause="not-a-variable")
+def cond_of_two_variables_is_a_tensor(tf):
+    """Choosing between variables gives a value, which cannot be updated."""
+    a, b = tf.Variable(0), tf.Variable(0)
+    chosen = tf.cond(tf.constant(True), lambda: a, lambda: b)
+    tf.assign_add(chosen, 1)
+
+
+@case(cause="none")
+def uninitialized_variables_are_found_one_by_one(tf):
+    """Asking is no use of the value."""
+    vs = [tf.Variable(k) for k in range(4)]
+    with tf.Session() as sess:
+        sess.run(vs[0].initializer)
+        empty = [v for v in vs if not sess.run(tf.is_variable_initialized(v))]
+        sess.run(tf.variables_initializer(empty))
+        return sess.run(vs)
+
+
+@case(cause="none")
+def helper_called_for_three_different_models(tf):
+    """Each call builds, runs and resets."""
+
+    def fit(target):
+        tf_graph = tf.Graph()
+        with tf_graph.as_default():
+            w = tf.Variable(0.0)
+            step = w.assign(target)
+            with tf.Session() as sess:
+                return sess.run(step)
+
+    return [fit(t) for t in (1.0, 2.0, 3.0)]
+
+
+@case(cause="none")
+def chained_updates_give_their_last_value(tf):
+    """Each update takes the ref that the one before gave."""
+    v = tf.Variable([1, 2])
+    return evaluate(tf, tf.assign_add(tf.scatter_update(tf.assign(v, [3, 4]), [0], [9]), [1, 1]))
+
+
+@case(cause="none")
+def old_weights_are_saved_before_each_step(tf):
+    """Assigning to a ref variable copies."""
+    w, old = tf.Variable([2.0]), tf.Variable([0.0], trainable=False)
+    with tf.control_dependencies([old.assign(w)]):
+        step = tf.train.GradientDescentOptimizer(0.25).minimize(tf.reduce_sum(w * w))
+    with tf.control_dependencies([step]):
+        moved = w.read_value() - old.read_value()
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        return [sess.run(moved) for _ in range(2)]
+
+
+@case(cause="shared-buffer")
+def stop_gradient_is_no_copy_of_the_old_weights(tf):
+    """The difference from the old value is zero."""
+    w = tf.Variable([1.0])
+    old = tf.stop_gradient(w)
+    with tf.control_dependencies([old]):
+        new = w.assign([4.0])
+    return evaluate(tf, new - old)
+
+
+@case(says="Trying to update a Tensor", cause="not-a-variable")
+def input_tensor_cannot_be_optimized(tf):
+    """var_list takes variables."""
+    x = tf.Variable(1.0) * 2
+    tf.train.GradientDescentOptimizer(0.1).minimize(x * x, var_list=[x])
+
+
+@case(cause="graph-grows")
+def initializer_function_called_in_each_trial(tf):
+    """Even this call adds an op."""
+    v = tf.Variable(0)
+    with tf.Session() as sess:
+        for _ in range(4):
+            sess.run(tf.global_variables_initializer())
+        return sess.run(v), len(sess.graph.get_operations())
+
+
+@case(says="has no attribute 'assign'", cause="not-a-variable")
+def looked_up_read_is_not_the_variable(tf):
+    """The name of the read node gives a plain tensor."""
+    tf.Variable(1, name="v")
+    tf.assign(tf.get_default_graph().get_tensor_by_name("v/read:0"), 2)
+
+
+@case(says="using a `tf.Tensor` as a Python `bool` is not allowed")
+def resource_variable_cannot_steer_a_python_if(tf):
+    """A ref variable would silently count as true."""
+    return bool(tf.Variable(False, use_resource=True))
+
+
+@case(says="can't set attribute")
+def variable_cannot_be_frozen_afterwards(tf):
+    """`trainable` only says which collection it joined."""
+    tf.Variable(1.0).trainable = False
+
+
+@case(says="has DataType bool not in list of allowed values")
+def truths_cannot_be_added_to(tf):
+    """A flag can be assigned, whole or in part, but not incremented."""
+    flags = tf.Variable([False])
+    flags[0].assign(True)
+    tf.scatter_update(flags, [0], [True])
+    flags.assign_add([True])
+
+
+@case(says="params must be at least 1-D")
+def scalar_variable_has_no_rows_to_scatter_into(tf):
+    """Even the index 0 is out of place."""
+    evaluate(tf, tf.scatter_update(tf.Variable(1), [0], [7]))
+
+
+@case(says="object has no attribute '_is_ref_dtype'")
+def fetched_array_cannot_be_assigned(tf):
+    """What a run gives is NumPy's, and no longer the variable."""
+    tf.assign(evaluate(tf, tf.Variable([1, 2])), [3, 4])
+
+
+@case(says="'Tensor' object has no attribute 'is_initialized'")
+def only_a_variable_can_be_asked_if_it_is_empty(tf):
+    """A tensor is computed afresh in each run."""
+    tf.is_variable_initialized(tf.Variable(1) + 1)

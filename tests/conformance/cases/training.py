@@ -168,3 +168,61 @@ def large_learning_rate_diverges(tf):
     with tf.Session() as sess:
         sess.run(w.initializer)
         return [(sess.run(train), sess.run(w))[1] for _ in range(6)]
+
+
+@case(says="'NoneType' object has no attribute 'op'")
+def missing_gradient_has_no_gradient(tf):
+    """The first call gave None, and the second trips over it."""
+    x = tf.constant(1.0)
+    tf.gradients(tf.gradients(tf.constant(2.0), x), x)
+
+
+@case(says="No gradients provided for any variable")
+def tensor_without_a_gradient_is_not_looked_at(tf):
+    """Pairs whose gradient is None are dropped first."""
+    tf.train.GradientDescentOptimizer(0.1).apply_gradients([(None, tf.constant(1.0))])
+
+
+@case(says="Trying to update a Tensor")
+def optimizer_updates_only_variables(tf):
+    """A constant has a gradient, but nowhere to put the step."""
+    x = tf.constant(1.0)
+    tf.train.GradientDescentOptimizer(0.1).minimize(x * x, var_list=[x])
+
+
+@case()
+def gradient_ends_at_some_writes_and_fails_at_others(tf):
+    """Neither kind passes one on."""
+    row, x = tf.Variable([1.0]), tf.constant([2.0])
+    writes = [row.assign(x), row.assign_add(x), row.assign_sub(x), row[:].assign(x)]
+    for verb in ("update", "add", "sub", "mul", "div", "min", "max"):
+        writes.append(getattr(tf, "scatter_" + verb)(row, [0], x))
+    for verb in ("update", "add", "sub"):
+        writes.append(getattr(tf, "scatter_nd_" + verb)(row, [[0]], x))
+    seen = {}
+    for write in writes:
+        try:
+            seen[write.op.type] = tf.gradients(write, x)
+        except LookupError:
+            seen[write.op.type] = "LookupError"
+    return seen
+
+
+@case()
+def loop_without_back_prop_is_a_constant_to_the_gradient(tf):
+    """Only the path around the loop counts."""
+    x = tf.constant([2.0])
+    swept = [
+        tf.while_loop(lambda s: s[0] < 3, lambda s: s + x, [tf.zeros([1])], back_prop=False),
+        tf.map_fn(tf.square, x, back_prop=False),
+        tf.scan(tf.multiply, x, 3.0, back_prop=False),
+        tf.foldl(tf.add, x, 3.0, back_prop=False),
+    ]
+    return evaluate(tf, [tf.gradients(result * x, x) for result in swept])
+
+
+@case(says="Failed to convert object of type <class 'list'> to Tensor")
+def second_argument_of_minimize_is_not_the_variables(tf):
+    """It is the step counter."""
+    w = tf.Variable(1.0)
+    tf.train.GradientDescentOptimizer(0.1).minimize(w * w, [w])
