@@ -16,6 +16,8 @@ from minigraph.plain.trace import Memory, Shelf, ShelfRole
 ROW = 28
 CELL_HEIGHT = 24
 OLD_VALUE_HEIGHT = 17
+# A buffer stands beside the holders that keep it longest.
+_CLAIM: dict[ShelfRole, int] = {"variable": 0, "queue": 0, "fetch": 1, "tensor": 2}
 
 
 @dataclass
@@ -38,8 +40,8 @@ class BufferPlace:
     is_array: bool = False
     written: bool = False
     longest_cell: str = ""
-    # The most holders that it ever has (lasting ones count first), and the row amid them.
-    crowd: tuple[int, int] = (0, 0)
+    # The most holders that it ever has, by claim, and the row amid those with the first claim.
+    crowd: tuple[int, ...] = (0, 0, 0)
     amid: float = 0
 
     @property
@@ -84,12 +86,11 @@ class MemoryPlan:
             self.rows += 1 + place.rows + place.overflows
 
     def _measure_buffers(self, step: int, memory: Memory) -> None:
-        lasting: dict[int | None, list[int]] = defaultdict(list)
-        passing: dict[int | None, list[int]] = defaultdict(list)
+        held: dict[int | None, list[list[int]]] = defaultdict(lambda: [[], [], []])
         for shelf in memory.shelves:
             for holder in shelf.holders:
-                rows = lasting if shelf.role != "tensor" else passing
-                rows[holder.buffer].append(self.row_of(step, shelf.key, holder.key))
+                row = self.row_of(step, shelf.key, holder.key)
+                held[holder.buffer][_CLAIM[shelf.role]].append(row)
         for buffer, contents in memory.buffers.items():
             place = self.buffers.setdefault(buffer, BufferPlace(step))
             place.last_step = step
@@ -98,9 +99,9 @@ class MemoryPlan:
             place.written |= bool(contents.old)
             cells = (cell for row in contents.cells for cell in row)
             place.longest_cell = max(place.longest_cell, *cells, key=len)
-            crowd = (len(lasting[buffer]), len(passing[buffer]))
+            crowd = tuple(map(len, held[buffer]))
             if crowd > place.crowd:
-                holders = lasting[buffer] or passing[buffer]
+                holders = next(filter(None, held[buffer]))
                 place.crowd, place.amid = crowd, sum(holders) / len(holders)
 
     def _place_buffers(self) -> None:

@@ -47,3 +47,9 @@ def test_a_big_graph_zooms_and_pans(show, page):
     page.mouse.move(600, 300, steps=3)
     page.mouse.up()
     assert round(node.bounding_box()["y"] - zoomed["y"]) == 100
+
+
+def test_a_small_graph_is_not_blown_up_to_fill_the_page(show):
+    with tf.Graph().as_default():
+        picture = show(mg.draw(-tf.placeholder(tf.int32))).locator(".mg-graph svg")
+    assert picture.bounding_box()["width"] < 1.5 * int(picture.get_attribute("width"))

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import minigraph as mg
+from minigraph import tf
 from minigraph.views.page import standalone_page
 from tests.pictures import programs
 
@@ -140,3 +141,15 @@ def test_the_graph_changes_with_the_run(show):
     expect(stepper.locator(".node.variable .label")).to_have_text("counter")
     stepper.press("End")
     expect(stepper.locator(".node.variable .label")).to_have_text("größe")
+
+
+def test_a_fetch_does_not_pull_a_buffer_away_from_its_variable(show):
+    with tf.Graph().as_default(), tf.Session() as session:
+        wins, losses = tf.Variable(0), tf.Variable(0)
+        session.run(tf.global_variables_initializer())
+        with mg.watch() as recording:
+            session.run([wins.assign_add(1), losses.assign_add(1).op])
+    stepper = show(recording.at(-1))
+    buffers = [x.get_attribute("data-points-at") for x in stepper.locator(".holder.variable").all()]
+    tops = [stepper.locator(f"[data-buffer='{at}']").bounding_box()["y"] for at in buffers]
+    assert tops[0] < tops[1]

@@ -57,7 +57,7 @@ class Fingerprints:
 
     def _of_task(self, task: Task) -> Hashable:
         tokens = [None if token is None else self._of(token) for token in task.inputs]
-        answer = task.answer and self._of(task.answer)
+        answer = None if task.answer is None else self._of(task.answer)
         return task.node, task.iteration.tag, task.missing, task.dead, answer, *tokens
 
     def _of(self, thing: Any) -> Any:
