@@ -32,6 +32,7 @@ class Graph(Builder, Permanent):
         super().__init__()
         self.seed: int | None = None
         self.variables: dict[Operation, Any] = {}  # each Variable, by the op that is its storage
+        self.safeguards: set[Operation] = set()  # checks that the program did not itself ask for
         self.ever_needed: set[Operation] = set()  # by any run so far
         self._collections: dict[Any, list[Any]] = {}
 

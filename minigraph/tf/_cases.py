@@ -80,9 +80,15 @@ def _last_branch(pairs: list[tuple[Tensor, Branch]]) -> Branch:
     return pairs.pop()[1]
 
 
+def _safeguard(condition: Tensor, data: list[Any], summarize: int) -> Operation:
+    check = Assert(condition, data, summarize)
+    check.graph.safeguards.add(check)
+    return check
+
+
 def _if_last_holds(predicates: list[Tensor], branch: Branch) -> Any:
     claim = "Input error: None of conditions evaluated as True:"
-    with control_dependencies([Assert(predicates[-1], [claim, predicates], len(predicates))]):
+    with control_dependencies([_safeguard(predicates[-1], [claim, predicates], len(predicates))]):
         return branch()
 
 
@@ -90,7 +96,7 @@ def _at_most_one(predicates: list[Tensor]) -> Operation:
     names = ", ".join(predicate.name for predicate in predicates)
     truths = convert_to_tensor(predicates, name="preds_c")
     claim = f"Input error: exclusive=True: more than 1 conditions ({names}) evaluated as True:"
-    return Assert(reduce_sum(cast(truths, int32)) <= 1, [claim, truths], len(predicates))
+    return _safeguard(reduce_sum(cast(truths, int32)) <= 1, [claim, truths], len(predicates))
 
 
 def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from minigraph.graph.nodes import Tensor
 from minigraph.tf._building import name_scope, unburied
+from minigraph.tf._checks import Assert
 from minigraph.tf._filling import range as tf_range
 from minigraph.tf._graphs import GraphKeys
 from minigraph.tf._ordering import control_dependencies
@@ -12,6 +13,7 @@ from minigraph.tf._queues import FIFOQueue
 from minigraph.tf._random import random_shuffle
 from minigraph.tf._runners import QueueRunner, add_queue_runner
 from minigraph.tf._shapes import shape as tf_shape
+from minigraph.tf._shapes import size
 from minigraph.tf._sources import constant, convert_to_tensor, identity
 from minigraph.tf._variables import Variable
 from minigraph.values.dtypes import int64, string
@@ -78,11 +80,14 @@ def string_input_producer(
     name: str | None = None,
     cancel_op: Any = None,
 ) -> FIFOQueue:
+    what = "string_input_producer requires a non-null input tensor"
     if isinstance(string_tensor, list | tuple) and not string_tensor:
-        what = "string_input_producer requires a non-null input tensor"
         raise ValueError(teaching(what, "The list is empty. Did a file pattern match nothing?"))
     with name_scope(name, "input_producer", string_tensor) as scope:
         strings = convert_to_tensor(string_tensor, string)
+        if not strings.shape.num_elements():  # it has none, or only a run can tell
+            with control_dependencies([Assert(size(strings) > 0, [what])]):
+                strings = identity(strings)
         options = num_epochs, shuffle, seed, capacity, shared_name
         return input_producer(strings, [], *options, name=scope, cancel_op=cancel_op)
 

@@ -19,7 +19,7 @@ def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> li
     for graph in dict.fromkeys(run.request.graph for run in recording.runs):
         needed = recording.needed or {op for run in recording.runs for op in run.request.plan.ops}
         built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
-        excused = needed | _meant_for_others(graph)
+        excused = needed | graph.safeguards | _meant_for_others(graph)
         # A TensorArray's write is like a sum: it matters only if its result is lost.
         readers = [op for op in built if _reads_an_array(op)]
         excused |= {op for op in ancestors(readers) if _writes_to_an_array(op)}

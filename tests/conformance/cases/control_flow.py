@@ -626,3 +626,11 @@ def stack_of_the_array_from_before_the_loop(tf):
     array = tf.TensorArray(tf.int32, 3, element_shape=[])
     tf.while_loop(lambda i, a: i < 3, lambda i, a: (i + 1, a.write(i, i + 1)), [0, array])
     return evaluate(tf, array.stack())
+
+
+@case(cause="none")
+def checks_inside_an_unfetched_case_are_not_the_users(tf):
+    """case builds an Assert of its own, which is no concern while the case is not fetched."""
+    key = tf.placeholder(tf.int32, [])
+    tf.case([(key > 0, lambda: 1), (key < 0, lambda: -1)], lambda: 0, exclusive=True)
+    return evaluate(tf, key * 2, {key: 2})

@@ -441,3 +441,11 @@ def minus_one_does_not_dequeue_everything(tf):
 def list_of_arrays_is_no_batch(tf):
     """The rows have to be one array."""
     tf.FIFOQueue(2, tf.float32).enqueue_many([[np.zeros(2), np.ones(2)]])
+
+
+@case(says="string_input_producer requires a non-null input tensor")
+def empty_tensor_of_file_names_fails_in_the_runner(tf):
+    """The reader sees a closed queue, and join gives the reason."""
+    name = tf.train.string_input_producer(tf.constant([], tf.string)).dequeue()
+    with running(tf) as sess:
+        sess.run(name)
