@@ -20,8 +20,14 @@ class OptimizerOptions:
 
 
 @dataclass(slots=True)
+class RewriteOptions:
+    disable_meta_optimizer: bool = True
+
+
+@dataclass(slots=True)
 class GraphOptions:
     optimizer_options: OptimizerOptions = field(default_factory=OptimizerOptions)
+    rewrite_options: RewriteOptions = field(default_factory=RewriteOptions)
 
 
 @dataclass(slots=True)

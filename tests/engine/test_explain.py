@@ -50,6 +50,29 @@ def test_a_race_names_the_pair_that_matters_and_not_a_harmless_one():
     assert op_at(recording, finding.step) in finding.ops
 
 
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_the_edge_that_a_lost_update_is_told_to_add_does_mend_it(use_resource):
+    balance = tf.Variable(1000, use_resource=use_resource)
+    with tf.control_dependencies([balance.assign(balance + 10), balance.assign(balance + 20)]):
+        final = balance + 0
+    _, (finding,) = explained(final)
+    first, second = map(final.graph.get_operation_by_name, finding.ops)
+    second.control_inputs.append(first)
+    recording, findings = explained(final)
+    assert (recording.runs[-1].value, findings) == (1030, [])
+
+
+def test_a_race_between_iterations_links_to_the_lesson_on_loops(pytestconfig):
+    series = tf.Variable([1, 0, 0, 0])
+
+    def body(k, _):
+        return k + 1, series[k].assign(series[k - 1] * 2)
+
+    _, (finding,) = explained(tf.while_loop(lambda k, _: k < 4, body, [1, series]))
+    assert "overlapping-iterations" in finding.lesson
+    assert (pytestconfig.rootpath / "notebooks" / f"{finding.lesson}.ipynb").exists()
+
+
 def test_a_race_over_what_is_left_behind_counts_only_if_a_later_run_looks():
     mode = tf.Variable(0)
     both = tf.group(mode.assign(1), mode.assign(2))

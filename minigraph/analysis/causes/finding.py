@@ -20,6 +20,7 @@ KINDS = {
     "blocked": ("A run waited on a queue that nothing served", "04-placeholders-and-queues"),
     "graph-grows": ("The graph grows between runs", "01-build-then-run"),
 }
+LESSON_ON_LOOPS = "09-slices-and-overlapping-iterations"  # for a race between iterations
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,14 +31,11 @@ class Finding:
     ops: tuple[str, ...]
     lines: tuple[tuple[int, str], ...]  # the user's: each its number and its text
     step: int | None  # the step of the recording that shows it, if there is one
+    lesson: str
 
     @property
     def headline(self) -> str:
         return KINDS[self.kind][0]
-
-    @property
-    def lesson(self) -> str:
-        return KINDS[self.kind][1]
 
     def __str__(self) -> str:
         step = f"step {self.step}, and " if self.step else ""
@@ -55,7 +53,8 @@ def finding(
 ) -> Finding:
     origins = [*(op.origin for op in ops), *more]
     lines = dict.fromkeys((origin.line, origin.text) for origin in origins if origin.line)
-    return Finding(kind, what, fix, tuple(dict.fromkeys(op.name for op in ops)), tuple(lines), step)
+    names = dict.fromkeys(op.name for op in ops)
+    return Finding(kind, what, fix, tuple(names), tuple(lines), step, lesson=KINDS[kind][1])
 
 
 def brief(value: Any) -> str:

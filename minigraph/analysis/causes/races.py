@@ -1,42 +1,33 @@
 """race: a recorded run has several possible results, because two accesses are in no order."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from minigraph.analysis.causes.finding import Finding, brief, finding
+from minigraph.analysis.causes.culprits import OtherArguments, culprits, describe
+from minigraph.analysis.causes.finding import Finding, brief
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, Moment, Opening
-from minigraph.analysis.search.accesses import BINDING, READ, Access
-from minigraph.analysis.search.outcomes import Outcome, Path, Setting, moves_of
-from minigraph.analysis.search.rehearsal import StandIn, Unknowable
-from minigraph.analysis.search.rivalry import Instance, members
+from minigraph.analysis.search.outcomes import Setting
+from minigraph.analysis.search.rehearsal import StandIn
+from minigraph.analysis.search.rivalry import Instance
 from minigraph.analysis.search.search import Limits, Search, resource_names
-from minigraph.ops.declaration import Flow, Role
+from minigraph.ops.declaration import Role
 from minigraph.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
-from minigraph.runtime.firing import Ticket
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.tape import Run
 from minigraph.values.buffers import Value
-from minigraph.values.errors import DeadlockError, OpError
+from minigraph.values.errors import DeadlockError
 
 RUNS_SEARCHED = 10  # of those with the same fetches and feed keys
 LIMITS = Limits(seconds=5, states=5_000, outcomes=2)
 
 
-class _OtherArguments(OpError):
-    """Ends a schedule that hands Python something that the recorded run did not."""
-
-
 class _RecordedPython(StandIn):
-    """What a py_func is given is as much a result of the run as what is fetched."""
+    """Calls nothing. What a py_func is given is as much a result of the run as what is fetched."""
 
-    def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
-        try:
-            return super().call(ticket, function, arguments)
-        except Unknowable:
-            return _OtherArguments(None, None, f"a call of '{ticket[1]}' with {brief(arguments)}")
+    def _first_call(self, op: str, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        return OtherArguments(None, None, f"a call of '{op}' with {brief(arguments)}")
 
 
 class Races:
@@ -82,7 +73,7 @@ class Races:
         if self._has_threads and any(isinstance(o.error, DeadlockError) for o in outcomes):
             return
         if len(outcomes) > 1:
-            self._found[plan] = run, search, *_culprits(search, outcomes[1])
+            self._found[plan] = run, search, *culprits(search, outcomes[1])
         elif search.why_incomplete:
             self._searched[plan] = RUNS_SEARCHED
             self.unsettled.append(f"The run at {run.origin}: {search.why_incomplete}.")
@@ -92,7 +83,7 @@ class Races:
         for run, search, first, second in self._found.values():
             steps = [self._steps.get((run, instance)) for instance in (first, second)]
             step = min(filter(None, steps), default=None)
-            found = _describe(search, first, second, step)
+            found = describe(search, first, second, step)
             by_ops.setdefault(found.ops, found)
         return list(by_ops.values())
 
@@ -103,101 +94,3 @@ def _looked_into(plan: Plan) -> list[str]:
     queues = [op for op in plan.ops if op.kind.role is Role.QUEUE and not takes_items]
     unseen = {op.attrs.get("shared_name") or op.name for op in queues}
     return [name for name in resource_names(plan) if name not in unseen]
-
-
-def _culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
-    """The first two rivals that swapped places between this schedule and the one tried before."""
-    new, old = _times(outcome.path), _times(search.tried_before[outcome])
-    instances = list(search.rivalry.number)
-
-    def swapped() -> Iterator[tuple[Instance, Instance]]:
-        for early in new:
-            number = search.rivalry.number.get(early)
-            for rival in () if number is None else members(search.rivalry.rivals[number]):
-                late = instances[rival]
-                was_first = old.get(late, math.inf) < old.get(early, math.inf)
-                if was_first and new[early] < new.get(late, math.inf):
-                    yield early, late
-
-    # With no such pair, two ops fail, and the race is over which is first.
-    failing = [list(_times(each.path))[-1] for each in search.outcomes.values()]
-    first, second = sorted(next(swapped(), failing), key=_as_written)
-    return first, second
-
-
-def _times(path: Path) -> dict[Instance, int]:
-    times: dict[Instance, int] = {}
-    for time, move in enumerate(moves_of(path)):
-        times.setdefault((move.node, move.tag), time)
-    return times
-
-
-def _as_written(instance: Instance) -> tuple[object, ...]:
-    """The order in which a reader of the program would expect two firings."""
-    node, tag = instance
-    return node.flow is Flow.FETCH, node.op.number if not tag else 0, tag, node.op.number
-
-
-def _describe(search: Search, first: Instance, second: Instance, step: int | None) -> Finding:
-    clashes = (
-        (a, b)
-        for a in _sorted(search, first)
-        for b in _sorted(search, second)
-        if a.conflicts_with(b)
-    )
-    clash = next(clashes, None)
-    one, other = (_ending(outcome) for outcome in search.outcomes.values())
-    endings = f"The run can give {one} or {other}."
-    if one == other:
-        endings = "The run gives the same either way, but leaves other values for a later run."
-    both = f"{_name(first)} and {_name(second)} can both fail"
-    if clash:
-        both = f"{_name(first)} {_does(clash[0])}, and {_name(second)} {_does(clash[1])}"
-    what = f"{both}. No edge puts one before the other. {endings}"
-    return finding("race", what, _fix(first, second, clash), [first[0].op, second[0].op], step)
-
-
-def _sorted(search: Search, instance: Instance) -> list[Access]:
-    return sorted(
-        search.facts[instance], key=lambda a: (a.place[1] == BINDING, a.mode == READ, str(a))
-    )
-
-
-def _name(instance: Instance) -> str:
-    node, tag = instance
-    name = f"the fetch of '{node.op.name}'" if node.flow is Flow.FETCH else f"'{node.name}'"
-    return f"{name} in iteration {tag[-1][1]}" if tag else name
-
-
-def _does(access: Access) -> str:
-    cells = sorted(access.cells or ())
-    part = f"element {cells[0]} of " if len(cells) == 1 else ""
-    return f"{'reads' if access.mode == READ else 'changes'} {part}'{access.place[0]}'"
-
-
-def _ending(outcome: Outcome) -> str:
-    if isinstance(outcome.error, _OtherArguments):
-        return outcome.error.message
-    return type(outcome.error).__name__ if outcome.error else brief(outcome.value)
-
-
-def _fix(first: Instance, second: Instance, clash: tuple[Access, Access] | None) -> str:
-    (early, early_tag), (late, late_tag) = first, second
-    if early_tag and late_tag and early_tag != late_tag and early_tag[-1][0] == late_tag[-1][0]:
-        return (
-            f"Make the next iteration wait for '{early.name}': build the body's new counter inside "
-            "`with tf.control_dependencies([...])` on it. Or pass parallel_iterations=1."
-        )
-    if clash and clash[0].place[1] == BINDING:
-        return (
-            "A variable's own `read` node obeys no later block. Inside `with "
-            "tf.control_dependencies([the assignment])`, use variable.read_value()."
-        )
-    awaited = (
-        f"the result of '{early_tag[0][0]}'" if early_tag and not late_tag else f"'{early.name}'"
-    )
-    waiter = f"the loop '{late_tag[0][0]}'" if late_tag and not early_tag else f"'{late.op.name}'"
-    return (
-        f"Add a control edge from {awaited} to {waiter}: build the second inside "
-        "`with tf.control_dependencies([the first])`."
-    )

@@ -29,17 +29,11 @@ class Move(NamedTuple):
     picks: tuple[int, ...] = ()  # where a shuffle queue takes items from, if not as drawn
 
 
-class Unknowable(BaseException):
-    """A Python function has arguments that it was never called with, and may not be called."""
-
-
 class StandIn(Outside):
     """Prints nothing, and calls a py_func at most once for the same arguments."""
 
     def __init__(self, request: Request, recorded: Run | None = None) -> None:
-        """Given a recorded run, it calls nothing at all."""
         self._functions = {n.name for n in request.plan.nodes if n.kind.effect is Effect.CALLS}
-        self._may_call = recorded is None
         calls = recorded.calls.items() if recorded else ()
         self._results = {_question(task, call.arguments): call.result for task, call in calls}
         self.latest: dict[tuple[str, Tag], Call] = {}
@@ -55,11 +49,12 @@ class StandIn(Outside):
     def call(self, ticket: Ticket, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
         question = _question(ticket[1:], arguments)
         if ticket[1] in self._functions and question not in self._results:
-            if not self._may_call:
-                raise Unknowable
-            self._results[question] = function(*arguments)
+            self._results[question] = self._first_call(ticket[1], function, arguments)
         self.latest[ticket[1:]] = Call(arguments, self._results.get(question))
         return self._results.get(question)
+
+    def _first_call(self, op: str, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        return function(*arguments)
 
 
 def _question(task: tuple[str, Tag], arguments: Sequence[Value]) -> Hashable:

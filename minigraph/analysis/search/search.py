@@ -5,10 +5,9 @@ Each later sweep branches on the rivals found so far. When a sweep finds no new 
 that it left out can end differently from one that it tried.
 """
 
-import contextlib
 import copy
 import time
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 from minigraph.analysis.search.accesses import Access, Footprint, Owners, touching_state
 from minigraph.analysis.search.fingerprints import Fingerprints, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
-from minigraph.analysis.search.rehearsal import Move, Unknowable
+from minigraph.analysis.search.rehearsal import Move
 from minigraph.analysis.search.rivalry import (
     MAX_ACCESSES,
     Facts,
@@ -129,22 +128,13 @@ class Search:
         start.restore()
         self._path, self._fired, self._failed = _Position(None, 0, False)
         self._seen = set()
-        with self._unless_unknowable():
-            self._advance()
+        self._advance()
         while self._branches:
             branch = self._branches.pop()
             branch.checkpoint.restore()
             self._path, self._fired, self._failed = branch.position
-            with self._unless_unknowable():
-                self._take(branch)
-                self._advance()
-
-    @contextlib.contextmanager
-    def _unless_unknowable(self) -> Iterator[None]:
-        try:
-            yield
-        except Unknowable:
-            self.why_incomplete = "a py_func would have to be called again"
+            self._take(branch)
+            self._advance()
 
     def _advance(self) -> None:
         """Go on until the run ends, or there is a real choice to make."""
