@@ -26,7 +26,7 @@ def draw_memory(film: Film, memories: Sequence[Memory]) -> Panel:
             film.show(track, step, markup)
         before = now
     rows = painter.plan.rows
-    slots = [slot(f"{column}{row}") for column in ("buffer", "holder") for row in range(rows)]
+    slots = [slot(f"{column}{row}") for column in ("holder", "buffer") for row in range(rows)]
     return Panel(tag("g", *slots, class_="memory"), painter.width, rows * ROW + MARGIN)
 
 
