@@ -6,21 +6,22 @@
 It runs on Python 3.7, as TensorFlow 1.15 must.
 """
 
+import gc
 import importlib
 import json
 import resource
-import statistics
 import sys
 import time
 
 
 def median_seconds(work, times):
+    gc.collect()  # so that no work pays for the garbage of the one before
     laps = []
     for _ in range(times):
         start = time.perf_counter()
         work()
         laps.append(time.perf_counter() - start)
-    return statistics.median(laps)
+    return sorted(laps)[times // 2]
 
 
 def queue_puzzle(tf, pushes=7):

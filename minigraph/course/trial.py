@@ -10,7 +10,7 @@ from minigraph.analysis.explore import explore
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.outcomes import Outcome
 from minigraph.course.expectations import Failure, mismatch, same, shown
-from minigraph.course.time_limit import seconds_left
+from minigraph.course.time_limit import TimeUp, seconds_left
 from minigraph.graph.defaults import fresh_defaults
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.nodes import Operation
@@ -97,7 +97,10 @@ class Trial:
                 return mismatch(what, outcome.value, gives)
             return None
 
-        why_incomplete = self._search(fetches, feed_dict)
+        try:
+            why_incomplete = self._search(fetches, feed_dict)
+        except TimeUp:  # on a busy machine, the search may not get to look at its clock in time
+            why_incomplete = "its time ran out"
         self._judge(fault, advice)
         if why_incomplete is not None:
             _give_up(number, why_incomplete, ended=bool(self._histories))

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from minigraph.course.catalog import exercises, predictions
 from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge
-from minigraph.course.lesson import Exercise, Lesson, Prediction
+from minigraph.course.lesson import Exercise, Lesson, Prediction, exercises, predictions
 from minigraph.graph.defaults import fresh_defaults
 
 
 def verify(lesson: Lesson) -> None:
     """Raise unless the solutions pass, the starters and wrong answers fail, and each prediction's
     right choice is what its function computes."""
-    entries: list[Exercise | Prediction] = [*exercises().values(), *predictions().values()]
-    entries = [entry for entry in entries if entry.lesson == lesson.name]
+    defined: list[Exercise | Prediction] = [*exercises, *predictions]
+    # A cell that is run again defines its entries again, and the latest counts.
+    entries = {(type(x), x.name): x for x in defined if x.lesson == lesson.name}.values()
     if faults := [f"{entry.name}: {fault}" for entry in entries for fault in _faults(entry)]:
         raise AssertionError("\n".join(faults))
     names = ", ".join(entry.name for entry in entries)
