@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from minigraph.course import lesson as registry
 from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge
-from minigraph.course.lesson import Exercise, Lesson, Prediction, exercises, predictions
+from minigraph.course.lesson import Exercise, Lesson, Prediction
 from minigraph.graph.defaults import fresh_defaults
 
 
 def verify(lesson: Lesson) -> None:
     """Raise unless the solutions pass, the starters and wrong answers fail, and each prediction's
     right choice is what its function computes."""
-    defined: list[Exercise | Prediction] = [*exercises, *predictions]
+    defined: list[Exercise | Prediction] = [*registry.exercises, *registry.predictions]
     # A cell that is run again defines its entries again, and the latest counts.
     entries = {(type(x), x.name): x for x in defined if x.lesson == lesson.name}.values()
     if faults := [f"{entry.name}: {fault}" for entry in entries for fault in _faults(entry)]:

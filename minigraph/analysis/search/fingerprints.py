@@ -37,6 +37,7 @@ def of_result(value: Any) -> Hashable:
 class Fingerprints:
     def __init__(self, owners: Owners) -> None:
         self._owners = owners
+        self._numbers: dict[Hashable, int] = {}  # states share most of their parts
 
     def of_execution(self, execution: Execution) -> Hashable:
         """The order in which tokens arrived does not count."""
@@ -50,7 +51,7 @@ class Fingerprints:
                 parts.append((iteration.tag, held, frame.unused_exits))
         parts += map(self._of_task, tasks)
         parts += map(self.of_resource, resources_of(execution))
-        return frozenset(parts)
+        return tuple(sorted(self._numbers.setdefault(part, len(self._numbers)) for part in parts))
 
     def of_resource(self, resource: Resource) -> Hashable:
         return resource.name, self._of(resource.save())
