@@ -126,6 +126,7 @@ class PlainSearch:
     def __init__(self, session, fetches, most_states):
         self.request, state, *_ = setting_for(session, fetches, None)
         self.outside, self.owners = EveryPick(), Owners(state)
+        self.fingerprints = Fingerprints(self.owners)
         self.execution = Execution(self.request.plan, self.request.feeds, state, self.outside)
         self.seen, self.endings, self.most_states = set(), set(), most_states
         self.visit()
@@ -140,7 +141,7 @@ class PlainSearch:
                 self.owners.note(slot)
         if execution.error or not execution.ready:
             self.endings.add(self.ending())
-        elif (key := Fingerprints(self.owners).of_execution(execution)) not in self.seen:
+        elif (key := self.fingerprints.of_execution(execution)) not in self.seen:
             self.seen.add(key)
             if len(self.seen) > self.most_states:
                 raise TooBig

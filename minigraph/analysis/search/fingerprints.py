@@ -35,6 +35,8 @@ def of_result(value: Any) -> Hashable:
 
 
 class Fingerprints:
+    """Only fingerprints from the same instance can be compared."""
+
     def __init__(self, owners: Owners) -> None:
         self._owners = owners
         self._numbers: dict[Hashable, int] = {}  # states share most of their parts
