@@ -1,6 +1,8 @@
 """docs/names.md lists exactly the names that exist."""
 
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 from minigraph import tf
@@ -14,3 +16,19 @@ def test_page_of_names_is_current():
 
 def test_compat_v1_has_the_same_names():
     assert tf.compat.v1 is tf
+
+
+def test_a_new_process_loads_only_numpy_and_has_every_gradient_rule():
+    program = """
+import sys
+before = set(sys.modules)
+from minigraph import tf
+from minigraph.tf._derivatives import RULES
+packages = {name.partition(".")[0] for name in set(sys.modules) - before}
+print(sorted(x for x in packages - sys.stdlib_module_names if x[0] != "_"))
+rules = len(RULES)
+[getattr(tf, name) for name in dir(tf)]
+print(len(RULES) - rules, "train" in vars(tf))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.splitlines() == ["['minigraph', 'numpy']", "0 True"]

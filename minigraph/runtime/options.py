@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class GPUOptions:
     allow_growth: bool = False
     per_process_gpu_memory_fraction: float = 0.0
     visible_device_list: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class OptimizerOptions:
     """The graph always runs as written, which is TensorFlow's level L0."""
 
@@ -19,18 +19,18 @@ class OptimizerOptions:
     opt_level: int = L0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class RewriteOptions:
     disable_meta_optimizer: bool = True
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class GraphOptions:
     optimizer_options: OptimizerOptions = field(default_factory=OptimizerOptions)
     rewrite_options: RewriteOptions = field(default_factory=RewriteOptions)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class ConfigProto:
     operation_timeout_in_ms: int = 0
     inter_op_parallelism_threads: int = 0
@@ -43,7 +43,7 @@ class ConfigProto:
     graph_options: GraphOptions = field(default_factory=GraphOptions)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class RunOptions:
     timeout_in_ms: int = 0
     report_tensor_allocations_upon_oom: bool = False

@@ -1,21 +1,16 @@
 """TensorFlow 1.15's names, and nothing else. They build nodes; a Session computes."""
 
-from minigraph.tf import app as app
 from minigraph.tf import compat as compat
 from minigraph.tf import debugging as debugging
 from minigraph.tf import dtypes as dtypes
 from minigraph.tf import errors as errors
 from minigraph.tf import initializers as initializers
 from minigraph.tf import linalg as linalg
-from minigraph.tf import logging as logging
-from minigraph.tf import losses as losses
 from minigraph.tf import math as math
 from minigraph.tf import nn as nn
 from minigraph.tf import queue as queue
 from minigraph.tf import random as random
 from minigraph.tf import strings as strings
-from minigraph.tf import summary as summary
-from minigraph.tf import train as train
 from minigraph.tf._arithmetic import *
 from minigraph.tf._assignment import *
 from minigraph.tf._blocks import *
@@ -61,6 +56,9 @@ from minigraph.values.errors import OpError as OpError
 
 __version__ = VERSION = "1.15.5"
 
+# These load at their first use. None may hold a gradient rule, which is looked up by name too.
+_LATER = ("app", "logging", "losses", "summary", "train")
+
 _name_functions(__name__)
-__dir__ = _public_names(__name__)
-__getattr__ = _lacking(__name__)
+__dir__ = _public_names(__name__, _LATER)
+__getattr__ = _lacking(__name__, _LATER)

@@ -11,7 +11,7 @@ from typing import Any
 
 from minigraph.runtime.deadlock import nobody_can_help
 from minigraph.runtime.session import LOOK_AROUND_SECONDS, LOOKS_BEFORE_DEADLOCK
-from minigraph.tf._logging import logger
+from minigraph.tf._logging import get_logger
 from minigraph.values.errors import OutOfRangeError, teaching
 
 
@@ -82,7 +82,7 @@ class Coordinator:
         )
         if not ignore_live_threads:
             raise RuntimeError(complaint)
-        logger.info(complaint)
+        get_logger().info(complaint)
 
     def _wait_for_stop_or(self, wait: Callable[[], object]) -> None:
         """Return once a stop is requested, or once `wait` has returned in a thread of its own."""

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from minigraph.graph.builder import holds_operands
@@ -24,7 +24,6 @@ __all__ = [
 _TRUNCATED_STDDEV = 0.8796256610342398  # of a standard normal that is cut off at -2 and 2
 
 
-@dataclass
 class Initializer(ABC):
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
         return self._build(shape, as_dtype(dtype or vars(self)["dtype"]).base_dtype)
@@ -33,10 +32,10 @@ class Initializer(ABC):
     def _build(self, shape: Any, dtype: Any) -> Tensor: ...
 
     def get_config(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(vars(self))
 
 
-@dataclass
+@dataclass(eq=False)
 class Zeros(Initializer):
     dtype: Any = float32
 
@@ -49,7 +48,7 @@ class Ones(Zeros):
         return ones(shape, dtype)
 
 
-@dataclass
+@dataclass(eq=False)
 class Constant(Initializer):
     value: Any = 0
     dtype: Any = float32
@@ -68,7 +67,7 @@ class Constant(Initializer):
         return filled(shape, value, None, "Const")
 
 
-@dataclass
+@dataclass(eq=False)
 class RandomUniform(Initializer):
     minval: Any = 0
     maxval: Any = None
@@ -79,7 +78,7 @@ class RandomUniform(Initializer):
         return random_uniform(shape, self.minval, self.maxval, dtype, self.seed)
 
 
-@dataclass
+@dataclass(eq=False)
 class RandomNormal(Initializer):
     mean: Any = 0.0
     stddev: Any = 1.0
@@ -95,7 +94,7 @@ class TruncatedNormal(RandomNormal):
         return truncated_normal(shape, self.mean, self.stddev, dtype, self.seed)
 
 
-@dataclass
+@dataclass(eq=False)
 class VarianceScaling(Initializer):
     """Draws with the variance `scale / n`, where n counts a layer's inputs, outputs or both."""
 

@@ -1,28 +1,32 @@
 """What a `tf` namespace says about a name that it does not have."""
 
-import difflib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from importlib import import_module
 from types import FunctionType
-from typing import NoReturn
+from typing import Any
 
 from minigraph.values.errors import teaching
 
 
-def public_names(module: str) -> Callable[[], list[str]]:
-    """The namespace's `__dir__`."""
-    return lambda: sorted(name for name in vars(sys.modules[module]) if not name.startswith("_"))
+def public_names(module: str, later: Collection[str] = ()) -> Callable[[], list[str]]:
+    """The namespace's `__dir__`. The inner namespaces `later` may not have been loaded yet."""
+    return lambda: sorted(name for name in {*vars(sys.modules[module]), *later} if name[0] != "_")
 
 
-def lacking(module: str) -> Callable[[str], NoReturn]:
+def lacking(module: str, later: Collection[str] = ()) -> Callable[[str], Any]:
     """The namespace's `__getattr__`."""
     namespace = module.removeprefix("minigraph.")
 
-    def complain(name: str) -> NoReturn:
+    def load_or_complain(name: str) -> Any:
+        if name in later:
+            return import_module(f"{module}.{name}")
         what = f"module 'tensorflow{namespace.removeprefix('tf')}' has no attribute '{name}'"
         if name.startswith("_"):
             raise AttributeError(what)
-        near = difflib.get_close_matches(name, public_names(module)(), n=1, cutoff=0.8)
+        import difflib  # slow to load
+
+        near = difflib.get_close_matches(name, public_names(module, later)(), n=1, cutoff=0.8)
         advice = (
             f"minigraph does not have {namespace}.{name}. It covers a part of TensorFlow 1.15: "
             f"dir({namespace}) lists the names, and so does docs/names.md."
@@ -31,7 +35,7 @@ def lacking(module: str) -> Callable[[str], NoReturn]:
             teaching(what, advice + "".join(f" Is it {namespace}.{n}?" for n in near))
         )
 
-    return complain
+    return load_or_complain
 
 
 def name_functions(module: str) -> None:

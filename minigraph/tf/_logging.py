@@ -1,22 +1,26 @@
 """The logger behind `tf.logging`. It writes to standard error as TensorFlow's does."""
 
-import logging
 import sys
-
-
-class _StandardError(logging.Handler):
-    """Looks up sys.stderr each time, since notebooks and tests replace it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print(f"{record.levelname}:tensorflow:{record.getMessage()}", file=sys.stderr)
-
+from functools import cache
+from typing import Any
 
 __all__ = ["get_logger"]
 
-logger = logging.getLogger("minigraph.tf")
-logger.addHandler(_StandardError())
-logger.propagate = False
+
+class _StandardError:
+    """Looks up sys.stderr each time, since notebooks and tests replace it."""
+
+    def write(self, text: str) -> None:
+        sys.stderr.write(text)
 
 
-def get_logger() -> logging.Logger:
+@cache
+def get_logger() -> Any:
+    import logging  # slow to load, and few programs log
+
+    handler = logging.StreamHandler(_StandardError())
+    handler.setFormatter(logging.Formatter("%(levelname)s:tensorflow:%(message)s"))
+    logger = logging.getLogger("minigraph.tf")
+    logger.addHandler(handler)
+    logger.propagate = False
     return logger

@@ -3,8 +3,9 @@
 from logging import DEBUG, ERROR, FATAL, INFO, WARN
 
 from minigraph.tf._lacking import lacking as _lacking
-from minigraph.tf._logging import logger as _logger
+from minigraph.tf._logging import get_logger as _get_logger
 
+_logger = _get_logger()
 set_verbosity, get_verbosity = _logger.setLevel, _logger.getEffectiveLevel
 log, debug, info = _logger.log, _logger.debug, _logger.info
 warn = warning = _logger.warning
