@@ -18,7 +18,7 @@ import minigraph as mg
 from minigraph import tf
 from minigraph.graph.defaults import fresh_defaults
 
-ROUNDS = 5
+ROUNDS = 9
 FIBONACCI, PROCESS, MEMORY = (
     "build and run the Fibonacci puzzle",
     "a new process running the queue puzzle",
@@ -110,6 +110,7 @@ def beside_itself():
             partial(session.run, ordered),
         ),
         "20,000 / 2,000 nodes": (partial(chain, 20_000), partial(chain, 2_000)),
+        "100,000 / 10,000 nodes": (partial(chain, 100_000), partial(chain, 10_000)),
         "10,000 / 1,000 iterations": (programs.counting_loop(tf, 10_000), loop),
         "10,000 / 1,000 queue items": (partial(puzzle, 10_000), partial(puzzle, 1_000)),
         "10,000 / 1,000 runs": (partial(repeat, small, 10_000), partial(repeat, small, 1_000)),
