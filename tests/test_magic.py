@@ -16,6 +16,9 @@ def execute():
             content = message["content"]
             parts = [content.get("text"), content.get("data", {}).get("text/plain")]
             if text := "".join(filter(None, [*parts, *content.get("traceback", [])])):
+                # A kernel may send one print in pieces, which a notebook joins again.
+                if [message["msg_type"], *kinds(outputs[-1:])] == ["stream", "stream"]:
+                    text = outputs.pop()[1] + text
                 outputs.append((message["msg_type"], text))
 
         reply = client.execute_interactive(cell, output_hook=keep, timeout=60)
