@@ -1,16 +1,6 @@
 """TensorFlow 1.15's names, and nothing else. They build nodes; a Session computes."""
 
-from minigraph.tf import compat as compat
-from minigraph.tf import debugging as debugging
-from minigraph.tf import dtypes as dtypes
-from minigraph.tf import errors as errors
-from minigraph.tf import initializers as initializers
-from minigraph.tf import linalg as linalg
-from minigraph.tf import math as math
 from minigraph.tf import nn as nn
-from minigraph.tf import queue as queue
-from minigraph.tf import random as random
-from minigraph.tf import strings as strings
 from minigraph.tf._arithmetic import *
 from minigraph.tf._assignment import *
 from minigraph.tf._blocks import *
@@ -56,8 +46,11 @@ from minigraph.values.errors import OpError as OpError
 
 __version__ = VERSION = "1.15.5"
 
-# These load at their first use. None may hold a gradient rule, which is looked up by name too.
-_LATER = ("app", "logging", "losses", "summary", "train")
+# These load at their first use. `nn` cannot wait, since its gradient rules are looked up by name.
+_LATER = (
+    "app", "compat", "debugging", "dtypes", "errors", "initializers", "linalg", "logging", "losses",
+    "math", "queue", "random", "strings", "summary", "train",
+)  # fmt: skip
 
 _name_functions(__name__)
 __dir__ = _public_names(__name__, _LATER)
