@@ -35,7 +35,7 @@ def requirement(source: str, folder: Path) -> str:
 def check(source: str, folder: Path) -> None:
     programs = folder / "environment" / ("Scripts" if os.name == "nt" else "bin")
     path = f"{programs}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"VIRTUAL_ENV": str(programs.parent), "PATH": path}
+    environment = os.environ | {"PATH": path}
 
     def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -43,7 +43,7 @@ def check(source: str, folder: Path) -> None:
         return done
 
     run(UV, "venv", "--python", sys.executable, programs.parent)
-    run(UV, "pip", "install", requirement(source, folder))
+    run(UV, "pip", "install", "--python", programs.parent, requirement(source, folder))
 
     (folder / "puzzle.py").write_text(PUZZLE)
     puzzle = run(programs / "minigraph", "run", "puzzle.py", "--html", "puzzle.html")
