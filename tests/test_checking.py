@@ -285,3 +285,8 @@ def test_the_examples_in_the_guide_work():
     assert len(registry.exercises) == ours + 2
     assert registry.predictions[-1].lesson == "homework"
     verify(Lesson("homework"))
+
+
+def test_the_runs_of_a_failed_check_are_headed_in_the_learners_words():
+    verdict = checked(body("deposit = balance.assign_add(10)", "return deposit"))
+    assert "run(deposit) returns 1010" in repr(verdict.recording)

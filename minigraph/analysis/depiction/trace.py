@@ -39,10 +39,13 @@ def trace_of(recording: Recording) -> Trace:
     return _Tracer(recording).trace()
 
 
-def call_of(run: Run) -> str:
+def call_of(run: Run, outliner: Outliner | None) -> str:
+    """The user's own call. Where a check or a queue runner made it, one that they could have."""
     if spelling := spelling_of(run.origin):
         return spelling.within(60)
-    return f"run({clip(', '.join(element.name for element in run.request.elements), 55)})"
+    ops = dict.fromkeys(map(run.request.graph.op_behind, run.request.elements))
+    names = (fetch_label(op, outliner.labels) if outliner else op.name for op in ops)
+    return f"run({clip(', '.join(names), 55)})"
 
 
 def outliner_for(recording: Recording, graph: Graph) -> Outliner:
@@ -190,7 +193,8 @@ class _Tracer:
         return changes
 
     def _heading(self, run: Run) -> str:
-        return call_of(run) + (f" in session {run.session + 1}" if self.several_sessions else "")
+        call = call_of(run, self.outliners.get(run.request.graph))
+        return call + (f" in session {run.session + 1}" if self.several_sessions else "")
 
     def _ending(self, run: Run) -> str:
         was_cut_off = self.recording.tape.stopped or self.recording.tape.steps > MAX_STEPS_SHOWN
