@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from minigraph.plain.results import Spread
+from minigraph.plain.words import numeral
 from minigraph.views.markup import tag, text, text_width
 from minigraph.views.panel import Panel
 from minigraph.views.still import caption, stack
@@ -34,9 +35,9 @@ def _dots(spread: Spread, values: list[float]) -> Panel:
     free_from = 0.0
     for place, value in {round(x(value)): value for value in values}.items():
         parts.append(tag("circle", cx=place, cy=25, r=6, fill=_BLUE))
-        half = text_width(f"{value:g}", 15) / 2
+        half = text_width(numeral(value), 15) / 2
         if place - half >= free_from:
-            parts.append(text(f"{value:g}", place, 50, "label"))
+            parts.append(text(numeral(value), place, 50, "label"))
             free_from = place + half + 10
     parts += [_square(x(value), 25) for value in spread.default or () if math.isfinite(value)]
     return Panel("".join(parts), WIDTH, 66)
@@ -55,7 +56,7 @@ def _fan(spread: Spread, values: list[float], columns: int) -> Panel:
     if spread.default:
         parts.append(_lines([points(spread.default)], _ORANGE, 3))
         parts += [_square(*point) for point in points(spread.default)]
-    parts += [text(f"{v:.4g}", MARGIN / 2 - 5, y(v), "label") for v in (values[0], values[-1])]
+    parts += [text(numeral(v), MARGIN / 2 - 5, y(v), "label") for v in (values[0], values[-1])]
     labelled = range(0, columns, math.ceil(columns / 12))
     parts += [text(f"[{column}]", x(column), HEIGHT + 20, "label") for column in labelled]
     return Panel("".join(parts), WIDTH, HEIGHT + 34)

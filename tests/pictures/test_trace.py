@@ -188,3 +188,25 @@ def test_every_component_of_an_item_is_told():
     with mg.watch() as recording:
         tf.Session().run(push)
     assert "puts (4, 0.5) in the queue" in opening(recording).sentence
+
+
+@pytest.mark.parametrize(
+    ("number", "written"),
+    [
+        (np.float32(1.00001), "1.00001"),
+        (np.float32(1.0000001), "≈1"),
+        (np.float32(0.1) + np.float32(0.2), "0.3"),
+        (np.float64(0.1) + np.float64(0.2), "≈0.3"),
+        (np.float32(1 / 3), "≈0.3333"),
+        (np.float16(0.1), "0.1"),
+        (np.float64(1234567), "1234567"),
+        (np.float64(1234567.25), "≈1234567"),
+        (np.float32("nan"), "nan"),
+        (np.float32("-inf"), "-inf"),
+    ],
+)
+def test_a_rounded_number_never_passes_for_an_exact_one(number, written):
+    is_one = tf.equal(tf.constant(number), 1)
+    with mg.watch() as recording:
+        tf.Session().run(is_one)
+    assert f"tests {written} == 1, giving False" in sentences(recording)[0]

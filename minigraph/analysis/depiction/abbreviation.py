@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.analysis.depiction.spelling import clip
+from minigraph.plain.words import numeral
 from minigraph.values.buffers import Value
 
 MAX_COLUMNS = 12
@@ -21,7 +22,7 @@ def element(item: Any) -> str:
     if isinstance(item, bytes):
         return f'"{clip(item.decode(errors="backslashreplace"), LONGEST_STRING)}"'
     if isinstance(item, float | np.floating):
-        return f"{item:.7g}" if abs(float(item)) >= 1000 else f"{item:.4g}"
+        return numeral(float(str(item)))  # by way of `str`, a float32's 0.1 stays 0.1
     return str(item)
 
 
