@@ -209,4 +209,4 @@ def test_a_rounded_number_never_passes_for_an_exact_one(number, written):
     is_one = tf.equal(tf.constant(number), 1)
     with mg.watch() as recording:
         tf.Session().run(is_one)
-    assert f"tests {written} == 1, giving False" in sentences(recording)[0]
+    assert f"tests {written} == 1, giving False" in sentences(recording)[1]
