@@ -210,3 +210,20 @@ def test_a_rounded_number_never_passes_for_an_exact_one(number, written):
     with mg.watch() as recording:
         tf.Session().run(is_one)
     assert f"tests {written} == 1, giving False" in sentences(recording)[1]
+
+
+def test_an_array_shows_each_value_at_its_own_place():
+    array = tf.TensorArray(tf.int32, 4).write(3, 30).write(0, 10)
+    with mg.watch() as recording:
+        tf.Session().run(array.read(0))
+    shown = [
+        [(holder.label, step.memory.buffers[holder.buffer].cells[0][0]) for holder in shelf.holders]
+        for step in trace_of(recording).steps
+        for shelf in step.memory.shelves
+        if shelf.role == "queue" and step.changes_state
+    ]
+    assert shown == [
+        [("place 3", "30")],
+        [("place 0", "10"), ("place 3", "30")],
+        [("place 3", "30")],
+    ]

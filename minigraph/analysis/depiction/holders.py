@@ -18,6 +18,7 @@ from minigraph.values.buffers import Value, buffer_of
 from minigraph.values.queues import Queue
 from minigraph.values.resources import Resource
 from minigraph.values.slots import Slot
+from minigraph.values.tensor_arrays import ArrayStore
 
 MAX_TASKS = 200  # looked at in each step, of those that are ready or half fed
 LONGEST_NAME = 20
@@ -49,10 +50,8 @@ def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
     for resource in resources:
         if isinstance(resource, Queue):
             yield _queue(resource, name_of(resource, labels))
-        elif not isinstance(resource, Slot) and (held := list(resource.held())):
-            name = name_of(resource, labels)
-            elements = (Holding(str(at), f"value {at + 1}", x) for at, x in enumerate(held))
-            yield Group("queue", name, name, len(held), elements, held)
+        elif isinstance(resource, ArrayStore) and (array := _array(resource, labels)).size:
+            yield array
     live = _live_tensors(execution, labels)
     yield Group("tensor", "", "tensors", len(live), iter(live))
     fetched = [
@@ -78,6 +77,13 @@ def _queue(queue: Queue, name: str) -> Group:
     title = f"{name}: {len(queue.items)} of {queue.capacity}" + (", closed" if queue.closed else "")
     stock = chain.from_iterable(queue.items)
     return Group("queue", name, title, len(queue.items) * components, holdings, stock)
+
+
+def _array(array: ArrayStore, labels: Labels) -> Group:
+    name = name_of(array, labels)
+    filled = sorted(at for at, value in array.items.items() if value is not None)
+    holdings = (Holding(str(at), f"place {at}", array.items[at]) for at in filled)
+    return Group("queue", name, name, len(filled), holdings, array.held())
 
 
 def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
