@@ -79,6 +79,7 @@ ASSIGN = OpType(
     sentence="copies {1} into the variable's storage.",
     role=Role.WRITE,
 )
+ASSIGN_OF_ANOTHER_SIZE = "changes the size of {0}, and copies {1} into a new buffer for it."
 
 
 def in_place(name: str, write: Write) -> OpType:

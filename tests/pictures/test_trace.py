@@ -227,3 +227,18 @@ def test_an_array_shows_each_value_at_its_own_place():
         [("place 0", "10"), ("place 3", "30")],
         [("place 3", "30")],
     ]
+
+
+@pytest.mark.parametrize(
+    ("new", "told"),
+    [
+        ([9], "copies [9] into a new buffer for it, so 1 item in queue keeps the old one"),
+        ([[8], [9]], "storage: 1 item in queue shares that buffer, so it now holds [8 9] too"),
+    ],
+)
+def test_an_assign_of_another_shape_says_which_buffer_it_writes(new, told):
+    v, queue = tf.Variable([1, 2]), tf.FIFOQueue(1, tf.int32)
+    with mg.watch() as recording, tf.Session() as session:
+        for op in (v.initializer, queue.enqueue(v), tf.assign(v, new, validate_shape=False).op):
+            session.run(op)
+    assert told in sentences(recording)[-1]

@@ -15,6 +15,7 @@ from minigraph.analysis.replay import Fired, Upcoming
 from minigraph.graph.contexts import Branch
 from minigraph.ops.declaration import Effect, Role
 from minigraph.ops.sources import FETCH
+from minigraph.ops.variables import ASSIGN, ASSIGN_OF_ANOTHER_SIZE
 from minigraph.plain.words import counted
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.tape import Run
@@ -51,8 +52,14 @@ class Narrator:
         if fired.result is None:
             return self._waiting()
         outputs = " and ".join(self._words(token) for token in fired.result if token is not None)
-        action = self.kind.sentence.format(*self.inputs, out=outputs)
+        sentence = ASSIGN_OF_ANOTHER_SIZE if self._outgrew_buffer() else self.kind.sentence
+        action = sentence.format(*self.inputs, out=outputs)
         return action.removesuffix(".") + self._consequence(fired.result) + "."
+
+    def _outgrew_buffer(self) -> bool:
+        if self.kind is not ASSIGN or self.target is None or self.access is None:
+            return False
+        return self.access.slot.read().size != self.target.size
 
     def _input(self, place: int, token: Token) -> str:
         """A variable goes by its name where the op works on it, rather than on its value."""
@@ -106,7 +113,7 @@ class Narrator:
         who, many = _listed(sharers), sum(count for _, count in sharers) > 1
         if isinstance(slot, RefSlot) and buffer_of(slot.value) is buffer_of(self.target):
             verbs = "share that buffer, so they" if many else "shares that buffer, so it"
-            return f": {who} {verbs} now hold{'' if many else 's'} {brief(slot.value)} too"
+            return f": {who} {verbs} now hold{'' if many else 's'} {brief(self.target)} too"
         return f", so {who} keep{'' if many else 's'} the old one, with {brief(self.target)}"
 
     def _after_storing(self) -> str:
