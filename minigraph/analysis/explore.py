@@ -81,6 +81,8 @@ def setting_for(session: Session, fetches: Any, feed_dict: Any) -> Setting:
 
 def _assumptions(plan: Plan) -> list[str]:
     notes = []
+    if not plan.fetches:
+        notes.append("Only ops were fetched. To compare what they leave, fetch a read after them.")
     if any(op.kind.role is Role.RANDOM for op in plan.ops):
         notes.append("Random ops keep the numbers that the session would draw next.")
     if any(op.kind.effect is Effect.CALLS for op in plan.ops):

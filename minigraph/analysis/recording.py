@@ -48,6 +48,6 @@ class Recording:
         rolling.remove(self.tape)
         mistakes.witnesses[:] = [w for w in mistakes.witnesses if w is not self.refused_writes]
         self.tape.close()
-        self.error = error
+        self.error = None if isinstance(error, SystemExit) and not error.code else error
         self.ops_after = {graph: graph.version for graph in [*self.graphs, get_default_graph()]}
         self.needed = {op for graph in self.graphs for op in graph.ever_needed}

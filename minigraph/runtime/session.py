@@ -255,5 +255,9 @@ def _timed_out(execution: Execution) -> OpError:
     what = "Timed out waiting for notification"
     if not execution.blocked:
         return DeadlineExceededError.saying(what, "The run was still going. Does its loop end?")
+    if not deadlock.nobody_can_help():
+        queue = next(iter(execution.blocked.values()))
+        advice = f"It was still waiting on the queue '{queue.name}'. Is another thread just slow?"
+        return DeadlineExceededError.saying(what, advice)
     advice = f"{deadlock.why_blocked(execution)}. {deadlock.SERVE_IT}"
     return DeadlineExceededError.saying(what, advice, next(iter(execution.blocked)).node.op)

@@ -1,5 +1,6 @@
 """A tape holds just enough to run everything again: where it began, and which task fired when."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -122,7 +123,8 @@ class Tape:
 
     def end(self, execution: Execution, value: Any, error: BaseException | None) -> None:
         if run := self._open.pop(execution, None):
-            run.value, run.error = value, error
+            run.value = nest.map_leaves(copy.copy, value)  # the program may change its own
+            run.error = error
             self._count([value, *run.request.feeds.values()])
 
     def close(self) -> None:

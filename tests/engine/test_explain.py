@@ -1,6 +1,8 @@
 """What a finding says and where it points. The recorded causes check which kinds are found."""
 
 import contextlib
+import sys
+import threading
 
 import pytest
 
@@ -140,3 +142,81 @@ def test_a_users_text_stays_text():
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_links_to_a_lesson_that_exists(kind, pytestconfig):
     assert (pytestconfig.rootpath / "notebooks" / f"{KINDS[kind][1]}.ipynb").exists()
+
+
+def kinds(*fetches):
+    return [finding.kind for finding in explained(*fetches)[1]]
+
+
+def test_a_race_is_followed_through_later_runs_until_it_is_seen_or_overwritten():
+    mode, copy = tf.Variable(0), tf.Variable(0)
+    both = tf.group(mode.assign(1), mode.assign(2))
+    store, reset = copy.assign(mode).op, mode.assign(0).op
+    assert kinds(both, store, reset, copy) == ["race"]
+    assert kinds(both, reset, store, copy, mode) == []
+
+
+def test_results_that_differ_in_a_hidden_element_are_told_apart():
+    series = tf.Variable([float("nan")] + [0.0] * 19)
+    fetches = [series[10].assign(1.0).op, series + 0]
+    _, (finding,) = explained(fetches)
+    assert "with [10] = 0.0" in finding.what
+    assert "with [10] = 1.0" in finding.what
+
+
+def test_it_says_when_later_runs_with_rivals_were_not_searched():
+    level, step = tf.Variable(0), tf.placeholder(tf.int32)
+    fetches = [level.assign_add(step).op, level + 0]
+    with mg.watch() as recording, tf.Session() as session:
+        session.run(level.initializer)
+        for size in [0] * 10 + [5, 5]:
+            session.run(fetches, {step: size})
+    (note,) = mg.explain(recording).unchecked
+    assert "only its first 10 times" in note
+
+
+def test_ops_of_a_cell_that_was_run_again_are_no_finding_but_those_of_a_loop_are():
+    def cell():
+        return tf.Variable(0).assign_add(1)
+
+    cell()
+    assert kinds(cell()) == []
+    writes = [tf.Variable(0).assign(1) for _ in range(2)]
+    assert kinds(writes[-1]) == ["never-runs"]
+
+
+def test_a_program_that_exits_cleanly_has_had_its_chance():
+    with contextlib.suppress(SystemExit), mg.watch() as recording:
+        level = tf.Variable(0)
+        level.assign(1)
+        tf.Session().run(level.initializer)
+        sys.exit(0)
+    assert [finding.kind for finding in mg.explain(recording)] == ["never-runs"]
+
+
+def test_a_write_that_is_fed_over_is_told_so():
+    write = tf.Variable(0).assign_add(1)
+    with mg.watch() as recording:
+        tf.Session().run(write * 2, {write: 3})
+    assert "its output was fed" in mg.explain(recording)[0].what
+
+
+def test_a_dequeued_bound_that_the_body_uses_too_is_no_finding():
+    queue = tf.FIFOQueue(1, tf.int32, shapes=[()])
+    n = queue.dequeue()
+    power = tf.while_loop(lambda k, _: k < n, lambda k, x: (k + 1, x * n), [0, 1])
+    assert kinds(queue.enqueue(3), power) == []
+
+
+def test_polling_a_slow_producer_is_no_finding():
+    queue, asked = tf.FIFOQueue(1, tf.int32), threading.Event()
+    push, pop = queue.enqueue(1), queue.dequeue()
+    with mg.watch() as recording, tf.Session() as session:
+        producer = threading.Thread(target=lambda: asked.wait(60) and session.run(push))
+        producer.start()
+        with pytest.raises(tf.errors.DeadlineExceededError, match="just slow"):
+            session.run(pop, options=tf.RunOptions(timeout_in_ms=20))
+        asked.set()
+        session.run(pop)
+        producer.join()
+    assert mg.explain(recording) == []

@@ -76,3 +76,10 @@ def test_a_full_tape_stops_and_says_so_but_still_has_the_last_run(monkeypatch):
     assert recording.runs[-1].value == 100
     assert "stopped after 50 steps" in repr(recording)
     assert "stopped after 50 steps" in repr(mg.explain(recording))
+
+
+def test_changing_a_result_does_not_change_the_recording():
+    with mg.watch() as recording:
+        (result,) = tf.Session().run([tf.ones(2)])
+    result -= 5
+    assert recording.runs[-1].value[0].tolist() == [1, 1]

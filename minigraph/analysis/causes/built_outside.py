@@ -65,8 +65,9 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
     if op.kind.role is Role.WRITE:  # unless the body only goes on writing to what it set up
         is_setup = (use.consumer.kind.effect is Effect.OVERWRITES and not use.input for use in uses)
         return not uses or not all(is_setup)
-    is_used_in_body = any(use.consumer.op.number > context.pivot.number for use in uses)
-    return op.kind.role is not Role.CHECK and is_used_in_body
+    # A value that the condition uses too is a bound, which is meant to stay as it is.
+    in_body = {use.consumer.op.number > context.pivot.number for use in uses}
+    return op.kind.role is not Role.CHECK and in_body == {True}
 
 
 def _uses_in(loop: Loop, node: Node) -> Iterator[Edge]:

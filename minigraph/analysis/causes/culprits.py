@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from minigraph.analysis.causes.finding import LESSON_ON_LOOPS, Finding, brief, finding
+from minigraph.analysis.briefs import brief, told_apart
+from minigraph.analysis.causes.finding import LESSON_ON_LOOPS, Finding, finding
 from minigraph.analysis.search.accesses import BINDING, READ, Access
 from minigraph.analysis.search.outcomes import Outcome, Path, moves_of
 from minigraph.analysis.search.rivalry import Instance, Rivalry, members
@@ -69,7 +70,10 @@ def describe(search: Search, first: Instance, second: Instance, step: int | None
         if a.conflicts_with(b)
     )
     clash = next(clashes, None)
-    one, other = (_ending(outcome) for outcome in search.outcomes.values())
+    outcomes = list(search.outcomes.values())
+    one, other = map(_ending, outcomes)
+    if not any(outcome.error for outcome in outcomes):
+        one, other = told_apart([outcome.value for outcome in outcomes])
     endings = f"The run can give {one} or {other}."
     if one == other:
         endings = "The run gives the same either way, but leaves other values for a later run."

@@ -15,6 +15,7 @@ class Failures:
     def __init__(self) -> None:
         self._found: dict[object, Finding] = {}
         self._began_waiting: dict[tuple[Run, Operation], int] = {}
+        self._impatient: set[Operation] = set()  # gave up while another thread was still at work
 
     def findings(self) -> list[Finding]:
         return list(self._found.values())
@@ -24,6 +25,8 @@ class Failures:
             self._began_waiting[moment.run, moment.task.node.op] = moment.step
         elif isinstance(moment, Fired) and isinstance(moment.result, OpError):
             self._look_for_empty_slots(moment)
+        elif isinstance(moment, Fired) and moment.task.node.op in self._impatient:
+            self._found.pop(moment.task.node.op, None)  # it was served in the end
         elif isinstance(moment, Aborting) and _waited_in_vain(moment):
             self._note_blocked(moment)
 
@@ -46,6 +49,8 @@ class Failures:
     def _note_blocked(self, moment: Aborting) -> None:
         ops = [task.node.op for task in moment.execution.blocked]
         step = self._began_waiting.get((moment.run, ops[0]))
+        if moment.error.op is None:
+            self._impatient.add(ops[0])
         what = f"{why_blocked(moment.execution)}."
         self._found.setdefault(
             ops[0], finding("blocked", what, SERVE_IT, ops, step, moment.run.origin)

@@ -2,9 +2,6 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
@@ -55,16 +52,3 @@ def finding(
     lines = dict.fromkeys((origin.line, origin.text) for origin in origins if origin.line)
     names = dict.fromkeys(op.name for op in ops)
     return Finding(kind, what, fix, tuple(names), tuple(lines), step, lesson=KINDS[kind][1])
-
-
-def brief(value: Any) -> str:
-    """A value, or a nest of them, on one short line."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {brief(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        items = ", ".join(map(brief, value))
-        return f"[{items}]" if isinstance(value, list) else f"({items})"
-    if not np.ndim(value):
-        return str(value)
-    text = np.array2string(value, threshold=16, separator=", ", formatter={"all": str})
-    return " ".join(text.split())

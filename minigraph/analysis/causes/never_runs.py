@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from minigraph.analysis.causes.aftermath import target_of
 from minigraph.analysis.causes.finding import Finding, finding
 from minigraph.analysis.recording import Recording
 from minigraph.graph.contexts import Context, Loop, outward
@@ -20,6 +21,7 @@ def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> li
         needed = recording.needed or {op for run in recording.runs for op in run.request.plan.ops}
         built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
         excused = needed | graph.safeguards | _meant_for_others(graph)
+        excused |= _built_again(built[: recording.ops_before.get(graph, 0)], needed)
         # A TensorArray's write is like a sum: it matters only if its result is lost.
         readers = [op for op in built if _reads_an_array(op)]
         excused |= {op for op in ancestors(readers) if _writes_to_an_array(op)}
@@ -28,7 +30,23 @@ def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> li
             is_idle = op.kind.role in _NOUNS and op not in excused
             if is_idle and _had_its_chance(op, running, recording.error):
                 by_line.setdefault(op.origin, []).append(op)
-    return [_describe(ops, first_steps) for ops in by_line.values()]
+    fed = {tensor.op for run in recording.runs for tensor in run.request.feeds}
+    return [_describe(ops, first_steps, ops[0] in fed) for ops in by_line.values()]
+
+
+def _built_again(old: list[Operation], needed: set[Operation]) -> set[Operation]:
+    """A cell that is run twice leaves its first ops in the graph, with nobody to want them."""
+    latest = {_spot(op): op for op in sorted(needed, key=lambda op: op.number) if op.origin.text}
+    return {
+        op
+        for op in old
+        if (twin := latest.get(_spot(op))) and twin.number > op.number
+        if twin.origin != op.origin or twin.origin.code is not op.origin.code  # so no Python loop
+    }
+
+
+def _spot(op: Operation) -> tuple[str, str]:
+    return op.type, op.origin.text
 
 
 def _meant_for_others(graph: Graph) -> set[Operation]:
@@ -45,38 +63,31 @@ def _had_its_chance(op: Operation, running: set[Context | None], error: object) 
         return True
     if not isinstance(error, OpError) or error.op is None:
         return False
-    return _target(op).kind.role is not Role.VARIABLE and _target(error.op) is _target(op)
+    return target_of(op).kind.role is not Role.VARIABLE and target_of(error.op) is target_of(op)
 
 
 def _writes_to_an_array(op: Operation) -> bool:
-    return op.kind.role is Role.WRITE and _target(op).kind.role is Role.ARRAY
+    return op.kind.role is Role.WRITE and target_of(op).kind.role is Role.ARRAY
 
 
 def _reads_an_array(op: Operation) -> bool:
     return op.type.startswith("TensorArray") and op.kind.role is Role.COMPUTE
 
 
-def _target(op: Operation) -> Operation:
-    """The variable, queue or TensorArray that the op works on."""
-    while op.inputs and op.kind.role is not Role.ARRAY:
-        op = op.inputs[0].op
-    return op
-
-
-def _describe(ops: list[Operation], first_steps: Mapping[Operation, int]) -> Finding:
+def _describe(ops: list[Operation], first_steps: Mapping[Operation, int], is_fed: bool) -> Finding:
     op, others = ops[0], len(ops) - 1
     noun = _NOUNS[op.kind.role]
-    what = (
-        f"'{op.name}' ({op.type}) was built, but nothing that was fetched depends on it, so the "
-        f"{noun} never happened."
-    )
+    why = "its output was fed" if is_fed else "nothing that was fetched depends on it"
+    what = f"'{op.name}' ({op.type}) was built, but {why}, so the {noun} never happened."
     if others:
         what += f" The same goes for {others} more from this line."
     fix = (
         "Fetch it, or build what you fetch inside `with tf.control_dependencies([...])`. "
         "Only new ops obey that block, so wrap an old tensor in tf.identity."
     )
-    if _writes_to_an_array(op):
+    if is_fed:
+        fix = "A feed takes the place of the op behind it. Feed one of the op's inputs instead."
+    elif _writes_to_an_array(op):
         fix = "write() gives back the array to go on with. Keep it: `array = array.write(i, x)`."
         if op.context:
             fix += f" After '{op.context.name}', use the array that it gives back."

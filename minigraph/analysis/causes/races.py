@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from minigraph.analysis.briefs import brief
+from minigraph.analysis.causes.aftermath import seen_after
 from minigraph.analysis.causes.culprits import OtherArguments, culprits, describe
-from minigraph.analysis.causes.finding import Finding, brief
+from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, Moment, Opening
 from minigraph.analysis.search.outcomes import Setting
 from minigraph.analysis.search.rehearsal import StandIn
 from minigraph.analysis.search.rivalry import Instance
 from minigraph.analysis.search.search import Limits, Search, resource_names
-from minigraph.ops.declaration import Role
-from minigraph.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
+from minigraph.runtime.firing import Ticket
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.tape import Run
 from minigraph.values.buffers import Value
@@ -23,10 +24,14 @@ RUNS_SEARCHED = 10  # of those with the same fetches and feed keys
 LIMITS = Limits(seconds=5, states=5_000, outcomes=2)
 
 
-class _RecordedPython(StandIn):
-    """Calls nothing. What a py_func is given is as much a result of the run as what is fetched."""
+class _HeldStill(StandIn):
+    """Calls nothing and draws nothing, so that only the schedule varies."""
+
+    def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
+        return options - 1  # a shuffle queue's newest item shows best what has arrived
 
     def _first_call(self, op: str, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
+        """What a py_func is given is as much a result of the run as what is fetched."""
         return OtherArguments(None, None, f"a call of '{op}' with {brief(arguments)}")
 
 
@@ -38,13 +43,8 @@ class Races:
         self._steps: dict[tuple[Run, Instance], int] = {}
         self._has_threads = any(not run.origin.line for run in recording.runs)
         # A race may show only later, in what a run leaves behind for another that looks.
-        self._last_look = {
-            (run.session, name): number
-            for number, run in enumerate(recording.runs)
-            if run.request.plan.fetches
-            for name in _looked_into(run.request.plan)
-        }
-        self._numbers = {run: number for number, run in enumerate(recording.runs)}
+        self._seen_after = seen_after(recording.runs)
+        self._near_misses: set[Plan] = set()  # rivals, whose order has not mattered so far
 
     def see(self, moment: Moment) -> None:
         plan = moment.run.request.plan
@@ -52,6 +52,9 @@ class Races:
             self._searched[plan] += 1
             if self._searched[plan] <= RUNS_SEARCHED:
                 self._search(moment)
+            elif plan in self._near_misses:
+                self._near_misses.remove(plan)
+                self._leave_open(moment.run, f"only its first {RUNS_SEARCHED} times were searched")
         elif isinstance(moment, Fired) and plan in self._found:
             run, _, *pair = self._found[plan]
             instance = moment.task.node, moment.task.iteration.tag
@@ -60,12 +63,8 @@ class Races:
 
     def _search(self, moment: Opening) -> None:
         run, plan = moment.run, moment.run.request.plan
-        seen_later = [
-            name
-            for name in resource_names(plan)
-            if self._last_look.get((run.session, name), -1) > self._numbers[run]
-        ]
-        setting = Setting(run.request, moment.execution.state, _RecordedPython(run.request, run))
+        seen_later = [name for name in resource_names(plan) if name in self._seen_after[run]]
+        setting = Setting(run.request, moment.execution.state, _HeldStill(run.request, run))
         search = Search(setting, LIMITS, every_pick=False, also_compare=seen_later)
         search.run()
         outcomes = list(search.outcomes.values())
@@ -76,7 +75,12 @@ class Races:
             self._found[plan] = run, search, *culprits(search, outcomes[1])
         elif search.why_incomplete:
             self._searched[plan] = RUNS_SEARCHED
-            self.unsettled.append(f"The run at {run.origin}: {search.why_incomplete}.")
+            self._leave_open(run, search.why_incomplete)
+        elif any(search.rivalry.rivals):
+            self._near_misses.add(plan)
+
+    def _leave_open(self, run: Run, why: str) -> None:
+        self.unsettled.append(f"The run at {run.origin}: {why}.")
 
     def findings(self) -> list[Finding]:
         by_ops: dict[tuple[str, ...], Finding] = {}
@@ -86,11 +90,3 @@ class Races:
             found = describe(search, first, second, step)
             by_ops.setdefault(found.ops, found)
         return list(by_ops.values())
-
-
-def _looked_into(plan: Plan) -> list[str]:
-    """The resources whose contents a run can show. Counting a queue's items shows none."""
-    takes_items = any(op.kind in (DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO) for op in plan.ops)
-    queues = [op for op in plan.ops if op.kind.role is Role.QUEUE and not takes_items]
-    unseen = {op.attrs.get("shared_name") or op.name for op in queues}
-    return [name for name in resource_names(plan) if name not in unseen]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minigraph.analysis.causes.finding import Finding, brief, finding
+from minigraph.analysis.briefs import told_apart
+from minigraph.analysis.causes.finding import Finding, finding
 from minigraph.analysis.replay import Ending, Fired, Moment, Opening, Upcoming
 from minigraph.analysis.search.fingerprints import of_contents
 from minigraph.graph.nodes import Operation
@@ -159,15 +160,16 @@ def _keeps(node: Node) -> bool:
 def _describe(
     taken: _Taken, writer: Operation, step: int, user: Node, then: Value, now: Value
 ) -> Finding:
+    before, after = told_apart([then, now])
     verb = "gave" if taken.by.kind.effect is Effect.OVERWRITES else "took"
     keeper = taken.stored_by or taken.by
     stored = f" '{keeper.name}' stored that buffer." * (keeper is not taken.by)
     again = f"Then '{writer.name}'{' ran again and' * (writer is taken.by)}"
     use = f"'{user.op.name}' was fetched" if user.flow is Flow.FETCH else f"'{user.name}' used it"
     what = (
-        f"'{taken.by.name}' {verb} {brief(then)}, on the buffer of the variable "
+        f"'{taken.by.name}' {verb} {before}, on the buffer of the variable "
         f"'{taken.version.variable}' and not on a copy.{stored} {again} wrote into it, "
-        f"so when {use} the value was {brief(now)}."
+        f"so when {use} the value was {after}."
     )
     fix = (
         "Keep a copy: put the value through an op that allocates, such as `+ 0`, before the next "

@@ -1,10 +1,11 @@
 """An exploration in brief: a heading, a few of its results, and the spread of them all."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from minigraph.analysis.causes.finding import brief
+from minigraph.analysis.briefs import told_apart
 from minigraph.analysis.depiction.sentences import error_in_brief
 from minigraph.analysis.depiction.spelling import clip
 from minigraph.analysis.explore import Exploration
@@ -18,9 +19,10 @@ MAX_ELEMENTS_PLOTTED = 40
 
 def results_of(found: Exploration) -> Results:
     outcomes = found.outcomes
+    listed = {number: outcomes[number] for number in _sample(found)}
     rows = [
-        ResultRow(number, _ending(outcomes[number]), outcomes[number] is found.default)
-        for number in _sample(found)
+        ResultRow(number, ending, outcome is found.default)
+        for (number, outcome), ending in zip(listed.items(), _endings(listed.values()), strict=True)
     ]
     notes = list(found.assumptions)
     if len(outcomes) > len(rows):
@@ -50,10 +52,11 @@ def _sample(found: Exploration) -> list[int]:
     return sorted({*special, *spaced.tolist()})
 
 
-def _ending(outcome: Outcome) -> str:
-    if outcome.error:
-        return f"raises {error_in_brief(outcome.error)}"
-    return clip(brief(outcome.value), 120)
+def _endings(outcomes: Collection[Outcome]) -> list[str]:
+    """The values come before the errors."""
+    values = told_apart([outcome.value for outcome in outcomes if not outcome.error])
+    errors = [f"raises {error_in_brief(outcome.error)}" for outcome in outcomes if outcome.error]
+    return [clip(value, 160) for value in values] + errors
 
 
 def _spread(found: Exploration) -> Spread | None:
