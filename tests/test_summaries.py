@@ -1,5 +1,6 @@
 """What tf.summary writes is read back with TensorBoard's own loader."""
 
+import subprocess
 import sys
 
 import pytest
@@ -56,3 +57,14 @@ def test_without_tensorboard_the_error_says_what_to_install(tmp_path, monkeypatc
         tf.summary.FileWriter(tmp_path, tf.get_default_graph())
     with pytest.raises(ImportError, match="pip install tensorboard"):
         tf.summary.scalar("one", 1.0)
+
+
+def test_writing_never_reaches_for_an_installed_tensorflow(tmp_path):
+    (tmp_path / "tensorflow.py").write_text("raise SystemExit('TensorFlow was imported')")
+    program = """
+from minigraph import tf
+summary = tf.Session().run(tf.summary.scalar("one", 1.0))
+tf.summary.FileWriter("logs", tf.get_default_graph()).add_summary(summary)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert [event.value for event in loaded(tmp_path / "logs").Scalars("one")] == [1]

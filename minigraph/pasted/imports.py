@@ -10,9 +10,6 @@ from types import ModuleType
 
 from minigraph import tf
 
-# TensorBoard would take the stand-in for the real thing, unless a module of this name exists.
-NO_TENSORFLOW = "tensorboard.compat.notf"
-
 
 class StandIn(ModuleType):
     """A module named `tensorflow...` that hands out the names of a part of `minigraph.tf`."""
@@ -50,7 +47,6 @@ def minigraph_as_tensorflow() -> Iterator[None]:
     """Inside, `tensorflow` is minigraph. Afterwards it is whatever it was before."""
     real = {name: sys.modules.pop(name) for name in _loaded() if _is_within(name, "tensorflow")}
     earlier = _loaded()
-    sys.modules.setdefault(NO_TENSORFLOW, ModuleType(NO_TENSORFLOW))
     importer = StandInImporter()
     sys.meta_path.insert(0, importer)
     try:
@@ -58,7 +54,7 @@ def minigraph_as_tensorflow() -> Iterator[None]:
     finally:
         sys.meta_path.remove(importer)
         for name in _loaded() - earlier:
-            if _is_within(name, "tensorflow") or name == NO_TENSORFLOW or _took_from_tf(name):
+            if _is_within(name, "tensorflow") or _took_from_tf(name):
                 del sys.modules[name]
         sys.modules.update(real)
 

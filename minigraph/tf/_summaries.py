@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, Self
 
 from minigraph.graph.graph import Graph, GraphDef
@@ -71,7 +72,7 @@ class FileWriter:
     ) -> None:
         self._logdir = os.fspath(logdir)
         self._suffix = filename_suffix or ""
-        self._file: Any = None
+        self._file: Path | None = None
         self.reopen()
         if graph or graph_def:
             self.add_graph(graph or graph_def)
@@ -103,21 +104,24 @@ class FileWriter:
             advice = "Write before close(), or call reopen() for a new file."
             raise RuntimeError(teaching("Attempting to use a closed FileWriter.", advice))
         event = tensorboard("compat.proto.event_pb2").Event
-        self._file.add_event(event(wall_time=time.time(), step=int(step or 0), **content))
-        self._file.flush()
+        record = event(wall_time=time.time(), step=int(step or 0), **content).SerializeToString()
+        # TensorBoard's own EventFileWriter would import TensorFlow, wherever that is installed.
+        with self._file.open("ab") as file:
+            tensorboard("summary.writer.record_writer").RecordWriter(file).write(record)
 
     def flush(self) -> None:
         """All has been written already."""
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
-            self._file = None
+        self._file = None
 
     def reopen(self) -> None:
         if not self._file:
-            writer = tensorboard("summary.writer.event_file_writer").EventFileWriter
-            self._file = writer(self._logdir, filename_suffix=self._suffix)
+            tensorboard("compat")  # if it is missing, leave no empty folder behind
+            name = f"events.out.tfevents.{time.time():.6f}.{id(self)}{self._suffix}"
+            self._file = Path(self._logdir, name).absolute()
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._add(0, file_version="brain.Event:2")
 
     def __enter__(self) -> Self:
         return self
