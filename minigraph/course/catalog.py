@@ -41,6 +41,8 @@ def exercises_by_lesson() -> dict[str, list[Exercise]]:
 
 
 def find_exercise(name: str) -> Exercise:
+    if name in list(predictions()) and name not in exercises():
+        raise UnknownNameError(f"That is a question, and no exercise: mg.predict({name!r}).")
     return _find("exercise", name, exercises())
 
 
@@ -54,7 +56,7 @@ def find_lesson(name: str) -> list[Exercise]:
     by_number = {full.partition("-")[0]: full for full in known if full[:1].isdigit()}
     if name not in known:
         name = by_number.get(str(name).zfill(2), name)
-    return _find("lesson", name, known)
+    return _find("lesson with exercises", name, known)
 
 
 def load(file: Path) -> None:

@@ -2,12 +2,9 @@
 
 import linecache
 import opcode
-import os
 import sys
-from types import CodeType, FrameType, TracebackType
+from types import CodeType, FrameType
 from typing import NamedTuple
-
-OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _ENGINE = ("values", "graph", "runtime", "tf", "analysis", "tools")
 _NOT_THE_USER = (*(f"minigraph.{floor}" for floor in _ENGINE), "contextlib", "threading")
@@ -52,15 +49,3 @@ def _instruction_of(frame: FrameType) -> int:
     while code[offset] == _CACHE:
         offset -= 2
     return offset
-
-
-def without_frames(traceback: TracebackType | None, files: tuple[str, ...]) -> TracebackType | None:
-    """The traceback, less the frames whose file names start in one of these ways."""
-    kept = []
-    while traceback is not None:
-        if not traceback.tb_frame.f_code.co_filename.startswith(files):
-            kept.append(traceback)
-        traceback = traceback.tb_next
-    for entry in reversed(kept):
-        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-    return traceback

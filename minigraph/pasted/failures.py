@@ -3,7 +3,7 @@
 import re
 from traceback import extract_tb
 
-from minigraph.graph.origin import OUR_FOLDER, without_frames
+from minigraph.graph.tracebacks import OUR_FOLDER, without_frames
 
 HIDDEN_FILES = (OUR_FOLDER, "<frozen importlib")
 PYTHON_2 = "This is Python 2 code, and minigraph runs on Python 3: "

@@ -5,8 +5,9 @@ from typing import Any
 
 from minigraph.graph.mistakes import missing_attribute
 from minigraph.graph.nodes import Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.ops.variables import ASSIGN, COUNT_UP_TO, REF_WRITES
-from minigraph.tf._building import build, unburied
+from minigraph.tf._building import build
 from minigraph.tf._derivatives import stops_gradient
 from minigraph.tf._variables import ResourceVariable, Variable, write_to_ref
 from minigraph.values.errors import teaching

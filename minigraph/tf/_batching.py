@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope, unburied
+from minigraph.graph.tracebacks import unburied
+from minigraph.tf._building import name_scope
 from minigraph.tf._queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from minigraph.tf._runners import QueueRunner, add_queue_runner
 from minigraph.tf._sources import convert_to_tensor

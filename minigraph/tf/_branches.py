@@ -6,9 +6,10 @@ from typing import Any
 from minigraph.graph.contexts import Branch
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.graph.wiring import matching
 from minigraph.ops.control import MERGE, SWITCH
-from minigraph.tf._building import build, build_op, name_scope, unburied
+from minigraph.tf._building import build, build_op, name_scope
 from minigraph.tf._carried import rewrap, unwrap
 from minigraph.tf._ordering import with_dependencies
 from minigraph.tf._sources import identity

@@ -2,19 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from minigraph.graph.graph import get_default_graph, graph_of
 from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.origin import OUR_FOLDER, without_frames
 from minigraph.ops.declaration import OpType
-from minigraph.values.errors import OpError, teaching
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-_OUR_FILES = (OUR_FOLDER, contextmanager.__code__.co_filename)
+from minigraph.values.errors import teaching
 
 
 def build_op(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation:
@@ -53,20 +46,6 @@ def name_scope(
     graph = graph_of(values)
     with graph.as_default(), graph.name_scope(default_name if name is None else name) as scope:
         yield scope
-
-
-def unburied(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a function that runs deep: the traceback of a mistake keeps only the user's frames."""
-
-    @wraps(function)
-    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        try:
-            return function(*args, **kwargs)
-        except (AttributeError, OpError, RuntimeError, TypeError, ValueError) as mistake:
-            mistake.__traceback__ = without_frames(mistake.__traceback__, _OUR_FILES)
-            raise
-
-    return call
 
 
 def seed_attr(op_seed: int | None) -> tuple[int, int] | None:

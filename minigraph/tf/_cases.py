@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.tf._branches import cond
-from minigraph.tf._building import name_scope, unburied
+from minigraph.tf._building import name_scope
 from minigraph.tf._casting import cast
 from minigraph.tf._checks import Assert
 from minigraph.tf._logic import equal

@@ -31,9 +31,8 @@ def lacking(module: str, later: Collection[str] = ()) -> Callable[[str], Any]:
             f"minigraph does not have {namespace}.{name}. It covers a part of TensorFlow 1.15: "
             f"dir({namespace}) lists the names, and so does docs/names.md."
         )
-        raise AttributeError(
-            teaching(what, advice + "".join(f" Is it {namespace}.{n}?" for n in near))
-        )
+        advice += "".join(f" Is it {namespace}.{other}?" for other in near)
+        raise AttributeError(teaching(what, advice), name="")  # or Python adds a second guess
 
     return load_or_complain
 

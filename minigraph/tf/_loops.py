@@ -10,10 +10,11 @@ from typing import Any
 from minigraph.graph.contexts import Loop
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.nodes import Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.graph.wiring import matching
 from minigraph.ops.arithmetic import LOGICAL_AND
 from minigraph.ops.control import EXIT, LOOP_COND, MERGE, NEXT_ITERATION, SWITCH
-from minigraph.tf._building import build, build_op, name_scope, unburied
+from minigraph.tf._building import build, build_op, name_scope
 from minigraph.tf._carried import rewrap, unwrap
 from minigraph.tf._ordering import pass_on
 from minigraph.tf._sources import constant, convert_to_tensor

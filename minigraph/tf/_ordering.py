@@ -7,8 +7,9 @@ from typing import Any
 from minigraph.graph.graph import get_default_graph, graph_of
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
+from minigraph.graph.tracebacks import unburied
 from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
-from minigraph.tf._building import build, name_scope, unburied
+from minigraph.tf._building import build, name_scope
 from minigraph.values import nest
 from minigraph.values.errors import teaching
 

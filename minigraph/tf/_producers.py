@@ -3,7 +3,8 @@
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope, unburied
+from minigraph.graph.tracebacks import unburied
+from minigraph.tf._building import name_scope
 from minigraph.tf._checks import Assert
 from minigraph.tf._filling import range as tf_range
 from minigraph.tf._graphs import GraphKeys

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.ops import queues as ops
 from minigraph.ops.declaration import OpType, Spec
-from minigraph.tf._building import build, build_op, name_scope, seed_attr, unburied
+from minigraph.tf._building import build, build_op, name_scope, seed_attr
 from minigraph.tf._sources import convert_to_tensor
 from minigraph.values.dtypes import as_dtype, int64
 from minigraph.values.errors import teaching

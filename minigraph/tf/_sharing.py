@@ -7,7 +7,8 @@ from typing import Any
 
 from minigraph.graph.graph import get_default_graph
 from minigraph.graph.operators import Operand
-from minigraph.tf._building import name_scope, refuse, unburied
+from minigraph.graph.tracebacks import unburied
+from minigraph.tf._building import name_scope, refuse
 from minigraph.tf._graphs import GraphKeys, add_to_collection
 from minigraph.tf._initializers import glorot_uniform_initializer, zeros_initializer
 from minigraph.tf._scopes import (

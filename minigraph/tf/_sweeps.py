@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph.graph.nodes import Tensor
-from minigraph.tf._building import name_scope, unburied
+from minigraph.graph.tracebacks import unburied
+from minigraph.tf._building import name_scope
 from minigraph.tf._loops import while_loop
 from minigraph.tf._shapes import shape as tf_shape
 from minigraph.tf._sources import convert_to_tensor

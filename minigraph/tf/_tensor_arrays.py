@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from minigraph.graph.nodes import Operation, Tensor
+from minigraph.graph.tracebacks import unburied
 from minigraph.ops import tensor_arrays as ops
 from minigraph.ops.declaration import OpType
-from minigraph.tf._building import build, build_op, name_scope, refuse, unburied
+from minigraph.tf._building import build, build_op, name_scope, refuse
 from minigraph.tf._casting import cast
 from minigraph.tf._filling import range as tf_range
 from minigraph.tf._ordering import no_op

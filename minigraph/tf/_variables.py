@@ -13,11 +13,12 @@ from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.mistakes import read_only
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.operators import Operand
+from minigraph.graph.tracebacks import unburied
 from minigraph.ops import variables as ops
 from minigraph.ops.declaration import OpType
 from minigraph.ops.picking import GATHER_ND, RESOURCE_GATHER
 from minigraph.tf._branches import cond
-from minigraph.tf._building import build, build_op, name_scope, refuse, unburied
+from minigraph.tf._building import build, build_op, name_scope, refuse
 from minigraph.tf._graphs import GraphKeys
 from minigraph.tf._initial_values import safe_to_initialize_from
 from minigraph.tf._scopes import get_variable_scope

@@ -5,6 +5,7 @@ from typing import Any
 
 from minigraph.analysis.depiction.outline import Outliner
 from minigraph.analysis.depiction.selection import select
+from minigraph.graph.tracebacks import unburied
 from minigraph.plain.outline import Diagram
 from minigraph.runtime.plan import ancestors
 from minigraph.tools.showing import Picture
@@ -42,6 +43,7 @@ class Drawing(Picture):
         }
 
 
+@unburied
 def draw(
     graph_or_tensors: Any = None,
     *,
@@ -55,6 +57,8 @@ def draw(
     `every_node` starts on the view that hides nothing. A big graph's name scopes are collapsed,
     except those named in `expand`.
     """
+    if not isinstance(expand, Iterable):
+        raise TypeError("`expand` names the scopes to keep open. To see all, use every_node=True.")
     selection = select(graph_or_tensors, fetches)
     needed = None if fetches is None else ancestors(selection.fetched)
     outliner = Outliner(selection.ops, keep={*selection.named, *selection.fetched})

@@ -1,12 +1,14 @@
 """`mg.explore`."""
 
 from functools import cached_property, partial
+from numbers import Real
 from typing import Any
 
 from minigraph.analysis import explore as analysis
 from minigraph.analysis.depiction.results import results_of
 from minigraph.analysis.search import outcomes
 from minigraph.analysis.search.search import MAX_SECONDS, MAX_STATES, Limits, Progress
+from minigraph.graph.tracebacks import unburied
 from minigraph.plain.results import Results
 from minigraph.runtime.session import Session
 from minigraph.tools.recording import Recording
@@ -57,6 +59,7 @@ class Exploration:
         return embed_behind_links(results_card(self._results), steppers)
 
 
+@unburied
 def explore(
     session: Session,
     fetches: Any,
@@ -71,6 +74,8 @@ def explore(
     numbers that the session would draw next. A py_func is called once for each different input.
     At either limit the search gives what it has, with `complete=False`.
     """
+    if not all(isinstance(limit, Real) and limit >= 0 for limit in (max_seconds, max_states)):
+        raise ValueError("max_seconds and max_states are numbers, from 0 up to math.inf.")
     limits, bar = Limits(max_seconds, max_states), ProgressBar("Trying every schedule.")
     try:
         report = partial(_show_progress, bar, limits)

@@ -7,7 +7,7 @@ from minigraph.analysis.depiction.position import choices_of, position_of
 from minigraph.analysis.depiction.sentences import ending_of, error_in_brief, result_in_brief
 from minigraph.analysis.game import Game
 from minigraph.analysis.goals import is_error_class, is_reached
-from minigraph.graph.origin import here
+from minigraph.graph.tracebacks import unburied
 from minigraph.runtime.session import Session
 from minigraph.tools.recording import Recording
 from minigraph.views.markup import escape, tag
@@ -22,7 +22,6 @@ class Play(GameWidget):
 
     def __init__(self, game: Game, goal: Any, goal_text: str) -> None:
         self._game, self._goal, self._goal_text = game, goal, goal_text
-        self._origin = here()
         self._moves: list[int] = []  # the step of each
         super().__init__(self._without_kernel, picture=self._draw())
         self.on_msg(self._on_move)
@@ -74,7 +73,6 @@ class Play(GameWidget):
                 self.reset()
 
     def _draw(self) -> dict[str, Any]:
-        self._game.recording.runs[0].origin = self._origin  # not the click that restarted it
         self._stepper = Stepper(position_of(self._game, self._moves[-1] if self._moves else None))
         result, status = self._judge()
         return self._stepper.data(0) | {
@@ -115,6 +113,7 @@ class Play(GameWidget):
         return {"text/plain": words, "text/html": html}
 
 
+@unburied
 def play(
     session: Session, fetches: Any, feed_dict: Any = None, *, goal: Any = None, goal_text: str = ""
 ) -> Play:

@@ -127,3 +127,17 @@ def test_random_ops_keep_the_sessions_next_draw():
 def test_unordered_python_calls_are_complete_only_if_they_keep_no_state(stateful):
     calls = [tf.py_func(lambda x: x, [n], tf.int32, stateful=stateful) for n in (1, 2)]
     assert mg.explore(tf.Session(), calls).complete is not stateful
+
+
+def test_a_mistaken_call_is_named_without_the_engines_frames():
+    session, final, _ = lost_update()
+    with pytest.raises(ValueError, match=r"math\.inf"):
+        mg.explore(session, final, max_states=None)
+    with pytest.raises(ValueError, match="cannot be interpreted as a Tensor") as raised:
+        mg.explore(session, "nope")
+    assert len(raised.traceback) <= 2
+
+
+def test_fetching_only_ops_is_said_to_compare_nothing():
+    session, final, _ = lost_update()
+    assert "Only ops were fetched" in repr(mg.explore(session, final.op))

@@ -36,7 +36,9 @@ def select(graph_or_tensors: Any, fetches: Any = None) -> Selection:
 
 
 def op_of(thing: Any) -> Operation:
-    thing = getattr(thing, "queue_ref", thing)
+    if isinstance(thing, str):
+        thing = get_default_graph().as_graph_element(thing)
+    thing = getattr(thing, "queue_ref", getattr(thing, "flow", thing))  # a queue, a TensorArray
     if not isinstance(thing, Operand | Operation):
         raise TypeError(
             f"Expected a tensor, a variable, a queue or an op, but got {type(thing).__name__}. "
