@@ -168,3 +168,19 @@ def test_a_scope_that_one_call_filled_is_one_node_until_it_is_expanded(tmp_path)
 def test_ops_built_while_a_nest_is_filled_come_from_the_users_line():
     tf.map_fn(lambda x: x, tf.constant([1, 2]))
     assert {op.origin.file for op in tf.get_default_graph().get_operations()} == {__file__}
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_variable_that_a_call_makes_for_itself_does_not_take_the_name(use_resource):
+    weight = tf.Variable(1.0, use_resource=use_resource)
+    twin = tf.Variable(weight, use_resource=use_resource)
+    names = tf.train.string_input_producer(["a", "b"], num_epochs=2)
+    train = tf.train.MomentumOptimizer(0.1, 0.9).minimize(weight * twin, var_list=[weight])
+    drawn = lines(mg.draw(fetches=[train, names.dequeue()]))
+    assert "names (queue)" in drawn
+    assert [line.split()[0] for line in drawn if "(variable)" in line] == [
+        "weight",
+        "twin",
+        "input_producer/limit_epochs/epochs",
+        "Variable/Momentum",
+    ]

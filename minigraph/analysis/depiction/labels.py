@@ -120,9 +120,12 @@ class Labels:
 
 def _results(siblings: list[Operation]) -> list[Operation]:
     """Of the ops that one expression built, those that it stands for."""
-    if all(op.kind is siblings[0].kind for op in siblings):
+    last = siblings[-1]
+    if all(op.kind is last.kind for op in siblings):
         return siblings  # it ran several times
-    return [op for op in siblings if op.kind.role is Role.VARIABLE] or siblings[-1:]
+    # A variable or a queue is built before the ops that serve it, which go under its name.
+    stores = [op for op in siblings if op.kind.role in STORES]
+    return [store for store in stores if last.name.startswith(f"{store.name}/")] or [last]
 
 
 def base_name(op: Operation) -> str:
