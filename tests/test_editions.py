@@ -13,7 +13,6 @@ import pytest
 
 from minigraph.cli import main
 from minigraph.course import catalog, material
-from minigraph.course.editions import write_edition
 
 LESSON = "03-only-what-is-needed"
 
@@ -62,27 +61,6 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
     assert main(["course", str(tmp_path / "notes")]) == 2
     assert "is a file, not a folder" in capsys.readouterr().err
     assert (tmp_path / "notes").read_text() == "mine"
-
-
-def test_links_work_in_the_copy(tmp_path, monkeypatch):
-    root, copy = tmp_path / "root", tmp_path / "copy"
-    for folder in "notebooks", "docs":
-        (root / folder).mkdir(parents=True)
-    cell = nbformat.v4.new_markdown_cell("[a](../docs/a.md#top) [me](01-x.ipynb) `f[0](x)`")
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), root / "notebooks/01-x.ipynb")
-    pages = {
-        "a": "[b](b.md) [one](../notebooks/01-x.ipynb) [code](../minigraph/cli.py) [w](https://w)",
-        "b": "[a](a.md)",
-        "unlinked": "",
-    }
-    for name, text in pages.items():
-        (root / f"docs/{name}.md").write_text(text)
-    monkeypatch.setattr(material, "ROOT", root)
-
-    assert write_edition(copy, "student") == (["01-x.ipynb", "docs/a.md", "docs/b.md"], [])
-    (cell,) = material.read(copy / "01-x.ipynb").cells
-    assert cell.source == "[a](docs/a.md#top) [me](01-x.ipynb) `f[0](x)`"
-    assert (copy / "docs/a.md").read_text() == "[b](b.md) [one](../01-x.ipynb) code [w](https://w)"
 
 
 def test_the_commands_load_nothing_heavy_until_they_run():

@@ -54,10 +54,10 @@ def test_it_links_to_the_next_lesson(path, notebook):
     assert {lesson.name for lesson in following} <= set(links_of(notebook))
 
 
-def test_its_links_lead_to_lessons_or_docs(path, notebook):
-    """Those are what `minigraph course` can copy."""
+def test_its_links_lead_to_other_lessons(path, notebook):
+    """JupyterLab opens nothing outside the folder that it serves."""
     for link in links_of(notebook):
-        assert re.fullmatch(r"[\w-]+\.ipynb|\.\./docs/[\w/.-]+", link)
+        assert re.fullmatch(r"[\w-]+\.ipynb", link)
         assert (path.parent / link).is_file()
 
 

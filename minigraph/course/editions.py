@@ -1,7 +1,5 @@
 """Copies of the course to work in, all made from the committed notebooks."""
 
-import posixpath
-import re
 from pathlib import Path
 
 import nbformat
@@ -9,8 +7,6 @@ from nbformat import NotebookNode
 
 from minigraph.course import material
 from minigraph.course.lesson import Exercise
-
-_LINK = re.compile(r"!?\[(?P<words>[^\]]*)\]\((?!\w+:|#)(?P<target>[^)#\s]+)(?P<anchor>[^)]*)\)")
 
 # nbgrader puts `raise NotImplementedError()` in place of the solution.
 _NBGRADER_ANSWER = """\
@@ -30,36 +26,16 @@ assert verdict.passed"""
 def write_edition(folder: Path, edition: str) -> tuple[list[str], list[str]]:
     """Add the files that the folder lacks. Gives the names of those written, and of those kept."""
     written, kept = [], []
-    for name, contents in _files(edition).items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in material.notebook_paths():
+        contents = f"{nbformat.writes(_lesson(source, edition))}\n".encode()
         try:
-            with path.open("xb") as file:
+            with (folder / source.name).open("xb") as file:
                 file.write(contents)
-            written.append(name)
+            written.append(source.name)
         except FileExistsError:
-            kept.append(name)
+            kept.append(source.name)
     return written, kept
-
-
-def _files(edition: str) -> dict[str, bytes]:
-    """The lessons, and every page of the docs that their links lead to."""
-    files: dict[str, bytes] = {}
-    wanted = [f"notebooks/{path.name}" for path in material.notebook_paths()]
-    for name in wanted:  # which grows as links are met
-        path = material.ROOT / name
-        if path.suffix == ".ipynb":
-            notebook = _lesson(path, edition)
-            for cell in notebook.cells:
-                if cell.cell_type == "markdown":
-                    cell.source = _relink(cell.source, name, wanted)
-            contents = f"{nbformat.writes(notebook)}\n".encode()
-        elif path.suffix == ".md":
-            contents = _relink(path.read_text(encoding="utf-8"), name, wanted).encode()
-        else:
-            contents = path.read_bytes()
-        files[_place_in_copy(name)] = contents
-    return files
 
 
 def _lesson(path: Path, edition: str) -> NotebookNode:
@@ -85,26 +61,3 @@ def _mark_for_nbgrader(exercise: Exercise, answer: NotebookNode, check: Notebook
     for cell in answer, check:
         cell.metadata.nbgrader.update(schema_version=3, task=False, locked=cell is check)
         cell.metadata.tags = ["raises-exception"]  # so that Run All goes on
-
-
-def _relink(markdown: str, page: str, wanted: list[str]) -> str:
-    """Point each link at its target's copy. A link to what no copy holds becomes plain words."""
-
-    def moved(link: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link["target"]))
-        is_shipped = target.startswith(("notebooks/", "docs/"))
-        if not is_shipped:
-            return link["words"]
-        if not (material.ROOT / target).is_file():
-            return link[0]  # code such as `steps[i](x)` only looks like a link
-        if target not in wanted:
-            wanted.append(target)
-        here = posixpath.dirname(_place_in_copy(page)) or "."
-        path = posixpath.relpath(_place_in_copy(target), here)
-        return link[0].replace(f"]({link['target']}", f"]({path}")
-
-    return _LINK.sub(moved, markdown)
-
-
-def _place_in_copy(name: str) -> str:
-    return name.removeprefix("notebooks/")

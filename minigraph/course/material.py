@@ -10,7 +10,7 @@ from minigraph.course import catalog
 from minigraph.course.cells import defines
 from minigraph.course.lesson import Exercise
 
-# A wheel carries notebooks/ and docs/ inside the package. In a checkout they stand beside it.
+# A wheel carries notebooks/ inside the package. In a checkout it stands beside it.
 _IN_A_WHEEL = Path(__file__).parent / "shipped"
 ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[2]
 
