@@ -1,7 +1,6 @@
 name: minigraph
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
