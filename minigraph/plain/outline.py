@@ -48,6 +48,7 @@ class Box:
     label: str
     outer: str | None = None
     is_name_scope: bool = False
+    context: str = ""  # the name of its loop or its cond
 
 
 @dataclass(frozen=True)

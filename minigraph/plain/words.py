@@ -12,3 +12,8 @@ def numeral(number: float) -> str:
     exact, rounded = (7, 7) if abs(number) >= 1000 else (6, 4)  # significant digits
     written = f"{number:.{exact}g}"
     return written if float(written) == number or math.isnan(number) else f"≈{number:.{rounded}g}"
+
+
+def clip_start(name: str, length: int) -> str:
+    """Of a long name with scopes, the end tells the most."""
+    return name if len(name) <= length else "…" + name[1 - length :]

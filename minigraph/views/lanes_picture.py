@@ -3,10 +3,11 @@
 A long loop is cut into pages, and the panel shows the page that holds the current step.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from minigraph.plain.trace import LaneMark, Step
+from minigraph.plain.words import clip_start
 from minigraph.views.film import Film, slot
 from minigraph.views.markup import escape, rect, tag, text, text_width
 from minigraph.views.panel import Panel
@@ -15,7 +16,8 @@ MAX_LANES = 12
 PAGE_WIDTH = 1040
 LANE = 18
 TOP = 20
-LEFT = 96
+LEFT = 96  # at least
+LONGEST_LOOP_NAME = 24
 
 Lane = tuple[str, tuple[int, ...]]
 
@@ -23,10 +25,11 @@ Lane = tuple[str, tuple[int, ...]]
 @dataclass
 class _Page:
     run: int
+    left: float
+    right: float
     marks: dict[int, LaneMark] = field(default_factory=dict)
     lefts: dict[int, float] = field(default_factory=dict)
     lanes: list[Lane] = field(default_factory=list)
-    right: float = LEFT
 
     def has_room(self, run: int, mark: LaneMark) -> bool:
         has_lane = _lane(mark) in self.lanes or len(self.lanes) < MAX_LANES
@@ -70,10 +73,12 @@ def draw_lanes(film: Film, steps: Sequence[Step]) -> Panel | None:
 
 def _paginate(steps: Sequence[Step]) -> list[_Page]:
     pages: list[_Page] = []
+    lanes = {_lane(step.lane) for step in steps if step.lane}
+    left = max([LEFT, *(text_width(title, 12) + 12 for title in _titles(lanes).values())])
     for number, step in enumerate(steps):
         if step.lane is not None:
             if not pages or not pages[-1].has_room(step.run, step.lane):
-                pages.append(_Page(step.run))
+                pages.append(_Page(step.run, left, left))
             pages[-1].add(number, step.lane)
     return pages
 
@@ -82,10 +87,9 @@ def _draw_page(page: _Page, steps: Sequence[Step]) -> Iterator[str]:
     key = "time →    R reads, W writes"
     if any(mark.too_early_for is not None for mark in page.marks.values()):
         key += ", ! read before the write it is joined to"
-    yield text(key, LEFT, 9, "heading")
-    several_loops = len({loop for loop, _ in page.lanes}) > 1
-    for lane in page.lanes:
-        yield _draw_lane(page, lane, several_loops)
+    yield text(key, page.left, 9, "heading")
+    for lane, title in _titles(page.lanes).items():
+        yield _draw_lane(page, lane, title)
     for number, mark in page.marks.items():
         if mark.too_early_for in page.marks:
             (x, y), (to_x, to_y) = page.centre(number), page.centre(mark.too_early_for)
@@ -94,14 +98,21 @@ def _draw_page(page: _Page, steps: Sequence[Step]) -> Iterator[str]:
         yield _draw_mark(page, number, steps[number].sentence)
 
 
-def _draw_lane(page: _Page, lane: Lane, several_loops: bool) -> str:
-    loop, iteration = lane
-    name = loop.rpartition("/")[2][-8:] if several_loops else "iteration"
+def _titles(lanes: Collection[Lane]) -> dict[Lane, str]:
+    several_loops = len({loop for loop, _ in lanes}) > 1
+    titles = {}
+    for loop, iteration in lanes:
+        name = clip_start(loop, LONGEST_LOOP_NAME) if several_loops else "iteration"
+        titles[loop, iteration] = f"{name} {'.'.join(map(str, iteration))}"
+    return titles
+
+
+def _draw_lane(page: _Page, lane: Lane, title: str) -> str:
     xs = [page.centre(number)[0] for number, mark in page.marks.items() if _lane(mark) == lane]
     top = page.top(lane)
     return tag(
         "g",
-        text(f"{name} {'.'.join(map(str, iteration))}", 4, top + LANE / 2, "caption"),
+        text(title, 4, top + LANE / 2, "caption"),
         rect(xs[0], top + 4, xs[-1] - xs[0], LANE - 8, "span"),
         class_="lane",
     )

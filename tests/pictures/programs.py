@@ -81,3 +81,13 @@ def bank():
         session = tf.Session()
         session.run(balance.initializer)
     return session, final
+
+
+def squares_and_sums():
+    with tf.Graph().as_default():
+        xs = tf.constant([1, 2, 3])
+        squares = tf.map_fn(lambda x: x * x, xs)
+        sums = tf.scan(lambda a, x: a + x, squares)
+        with mg.watch() as recording:
+            tf.Session().run(sums)
+    return recording

@@ -184,3 +184,34 @@ def test_a_variable_that_a_call_makes_for_itself_does_not_take_the_name(use_reso
         "input_producer/limit_epochs/epochs",
         "Variable/Momentum",
     ]
+
+
+def test_map_fn_and_scan_read_as_they_were_written():
+    drawing = mg.draw(programs.squares_and_sums().graphs[0])
+    assert lines(drawing) == [
+        "xs = [1 2 3] (constant)",
+        "x  <-  xs",
+        "x * x  <-  x",
+        "squares = tf.map_fn(…, xs)  <-  x * x",
+        "a  <-  squares, a + x",
+        "x  <-  squares",
+        "a + x  <-  a, x",
+        "sums = tf.scan(…, squares)  <-  squares, a + x",
+    ]
+    assert texts(drawing._repr_svg_()).count("for each row") == 2
+
+
+def test_a_fold_of_a_library_function_shows_that_function():
+    xs = tf.placeholder(tf.int32, [3])
+    total = tf.foldl(tf.add, xs, 0)
+    assert lines(mg.draw(total)) == [
+        "xs (placeholder)",
+        "accumulator  <-  total",
+        "row  <-  xs",
+        "total = tf.foldl(tf.add, xs, 0)  <-  accumulator, row",
+    ]
+
+
+def test_a_capped_loop_keeps_the_names_of_its_variables():
+    tf.while_loop(lambda i: i < 9, lambda i: i + 1, [0], maximum_iterations=3)
+    assert lines(mg.draw())[:2] == ["iterations  <-  add(·, 1)", "i  <-  i + 1"]

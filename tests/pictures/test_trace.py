@@ -242,3 +242,24 @@ def test_an_assign_of_another_shape_says_which_buffer_it_writes(new, told):
         for op in (v.initializer, queue.enqueue(v), tf.assign(v, new, validate_shape=False).op):
             session.run(op)
     assert told in sentences(recording)[-1]
+
+
+def test_two_loops_are_told_apart_in_the_lanes_and_in_memory():
+    steps = trace_of(programs.squares_and_sums()).steps
+    assert {step.lane.loop for step in steps if step.lane} == {"map", "scan"}
+    shelves = [shelf for step in steps for shelf in step.memory.shelves]
+    arrays = {shelf.title for shelf in shelves if shelf.role == "queue"}
+    assert arrays == {"map input", "map output", "scan input", "scan output"}
+    tensors = {h.label for shelf in shelves if shelf.role == "tensor" for h in shelf.holders}
+    assert tensors == {"xs", "x in map", "x * x", "squares", "a", "x in scan", "a + x", "sums"}
+
+
+def test_the_result_of_map_fn_is_in_memory_only_once_it_is_whole():
+    held = {
+        step.memory.buffers[holder.buffer].cells
+        for step in trace_of(programs.squares_and_sums()).steps
+        for shelf in step.memory.shelves
+        for holder in shelf.holders
+        if holder.label == "squares"
+    }
+    assert held == {(("1", "4", "9"),)}

@@ -16,16 +16,16 @@ def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str
     sides = {c.name: c.side for c in outward(op.context) if isinstance(c, Branch)}
     boxes: list[Box] = []
 
-    def enter(key: str, label: str, is_name_scope: bool = False) -> None:
+    def enter(key: str, label: str, is_name_scope: bool = False, context: str = "") -> None:
         outer = boxes[-1].name if boxes else None
-        boxes.append(Box(f"{outer}/{key}" if outer else key, label, outer, is_name_scope))
+        boxes.append(Box(f"{outer}/{key}" if outer else key, label, outer, is_name_scope, context))
 
     scope, unboxed = "", ""
     for part in name.split("/")[:-1]:
         scope, unboxed = f"{scope}/{part}".lstrip("/"), f"{unboxed}/{part}".lstrip("/")
         if scope in contexts:
             kind = "branches" if isinstance(contexts[scope], Branch) else "loop"
-            enter(unboxed, f"{part} ({kind})")
+            enter(unboxed, f"{part} ({kind})", context=scope)
         elif scope in ops:
             continue
         else:

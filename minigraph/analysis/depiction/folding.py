@@ -8,11 +8,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from minigraph.analysis.depiction.spelling import spelling_of
+from minigraph.analysis.depiction.sweeps import Sweep, sweeps_in
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.control import LOOP_COND
 from minigraph.ops.declaration import Effect, Flow, Role
 from minigraph.ops.slicing import PACK, STRIDED_SLICE
 from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
+from minigraph.ops.tensor_arrays import WRITE
 from minigraph.ops.variables import READ_VARIABLE
 
 SMALL_CONSTANT = 12  # elements
@@ -38,6 +40,9 @@ class Folding:
         for op in ops:
             if op not in self.aside:
                 self._fold_plumbing(op)
+        self.sweeps = list(sweeps_in(ops))
+        for sweep in self.sweeps:
+            self._fold_sweep(sweep)
         for op in reversed(ops):
             if self.is_shown(op) and op not in keep and self._is_detail(op):
                 self.hidden.add(op)
@@ -52,6 +57,8 @@ class Folding:
             op = op.inputs[0].op
         if op in self.hidden or op in self.aside:
             return None
+        if op.kind is WRITE and op in self.host:
+            return None  # it gives only a flow, which is no part of the sweep's result
         return op if is_own_read(op) else self.host.get(op, op)
 
     def _find_initializers(self, keep: Collection[Operation]) -> set[Operation]:
@@ -81,6 +88,16 @@ class Folding:
                 parts += [switch, *self.consumers[switch]]
         self.host.update(dict.fromkeys(parts, merge))
         self.hidden.difference_update(parts)
+
+    def _fold_sweep(self, sweep: Sweep) -> None:
+        for op in sweep.machinery:
+            if op not in self.aside and self.host.get(op) not in sweep.accumulators:
+                self.host.pop(op, None)
+                self.hidden.add(op)
+        for write in sweep.writes:
+            if (result := sweep.result_of(write)) and self.is_shown(result):
+                self.hidden.discard(write)
+                self.host[write] = result
 
     def _is_detail(self, op: Operation) -> bool:
         consumers = self.consumers[op]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minigraph.analysis.depiction.labels import Labels
+from minigraph.analysis.depiction.labels import LONGEST_NAME, Labels
 from minigraph.analysis.depiction.spelling import clip
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops.declaration import Flow
@@ -21,7 +21,6 @@ from minigraph.values.slots import Slot
 from minigraph.values.tensor_arrays import ArrayStore
 
 MAX_TASKS = 200  # looked at in each step, of those that are ready or half fed
-LONGEST_NAME = 20
 
 
 class Holding(NamedTuple):
@@ -63,8 +62,9 @@ def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
 
 
 def name_of(resource: Resource, labels: Labels) -> str:
-    op = labels.folding.named.get(resource.name)
-    return clip(labels.short(op) if op else resource.name, LONGEST_NAME)
+    name, bracket, iterations = resource.name.partition("[")  # an array made inside a loop
+    op = labels.folding.named.get(name)
+    return clip(labels.short(op) if op else name, LONGEST_NAME) + bracket + iterations
 
 
 def _queue(queue: Queue, name: str) -> Group:
@@ -94,7 +94,7 @@ def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
         for tensor, value in zip(input_tensors(task), task.inputs, strict=False):
             if isinstance(value, np.ndarray) and (op := labels.folding.carrier(tensor)):
                 key = f"{op.name} {id(buffer_of(value))}"
-                live[key] = Holding(key, clip(labels.short(op), LONGEST_NAME), value)
+                live[key] = Holding(key, labels.holder(op), value)
     return list(live.values())
 
 

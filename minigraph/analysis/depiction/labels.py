@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
 
 from minigraph.analysis.depiction.abbreviation import brief
 from minigraph.analysis.depiction.folding import (
@@ -13,12 +13,17 @@ from minigraph.analysis.depiction.folding import (
     is_own_read,
 )
 from minigraph.analysis.depiction.spelling import Spelling, clip, spelling_of
+from minigraph.analysis.depiction.sweeps import Sweep, array_of, start_of
+from minigraph.graph.contexts import Loop, loop_of
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
 from minigraph.ops.declaration import Role
+from minigraph.ops.tensor_arrays import WRITE
 from minigraph.ops.variables import READ_VARIABLE
+from minigraph.plain.words import clip_start
 
 LONGEST_LABEL = 30
+LONGEST_NAME = 20
 LONGEST_SHORT = 16
 
 _NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
@@ -28,15 +33,21 @@ class Labels:
     def __init__(self, folding: Folding, left_out: Collection[Operation] = ()) -> None:
         self.folding, self.left_out = folding, left_out
         self._spell = cache(spelling_of)
+        self._given: dict[Operation, str] = {}  # names for what a sweep builds
+        self._small_print: dict[Operation, str] = {}
+        for sweep in folding.sweeps:
+            self._name_parts(sweep)
         self._built_at: dict[Origin, list[Operation]] = defaultdict(list)
         for op in folding.ops:
-            if folding.is_shown(op) and op.kind is not READ_VARIABLE:
+            if folding.is_shown(op) and op.kind is not READ_VARIABLE and op not in self._given:
                 self._built_at[op.origin].append(op)
         self._spelt = {op for ops in self._built_at.values() for op in _results(ops)}
+        self._spelt.update(result for sweep in folding.sweeps for result in sweep.results)
         stores = [op for op in folding.ops if op.kind.role in STORES and op not in left_out]
         self._store_names = Counter(self._python_name(op) for op in stores)
         self.short = cache(self._short)
         self.subject = cache(self._subject)
+        self.holder = cache(self._holder)
 
     def label(self, op: Operation) -> str:
         """For its node, as in `push = queue.enqueue(…)`."""
@@ -51,20 +62,29 @@ class Labels:
 
     def detail(self, op: Operation) -> str:
         """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""
+        if op in self._small_print:
+            return self._small_print[op]
         if is_loop_variable(op):
-            start = op.inputs[0].op.inputs[0].op
+            start = start_of(op)
             is_literal = start.kind.role is Role.CONSTANT and start in self.folding.hidden
             return f"starts at {brief(start.attrs['value'], 14)}" if is_literal else "loop variable"
         name = op.name.removeprefix(f"{op.context.name}/") if op.context else op.name
         return op.type if self.label(op).startswith(base_name(op)) else clip(name, LONGEST_LABEL)
 
+    def loop(self, name: str) -> str:
+        """A sweep's loop goes by the sweep's name, as in `map`."""
+        scopes = (s.scope for s in self.folding.sweeps if s.loop and s.loop.name == name)
+        return next(scopes, name)
+
     def _subject(self, op: Operation) -> str:
         """For the start of a sentence, as in `queue.enqueue(…)`."""
         if is_initializer(op):
             return f"{self.short(op.inputs[0].op)}.initializer"
+        if op.kind is WRITE and op in self.folding.host:
+            return self.short(self.folding.host[op])
         if not self.folding.is_shown(op):
             return op.name
-        if op.kind.role in _NAMED_THINGS or is_loop_variable(op):
+        if op.kind.role in _NAMED_THINGS or is_loop_variable(op) or op in self._given:
             return self.short(op)
         if op.kind is READ_VARIABLE and (variable := self.folding.carrier(op.inputs[0])):
             return f"read {self.short(variable)}"
@@ -74,6 +94,8 @@ class Labels:
     def _short(self, op: Operation) -> str:
         """For a holder in memory, as in `push`."""
         name = self._python_name(op)
+        if op in self._given:
+            return self._given[op]
         if is_own_read(op):
             return f"{self.short(op.inputs[0].op)}/read"
         if is_loop_variable(op):
@@ -85,6 +107,33 @@ class Labels:
             return name or base_name(op)
         spelling = self._spelling(op)
         return spelling.within(LONGEST_SHORT) if spelling else self.subject(op)
+
+    def _holder(self, op: Operation) -> str:
+        """For a tensor's row in memory. A name that two loops use says which is meant."""
+        name, loop = self.short(op), loop_of(op.context)
+        if loop and len(self._loops_using[name]) > 1:
+            return f"{clip(name, LONGEST_SHORT)} in {clip_start(self.loop(loop.name), 12)}"
+        return clip(name, LONGEST_NAME)
+
+    @cached_property
+    def _loops_using(self) -> dict[str, set[Loop]]:
+        loops: dict[str, set[Loop]] = defaultdict(set)
+        for op in filter(self.folding.is_shown, self.folding.ops):
+            if (loop := loop_of(op.context)) and op not in self.left_out:
+                loops[self.short(op)].add(loop)
+        return loops
+
+    def _name_parts(self, sweep: Sweep) -> None:
+        spelling = self._spell(sweep.arrays[0].origin)
+        parameters = iter(spelling.parameters(0, "fn") if spelling else [])
+        if sweep.accumulators:
+            self._given |= _numbered(next(parameters, "accumulator"), sweep.accumulators)
+        self._given |= _numbered(next(parameters, "row"), sweep.rows)
+        scope = clip_start(sweep.scope, 10)
+        self._given |= _numbered(f"{scope} input", list(map(array_of, sweep.rows)))
+        self._given |= _numbered(f"{scope} output", list(map(array_of, sweep.results)))
+        self._small_print |= dict.fromkeys(sweep.rows, "one row")
+        self._small_print |= dict.fromkeys(sweep.results, "every row's result")
 
     def _spelling(self, op: Operation) -> Spelling | None:
         return self._spell(op.origin) if op in self._spelt and not is_loop_variable(op) else None
@@ -100,7 +149,11 @@ class Labels:
             if op.context is merge.context and is_loop_variable(op)
         ]
         spelling = self._spell(merge.origin)
-        names = spelling.loop_variables() if spelling else []
+        names = spelling.parameters(1, "body") if spelling else []
+        if base_name(start_of(fellows[0])) == "iteration_counter":  # from `maximum_iterations`
+            counter, *fellows = fellows
+            if merge is counter:
+                return "iterations"
         place = fellows.index(merge)
         is_named = len(names) == len(fellows) and names[place] != "_"
         return names[place] if is_named else f"loop variable {place + 1}"
@@ -123,9 +176,15 @@ def _results(siblings: list[Operation]) -> list[Operation]:
     last = siblings[-1]
     if all(op.kind is last.kind for op in siblings):
         return siblings  # it ran several times
+    if any(map(is_loop_variable, siblings)):
+        return []  # they have names of their own
     # A variable or a queue is built before the ops that serve it, which go under its name.
     stores = [op for op in siblings if op.kind.role in STORES]
     return [store for store in stores if last.name.startswith(f"{store.name}/")] or [last]
+
+
+def _numbered(name: str, ops: list[Operation]) -> dict[Operation, str]:
+    return {op: f"{name}[{at}]" if len(ops) > 1 else name for at, op in enumerate(ops)}
 
 
 def base_name(op: Operation) -> str:

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import replace
 
 from minigraph.analysis.depiction.access import Access
+from minigraph.analysis.depiction.labels import Labels
 from minigraph.plain.trace import LaneMark, Step
 from minigraph.runtime.frames import Tag
 
@@ -32,10 +33,10 @@ class EarlyReads:
                 steps[number] = replace(step, sentence=f"{step.sentence} {warning}", lane=lane)
 
 
-def lane_mark(tag: Tag, access: Access | None) -> LaneMark | None:
+def lane_mark(tag: Tag, access: Access | None, labels: Labels) -> LaneMark | None:
     if not tag:
         return None
-    loop, iteration = tag[-1][0], tuple(number for _, number in tag)
+    loop, iteration = labels.loop(tag[-1][0]), tuple(number for _, number in tag)
     if access is None:
         return LaneMark(loop, iteration)
     return LaneMark(loop, iteration, "write" if access.writes else "read", access.element)

@@ -49,6 +49,8 @@ class Outliner:
         self._boxes: dict[str, Box] = {}
         shown = filter(self.folding.is_shown, self.ops)
         self._calls = scopes_of_one_call(shown, self._contexts, self.folding.named)
+        for sweep in self.folding.sweeps:
+            self._calls.pop(sweep.scope, None)
         self._inside_calls = {op for members in self._calls.values() for op in members}
 
     def has_own_node(self, op: Operation) -> bool:
@@ -103,7 +105,13 @@ class Outliner:
                 for edge in self._edges_into(op, folding.host.get(op, op), set()):
                     edges.setdefault((edge.tail, edge.head, edge.kind), edge)
         between = tuple(edge for edge in edges.values() if edge.tail != edge.head)
-        return Outline(tuple(nodes), between, tuple(self._boxes.values()))
+        return Outline(
+            tuple(nodes), between, tuple(map(self._box_as_written, self._boxes.values()))
+        )
+
+    def _box_as_written(self, box: Box) -> Box:
+        is_sweep = self.labels.loop(box.context) != box.context
+        return replace(box, label="for each row") if is_sweep else box
 
     def _node(self, op: Operation, parts: list[str], needed: bool) -> Node:
         role = "op" if op.kind.role is Role.PLUMBING else _ROLES.get(op.kind.role, "op")

@@ -24,12 +24,12 @@ class Spelling(NamedTuple):
         """The expression, with its longest parts left out until it fits."""
         return _shortened(self.expression, length)
 
-    def loop_variables(self) -> list[str]:
-        """If this is a call of `while_loop`, what its body calls the loop variables."""
+    def parameters(self, place: int, keyword: str) -> list[str]:
+        """If this call is given a function, at that place or by that keyword, its parameters."""
         if not isinstance(call := self.expression, ast.Call):
             return []
-        bodies = [*call.args[1:2], *(word.value for word in call.keywords if word.arg == "body")]
-        match bodies:
+        by_keyword = [word.value for word in call.keywords if word.arg == keyword]
+        match call.args[place : place + 1] + by_keyword:
             case [ast.Lambda(args=parameters)]:
                 return [parameter.arg for parameter in parameters.args]
             case [ast.Name(id=name)]:

@@ -150,7 +150,7 @@ class _Tracer:
                 states=self._newly_on_show(run, states),
                 inputs=inputs,
                 outputs=_values(produced, results),
-                lane=None if plumbing else lane_mark(task.iteration.tag, narrator.access),
+                lane=None if plumbing else lane_mark(task.iteration.tag, narrator.access, labels),
                 plumbing=plumbing,
                 changes_state=succeeded and kind.effect in _CHANGING,
             )
@@ -171,6 +171,8 @@ class _Tracer:
         if op.kind.role in (*STORES, Role.CONSTANT) or is_loop_variable(op):
             return True
         outliner = self.outliners[fired.run.request.graph]
+        if op in outliner.folding.hidden:
+            return True
         return not outliner.has_own_node(op) and op.kind.effect not in _CHANGING
 
     def _end(self, run: Run) -> None:
