@@ -215,3 +215,12 @@ def test_a_fold_of_a_library_function_shows_that_function():
 def test_a_capped_loop_keeps_the_names_of_its_variables():
     tf.while_loop(lambda i: i < 9, lambda i: i + 1, [0], maximum_iterations=3)
     assert lines(mg.draw())[:2] == ["iterations  <-  add(·, 1)", "i  <-  i + 1"]
+
+
+def test_deep_nesting_is_cut_short_and_says_so():
+    def down(n, levels):
+        return tf.cond(n > 0, lambda: down(n - 1, levels - 1), lambda: n) if levels else n
+
+    drawing = mg.draw(down(tf.constant(3), 40))
+    assert "Boxes nested more than 24 deep are left out." in repr(drawing)
+    assert "left out" not in repr(mg.draw(down(tf.constant(3), 12)))

@@ -7,9 +7,14 @@ from minigraph.graph.contexts import Branch, Context, outward
 from minigraph.graph.nodes import Operation
 from minigraph.plain.outline import Box
 
+MAX_NESTING = 24  # boxes; the time to collapse and to lay out grows steeply with it
+
 
 def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str]) -> list[Box]:
-    """Outermost first. A scope that shares its name with an op is only that op's own business."""
+    """Outermost first. A scope that shares its name with an op is only that op's own business.
+
+    Past `MAX_NESTING` boxes it gives only one or two more, to show that there are more.
+    """
     name = op.name
     if op.context and not name.startswith(f"{op.context.name}/"):
         name = f"{op.context.name}/"
@@ -22,6 +27,8 @@ def boxes_around(op: Operation, contexts: dict[str, Context], ops: Container[str
 
     scope, unboxed = "", ""
     for part in name.split("/")[:-1]:
+        if len(boxes) > MAX_NESTING:
+            break
         scope, unboxed = f"{scope}/{part}".lstrip("/"), f"{unboxed}/{part}".lstrip("/")
         if scope in contexts:
             kind = "branches" if isinstance(contexts[scope], Branch) else "loop"

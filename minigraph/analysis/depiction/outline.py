@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 
 from minigraph.analysis.depiction.abbreviation import LONGEST_ON_EDGE, brief
-from minigraph.analysis.depiction.boxes import boxes_around, scopes_of_one_call
+from minigraph.analysis.depiction.boxes import MAX_NESTING, boxes_around, scopes_of_one_call
 from minigraph.analysis.depiction.folding import Folding, is_loop_variable, is_pivot
 from minigraph.analysis.depiction.labels import LONGEST_LABEL, Labels
 from minigraph.analysis.depiction.leftovers import leftovers
@@ -47,6 +47,7 @@ class Outliner:
         self.labels = Labels(self.folding, left_out)
         self._contexts = {op.context.name: op.context for op in ops if op.context}
         self._boxes: dict[str, Box] = {}
+        self._is_too_deep = False
         shown = filter(self.folding.is_shown, self.ops)
         self._calls = scopes_of_one_call(shown, self._contexts, self.folding.named)
         for sweep in self.folding.sweeps:
@@ -64,6 +65,8 @@ class Outliner:
         needed = set(self.ops) if needed is None else needed
         as_written = collapsed(tidied(self._as_written(needed)), self._calls, expand)
         diagram = Diagram(cut_short(as_written), cut_short(tidied(self._every_node(needed))))
+        if self._is_too_deep:
+            diagram = diagram.noting(f"Boxes nested more than {MAX_NESTING} deep are left out.")
         if left_out := len(self.labels.left_out):
             return diagram.noting(f"Left out: {counted(left_out, 'op')} unrelated to these runs.")
         return diagram
@@ -149,6 +152,8 @@ class Outliner:
 
     def _box(self, op: Operation) -> str | None:
         boxes = boxes_around(op, self._contexts, self.folding.named)
+        self._is_too_deep |= len(boxes) > MAX_NESTING
+        del boxes[MAX_NESTING:]
         self._boxes.update({box.name: box for box in boxes})
         return boxes[-1].name if boxes else None
 
