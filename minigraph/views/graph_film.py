@@ -1,13 +1,14 @@
 """What changes in the graph from step to step: the state of each op, the value on each edge."""
 
 from collections import defaultdict
+from functools import cache, lru_cache
 from typing import get_args
 
 from minigraph.plain.outline import Node, Outline
 from minigraph.plain.trace import OpState, Step, Trace
 from minigraph.views.film import Film
 from minigraph.views.graph_picture import state_track, value_track
-from minigraph.views.markup import escape, tag
+from minigraph.views.markup import REMEMBERED, escape, tag
 
 # Each state has a sign, so that none is told by colour alone.
 SIGNS: dict[OpState, str] = {
@@ -22,6 +23,7 @@ SIGNS: dict[OpState, str] = {
 _MOST_URGENT_FIRST: tuple[OpState, ...] = get_args(OpState)
 
 
+@cache
 def badge(state: OpState) -> str:
     if state not in SIGNS:
         return ""
@@ -81,7 +83,7 @@ class _EdgeValues:
         kept.update(self.lit)
         for place in sorted(stale | self.lit.keys()):
             style = "value lit" if place in self.lit else "value"
-            markup = tag("text", escape(kept[place]), class_=style) if place in kept else ""
+            markup = _value(kept[place], style) if place in kept else ""
             self.film.show(value_track(self.view, place), number, markup)
 
     def _crossing(self, step: Step) -> dict[int, str]:
@@ -98,3 +100,8 @@ class _EdgeValues:
             if not self.edges[place].shows_on_arrival
         }
         return taken | given
+
+
+@lru_cache(REMEMBERED)
+def _value(words: str, style: str) -> str:
+    return tag("text", escape(words), class_=style)

@@ -2,8 +2,10 @@
 
 import html
 import unicodedata
+from functools import lru_cache
 
 CHARACTER_WIDTH = 0.6  # of the font size, in any monospaced font
+REMEMBERED = 4096  # pieces of markup: a long film has the same few again and again
 
 # XML has no way to write these, so they show as Unicode's pictures of them.
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"}
@@ -13,6 +15,7 @@ def printable(words: str) -> str:
     return words.translate(_CONTROL_PICTURES)
 
 
+@lru_cache(REMEMBERED)
 def escape(words: str) -> str:
     return html.escape(printable(words))
 
@@ -27,11 +30,13 @@ def tag(name: str, *children: str, **attributes: str | float | None) -> str:
     return f"<{name}{written}>{''.join(children)}</{name}>"
 
 
+@lru_cache(REMEMBERED)
 def text(words: str, x: float, y: float, class_: str | None = None) -> str:
     """SVG text whose vertical middle is at `y`."""
     return tag("text", escape(words), x=x, y=y, class_=class_)
 
 
+@lru_cache(REMEMBERED)
 def rect(x: float, y: float, width: float, height: float, class_: str) -> str:
     return tag("rect", x=x, y=y, width=width, height=height, class_=class_)
 

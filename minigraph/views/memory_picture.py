@@ -23,7 +23,8 @@ def draw_memory(film: Film, memories: Sequence[Memory]) -> Panel:
     for step, memory in enumerate(memories):
         now = dict(painter.paint(step, memory))
         for track, markup in (dict.fromkeys(before, "") | now).items():
-            film.show(track, step, markup)
+            if markup != before.get(track):
+                film.show(track, step, markup)
         before = now
     rows = painter.plan.rows
     slots = [slot(f"{column}{row}") for column in ("holder", "buffer") for row in range(rows)]
@@ -44,6 +45,7 @@ class _Painter:
         rows = range(self.plan.rows)
         self.vacant = [rect(MARGIN, row * ROW, self.holder_width, ROW, "vacant") for row in rows]
         self.holder = cache(self._holder)
+        self.arrow = cache(self._arrow)
         self.painted: dict[int, tuple[Contents, str]] = {}
 
     def paint(self, step: int, memory: Memory) -> Iterator[tuple[str, str]]:
@@ -79,12 +81,11 @@ class _Painter:
         if holder.buffer is None:
             parts.append(text("empty", MARGIN + self.holder_width + 8, y, "caption"))
             return tag("g", *parts, class_=style)
-        parts.append(self._arrow(y, self.plan.buffers[holder.buffer]))
+        parts.append(self.arrow(y, *_extent(self.plan.buffers[holder.buffer])))
         return tag("g", *parts, class_=style, data_points_at=str(holder.buffer))
 
-    def _arrow(self, y: float, place: BufferPlace) -> str:
+    def _arrow(self, y: float, top: float, height: float) -> str:
         """Arrows land apart, in the order of their holders, so that they can be counted."""
-        top, height = _extent(place)
         middle, reach = top + height / 2, height / 2 - 4
         landing = middle + max(-reach, min(reach, (y - middle) / 3.5))
         dot = MARGIN + self.holder_width - 11

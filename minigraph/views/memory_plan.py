@@ -5,13 +5,13 @@ born beside the holders that will keep it.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from math import ceil
 from typing import get_args
 
-from minigraph.plain.trace import Memory, Shelf, ShelfRole
+from minigraph.plain.trace import Contents, Memory, Shelf, ShelfRole
 
 ROW = 28
 CELL_HEIGHT = 24
@@ -49,6 +49,12 @@ class BufferPlace:
         """An array that gets written keeps room under each cell for the old value."""
         return CELL_HEIGHT + (OLD_VALUE_HEIGHT if self.is_array and self.written else 0)
 
+    def make_room_for(self, contents: Contents) -> None:
+        self.grid_rows = max(self.grid_rows, len(contents.cells))
+        self.is_array |= len(contents.cells) > 1 or len(contents.cells[0]) > 1
+        self.written |= bool(contents.old)
+        self.longest_cell = max(self.longest_cell, *chain(*contents.cells), key=len)
+
 
 class MemoryPlan:
     def __init__(self, memories: Sequence[Memory]) -> None:
@@ -60,7 +66,7 @@ class MemoryPlan:
             self._seats.append({shelf.key: self._seat(shelf) for shelf in memory.shelves})
         self._stack_shelves()
         for step, memory in enumerate(memories):
-            self._measure_buffers(step, memory)
+            self._measure_buffers(step, memory, memories[step - 1].buffers if step else {})
         self._place_buffers()
 
     def row_of(self, step: int, shelf: str, holder: str) -> int:
@@ -85,20 +91,19 @@ class MemoryPlan:
             place.top = self.rows
             self.rows += 1 + place.rows + place.overflows
 
-    def _measure_buffers(self, step: int, memory: Memory) -> None:
+    def _measure_buffers(self, step: int, memory: Memory, before: Mapping[int, Contents]) -> None:
         held: dict[int | None, list[list[int]]] = defaultdict(lambda: [[], [], []])
         for shelf in memory.shelves:
             for holder in shelf.holders:
                 row = self.row_of(step, shelf.key, holder.key)
                 held[holder.buffer][_CLAIM[shelf.role]].append(row)
         for buffer, contents in memory.buffers.items():
-            place = self.buffers.setdefault(buffer, BufferPlace(step))
+            if buffer not in self.buffers:
+                self.buffers[buffer] = BufferPlace(step)
+            place = self.buffers[buffer]
             place.last_step = step
-            place.grid_rows = max(place.grid_rows, len(contents.cells))
-            place.is_array |= len(contents.cells) > 1 or len(contents.cells[0]) > 1
-            place.written |= bool(contents.old)
-            cells = (cell for row in contents.cells for cell in row)
-            place.longest_cell = max(place.longest_cell, *cells, key=len)
+            if contents is not before.get(buffer):
+                place.make_room_for(contents)
             crowd = tuple(map(len, held[buffer]))
             if crowd > place.crowd:
                 holders = next(filter(None, held[buffer]))

@@ -6,6 +6,7 @@ or is hidden, so that edges pass straight through it (a small constant, a captur
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from minigraph.analysis.depiction.spelling import spelling_of
 from minigraph.analysis.depiction.sweeps import Sweep, sweeps_in
@@ -36,6 +37,7 @@ class Folding:
                 self.consumers[source].append(op)
         self.host: dict[Operation, Operation] = {}
         self.hidden: set[Operation] = set()
+        self.carrier = cache(self._carrier)
         self.aside = self._find_initializers(keep)
         for op in ops:
             if op not in self.aside:
@@ -50,7 +52,7 @@ class Folding:
     def is_shown(self, op: Operation) -> bool:
         return op not in self.host and op not in self.hidden and op not in self.aside
 
-    def carrier(self, tensor: Tensor) -> Operation | None:
+    def _carrier(self, tensor: Tensor) -> Operation | None:
         """The op whose value this is, looking back through plumbing. None if it is a detail."""
         op = tensor.op
         while op in self.hidden and op.kind.role is Role.PLUMBING and op.kind is not LOOP_COND:
