@@ -240,7 +240,7 @@ def test_a_class_with_nothing_readable_still_gets_its_reasons(tmp_path):
         ("class/a --csv old.csv", "a folder for each student"),
         ("class --csv nowhere/new.csv", "there is no folder nowhere"),
         ("class --csv class/a/a.ipynb", "such as grades.csv"),
-        ("class --csv old.csv --lesson 99", "no lesson named '99'"),
+        ("class --csv old.csv --lesson 99", "no lesson with exercises named '99'"),
         ("class --csv old.csv --exercises none.py", "no Python file none.py"),
         ("class --csv old.csv --exercises broken.py", "ZeroDivisionError"),
         ("class --csv old.csv --exercises broken.py", "line 1, in <module>\n    1 / 0"),
