@@ -4,17 +4,15 @@ Only another thread can serve a blocked run. So look at what each thread is doin
 """
 
 import sys
-import sysconfig
 import threading
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import FrameType
 
 from minigraph.runtime.executor import Execution
 from minigraph.values.errors import DeadlockError, OpError
 
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _WAITS = ("wait", "join", "_wait_for_tstate_lock", "_shutdown")
 
 # The threads whose runs are blocked, with no timeout to free them.
@@ -50,12 +48,22 @@ def _may_act(thread: threading.Thread, top: FrameType) -> bool:
     if thread is threading.main_thread() or isinstance(thread, threading.Timer):
         return True
     # Jupyter has threads of its own, which run library code only and never touch a queue.
-    return any(_is_the_program(frame) for frame, _ in traceback.walk_stack(top))
+    frame: FrameType | None = top
+    while frame and not _is_the_program(frame):
+        frame = frame.f_back
+    return frame is not None
 
 
 def _is_the_program(frame: FrameType) -> bool:
     is_ours: bool = frame.f_globals.get("__name__", "").startswith("minigraph.")
-    return is_ours or not frame.f_code.co_filename.startswith((*_INSTALLED, "<frozen"))
+    return is_ours or not frame.f_code.co_filename.startswith(_libraries())
+
+
+@cache
+def _libraries() -> tuple[str, ...]:
+    import sysconfig  # slow to load, and few runs block
+
+    return "<frozen", *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
 
 
 def why_blocked(execution: Execution) -> str:
