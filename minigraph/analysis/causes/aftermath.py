@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from minigraph.analysis.resources import resource_name, target_of
 from minigraph.graph.nodes import Operation
 from minigraph.ops.declaration import Role
 from minigraph.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
@@ -26,20 +27,12 @@ def seen_after(runs: Sequence[Run]) -> dict[Run, Names]:
     return after
 
 
-def target_of(op: Operation) -> Operation:
-    """The variable, queue or TensorArray that the op works on."""
-    while op.inputs and op.kind.role is not Role.ARRAY:
-        op = op.inputs[0].op
-    return op
-
-
 def _seen_before(plan: Plan, after: Names) -> Names:
     if plan.fetches:
         return after | _looked_into(plan.ops)
-    writes = [op for op in plan.ops if op.kind.role is Role.WRITE and _name(target_of(op)) in after]
-    replaced = {
-        _name(target_of(op)) for op in writes if op.type in _WHOLE_WRITES and not op.context
-    }
+    targets = {op: resource_name(target_of(op)) for op in plan.ops if op.kind.role is Role.WRITE}
+    writes = [op for op, target in targets.items() if target in after]
+    replaced = {targets[op] for op in writes if op.type in _WHOLE_WRITES and not op.context}
     return after - replaced | _looked_into(ancestors(x for op in writes for x in op.inputs[1:]))
 
 
@@ -47,8 +40,6 @@ def _looked_into(ops: Iterable[Operation]) -> Names:
     """Counting a queue's items shows none of them."""
     stateful = [op for op in ops if op.kind.needs_firing]
     takes_items = any(op.kind in (DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO) for op in stateful)
-    return frozenset(_name(op) for op in stateful if takes_items or op.kind.role is not Role.QUEUE)
-
-
-def _name(resource: Operation) -> str:
-    return str(resource.attrs.get("shared_name") or resource.name)
+    return frozenset(
+        resource_name(op) for op in stateful if takes_items or op.kind.role is not Role.QUEUE
+    )

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from minigraph.analysis.causes.aftermath import target_of
 from minigraph.analysis.causes.finding import Finding, finding
 from minigraph.analysis.recording import Recording
+from minigraph.analysis.resources import target_of
 from minigraph.graph.contexts import Context, Loop, outward
 from minigraph.graph.graph import Graph
 from minigraph.graph.nodes import Operation

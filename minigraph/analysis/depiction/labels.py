@@ -13,7 +13,8 @@ from minigraph.analysis.depiction.folding import (
     is_own_read,
 )
 from minigraph.analysis.depiction.spelling import Spelling, clip, spelling_of
-from minigraph.analysis.depiction.sweeps import Sweep, array_of, start_of
+from minigraph.analysis.depiction.sweeps import Sweep, start_of
+from minigraph.analysis.resources import target_of
 from minigraph.graph.contexts import Loop, loop_of
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
@@ -130,8 +131,8 @@ class Labels:
             self._given |= _numbered(next(parameters, "accumulator"), sweep.accumulators)
         self._given |= _numbered(next(parameters, "row"), sweep.rows)
         scope = clip_start(sweep.scope, 10)
-        self._given |= _numbered(f"{scope} input", list(map(array_of, sweep.rows)))
-        self._given |= _numbered(f"{scope} output", list(map(array_of, sweep.results)))
+        self._given |= _numbered(f"{scope} input", list(map(target_of, sweep.rows)))
+        self._given |= _numbered(f"{scope} output", list(map(target_of, sweep.results)))
         self._small_print |= dict.fromkeys(sweep.rows, "one row")
         self._small_print |= dict.fromkeys(sweep.results, "every row's result")
 

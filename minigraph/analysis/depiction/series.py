@@ -7,6 +7,7 @@ import numpy as np
 from minigraph.analysis.depiction.trace import outliner_for
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, Opening, replay
+from minigraph.analysis.resources import resource_name
 from minigraph.graph.nodes import Operation
 from minigraph.ops.declaration import Role
 from minigraph.plain.trace import Series
@@ -40,7 +41,7 @@ def series_of(recording: Recording, store: Operation) -> Series:
 
 def _sample(recording: Recording, store: Operation) -> dict[int, tuple[float, ...]]:
     """The numbers at each step that changes them, and at the last."""
-    key = store.attrs.get("shared_name") or store.name
+    key = resource_name(store)
     samples: dict[int, tuple[float, ...]] = {}
     step, latest = 0, None
     for moment in replay(recording.tape):

@@ -7,6 +7,7 @@ function, so knows only its parameters and its results.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from minigraph.analysis.resources import target_of
 from minigraph.graph.nodes import Operation
 from minigraph.graph.origin import Origin
 from minigraph.ops.control import LOOP_COND
@@ -38,7 +39,7 @@ class Sweep:
 
     def result_of(self, write: Operation) -> Operation | None:
         """None if the picture is of a part of the graph, which lacks it."""
-        return next((op for op in self.results if array_of(op) is array_of(write)), None)
+        return next((op for op in self.results if target_of(op) is target_of(write)), None)
 
 
 def sweeps_in(ops: Iterable[Operation]) -> Iterator[Sweep]:
@@ -53,13 +54,6 @@ def sweeps_in(ops: Iterable[Operation]) -> Iterator[Sweep]:
                 built = [op for op in call if op.name.startswith(f"{scope}/")]
                 if any(op.kind is SCATTER for op in built):
                     yield Sweep(scope, test, built)
-
-
-def array_of(op: Operation) -> Operation:
-    """The TensorArray that an op reads or writes."""
-    while op.kind is not CREATE:
-        op = op.inputs[0].op
-    return op
 
 
 def start_of(loop_variable: Operation) -> Operation:

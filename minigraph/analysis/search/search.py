@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minigraph.analysis.resources import resource_name
 from minigraph.analysis.search.accesses import Access, Footprint, Owners, touching_state
 from minigraph.analysis.search.fingerprints import Fingerprints, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
@@ -162,7 +163,7 @@ class Search:
             task = ready[len(contested)]
             if task.node not in self.touching:
                 self._fire(len(contested))
-            elif (number := self._number(task)) >= 0 and rivalry.rivals[number] & ~self._fired:
+            elif (number := self._contested_number(task)) is not None:
                 contested[number] = task
             elif self._may_pick(task):
                 return [task]
@@ -173,11 +174,12 @@ class Search:
         group = rivalry.worth_trying(sum(1 << number for number in contested), self._fired)
         return [contested[number] for number in members(group)]
 
-    def _number(self, task: Task) -> int:
-        """Its number among the firings that touch changing state, or -1."""
-        if task.dead or task.answer is not None:
-            return -1
-        return self.rivalry.number.get((task.node, task.iteration.tag), -1)
+    def _contested_number(self, task: Task) -> int | None:
+        """Its number in the rivalry, if it has a rival that is still to fire."""
+        number = self.rivalry.number.get((task.node, task.iteration.tag))
+        if number is None or task.dead or task.answer is not None:
+            return None
+        return number if self.rivalry.rivals[number] & ~self._fired else None
 
     def _may_pick(self, task: Task) -> bool:
         if not self._every_pick or task.node.kind.effect is not Effect.MUTATES:
@@ -284,7 +286,7 @@ def _fails_as_claimed(outcome: Outcome) -> bool:
 
 def resource_names(plan: Plan) -> list[str]:
     """The names of all the resources that a run of the plan could open."""
-    return [op.attrs.get("shared_name") or op.name for op in plan.ops if op.kind.needs_firing]
+    return [resource_name(op) for op in plan.ops if op.kind.needs_firing]
 
 
 def _only_what_is_used(state: State, plan: Plan) -> State:
