@@ -42,16 +42,15 @@ def nobody_can_help() -> bool:
 
 
 def _may_act(thread: threading.Thread, top: FrameType) -> bool:
+    import traceback  # slow to load, and few runs block
+
     waits = top.f_globals.get("__name__") == "threading" and top.f_code.co_name in _WAITS
     if waits and top.f_locals.get("timeout") in (None, -1):  # a lock spells "for ever" as -1
         return False
     if thread is threading.main_thread() or isinstance(thread, threading.Timer):
         return True
     # Jupyter has threads of its own, which run library code only and never touch a queue.
-    frame: FrameType | None = top
-    while frame and not _is_the_program(frame):
-        frame = frame.f_back
-    return frame is not None
+    return any(_is_the_program(frame) for frame, _ in traceback.walk_stack(top))
 
 
 def _is_the_program(frame: FrameType) -> bool:
