@@ -41,9 +41,10 @@ def exercises_by_lesson() -> dict[str, list[Exercise]]:
 
 
 def find_exercise(name: str) -> Exercise:
-    if name in list(predictions()) and name not in exercises():
+    known = exercises()
+    if isinstance(name, str) and name not in known and name in predictions():
         raise UnknownNameError(f"That is a question, and no exercise: mg.predict({name!r}).")
-    return _find("exercise", name, exercises())
+    return _find("exercise", name, known)
 
 
 def find_prediction(name: str) -> Prediction:
