@@ -3,12 +3,7 @@
 import uuid
 
 from conformance import case
-
-
-def evaluate(tf, fetches, feeds=None):
-    with tf.Session() as sess:
-        sess.run(tf.global_variables_initializer())
-        return sess.run(fetches, feeds)
+from running import evaluate
 
 
 @case()

@@ -4,12 +4,7 @@ import threading
 
 import numpy as np
 from conformance import case
-
-
-def evaluate(tf, fetches, feeds=None):
-    with tf.Session() as sess:
-        sess.run(tf.global_variables_initializer())
-        return sess.run(fetches, feeds)
+from running import evaluate
 
 
 @case()
