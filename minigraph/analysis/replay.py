@@ -96,8 +96,9 @@ def replay(tape: Tape) -> Iterator[Moment]:
             yield Aborting(run, executions[run], event.error)
             executions[run].abort(event.error)
         else:
-            step += 1
-            yield from _fire(step, run, executions[run], *event[1:])
+            for node, tag in event.taken:
+                step += 1
+                yield from _fire(step, run, executions[run], node, tag)
         if executions[run].finished:
             yield Ending(run, executions.pop(run))
 

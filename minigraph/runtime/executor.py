@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.evaluation import diagnose
 from minigraph.ops.op_def import Flow, MustWait
-from minigraph.runtime.frames import Frame, Iteration, Task
+from minigraph.runtime.frames import Frame, Iteration, Step, Task
 from minigraph.runtime.kernel_context import Environment, KernelContext, Ticket
 from minigraph.runtime.plan import CONTROL, Node, Plan
 from minigraph.values.buffers import Value
@@ -45,6 +45,7 @@ class Execution:
         self.fetched: dict[Node, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
         self.error: OpError | None = None  # the first
+        self.steps: list[Step] = []  # the session's note of what it has fired in this turn
 
     @property
     def finished(self) -> bool:
@@ -55,7 +56,10 @@ class Execution:
         task = self.ready[choice]
         node, iteration = task.node, task.iteration
         try:
-            outputs = node.dead_outputs if task.dead else self._compute(task)
+            if task.dead:
+                outputs: Sequence[Token] = node.dead_outputs
+            else:
+                outputs = node.compute(task.inputs) if node.is_plain else self._compute(task)
         except MustWait as wait:
             del self.ready[choice]
             self.blocked[task] = wait.queue
@@ -87,35 +91,46 @@ class Execution:
             raise CancelledError.saying("The op was cancelled.", "Its run had already failed.")
         inputs = dereferenced(task) if node.derefs else task.inputs
         if kind.needs_context:
-            context = KernelContext(*self.ticket(task), self.state, self.scratch, self.environment)
+            context = KernelContext(
+                self.number,
+                node.name,
+                task.iteration.tag,
+                self.state,
+                self.scratch,
+                self.environment,
+            )
             return node.compute([context, *inputs])
         return node.compute(inputs)
 
     def _send(self, node: Node, outputs: Sequence[Token], iteration: Iteration, dead: bool) -> None:
         """Put a token on each of the node's edges. One dead token makes its consumer dead."""
         waiting = iteration.waiting
-        for output, consumer, place in node.edges:
-            token = None if output == CONTROL else outputs[output]
+        for edge in node.edges:
+            consumer = edge.consumer
             # A Switch that is itself live has one dead output. A control edge is as its node is.
-            is_dead = dead if output == CONTROL else token is None
+            if edge.output == CONTROL:
+                token, is_dead = None, dead
+            else:
+                token = outputs[edge.output]
+                is_dead = token is None
             if consumer.needs_only_one and not is_dead:
                 # It never waits. A Merge's dead token stays in `waiting`, one short for good.
-                task = Task(consumer, iteration, [] if place == CONTROL else [token])
+                task = Task(consumer, iteration, [] if token is None else [token])
             elif is_dead and consumer.flow in (NEXT, EXIT):
                 continue  # a dead value starts no iteration, and leaves only when the frame ends
             else:
-                if consumer in waiting:
-                    task = waiting.pop(consumer)  # its partners of the same iteration
-                else:
-                    task = Task(consumer, iteration, [None] * consumer.arity, consumer.expects)
+                if consumer not in waiting:
+                    inputs: list[Token] = [None] * consumer.arity
+                    waiting[consumer] = Task(consumer, iteration, inputs, consumer.expects)
+                task = waiting[consumer]  # with its partners of the same iteration
                 if is_dead:
                     task.dead = True
-                elif place != CONTROL:
-                    task.inputs[place] = token
+                elif token is not None:
+                    task.inputs[edge.input] = token
                 task.missing -= 1
                 if task.missing:
-                    waiting[consumer] = task
                     continue
+                del waiting[consumer]
             iteration.busy += 1  # for the task, until it has fired
             self.ready.append(task)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
 
 from minigraph.graph.nodes import Element, Operation, Tensor
 from minigraph.graph.rewriting import RewrittenGraph
@@ -21,7 +20,8 @@ CONTROL = -1  # in place of an output's or an input's number: the edge carries n
 _EDGES = attrgetter("inputs", "control_inputs")
 
 
-class Edge(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Edge:
     output: int
     consumer: Node
     input: int
@@ -52,6 +52,7 @@ class Node(Permanent):
         self.expects = 0  # how many tokens it waits for, control edges included
         self.needs_only_one = False  # one live token is enough: a Merge, or a node with one edge
         self.derefs: list[int] = []  # the inputs that bring a ref where it wants a value
+        self.is_plain = not (kind.needs_context or kind.cancellable)  # inputs in, outputs out
         self.dead_outputs = (None,) * len(op.outputs)
 
     def __repr__(self) -> str:
@@ -100,6 +101,7 @@ class Plan(Permanent):
                 raise _wrong_type(node, place, tensor, inputs[0].dtype.kernel_name)
             if tensor.dtype.is_ref and not wants_ref:
                 node.derefs = [0] if is_merge else [*node.derefs, place]
+                node.is_plain = False
         for op in after:
             _link(self.ops.get(op) or self.feeds[op.outputs[0]], CONTROL, node, CONTROL)
         node.arity = len(inputs)

@@ -22,9 +22,8 @@ from minigraph.graph.origin import Origin, here
 from minigraph.runtime import events
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.forking import fork
-from minigraph.runtime.frames import Tag, Task
+from minigraph.runtime.frames import Step, Tag
 from minigraph.runtime.kernel_context import Call, Ticket
-from minigraph.runtime.plan import Node
 from minigraph.runtime.request import Request
 from minigraph.values import nest
 from minigraph.values.buffers import buffer_of
@@ -70,13 +69,17 @@ class Begin(NamedTuple):
     run: Run
 
 
+class Steps(NamedTuple):
+    run: Run
+    taken: tuple[Step, ...]
+
+
 class Abort(NamedTuple):
     run: Run
     error: OpError
 
 
-Step = tuple[Run, Node, Tag]
-Entry = Snapshot | Begin | Step | Abort
+Entry = Snapshot | Begin | Steps | Abort
 
 
 class _Mark(NamedTuple):
@@ -113,7 +116,7 @@ class Tape:
         until.callback(self._let_go)
         until.enter_context(events.turn_taken.observed_by(self.follow))
         until.enter_context(events.run_began.observed_by(self.begin))
-        until.enter_context(events.task_fired.observed_by(self.step))
+        until.enter_context(events.steps_taken.observed_by(self.note))
         until.enter_context(events.python_called.observed_by(self.called))
         until.enter_context(events.run_aborted.observed_by(self.abort))
         until.enter_context(events.run_ended.observed_by(self.end))
@@ -141,10 +144,11 @@ class Tape:
             if not self.stopped:
                 self.events.append(Begin(run))
 
-    def step(self, execution: Execution, task: Task) -> None:
+    def note(self, execution: Execution, steps: Sequence[Step]) -> None:
         if not self.stopped and (run := self._open.get(execution)):
-            self.events.append((run, task.node, task.iteration.tag))
-            self.steps += 1
+            kept = tuple(steps[: MAX_STEPS - self.steps])
+            self.events.append(Steps(run, kept))
+            self.steps += len(kept)
             if self.steps >= MAX_STEPS:
                 self.stopped = f"Recording stopped after {MAX_STEPS:,} steps; the program went on."
 

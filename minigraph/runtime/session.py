@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, Self
 
@@ -58,7 +58,7 @@ class Session:
         self._plans: Plans = {}
         self._under_way: dict[Execution, Request] = {}
         self._turn = threading.Condition()
-        self._environment = _OutOfTurn(self._turn, self._state)
+        self._environment = _OutOfTurn(self._turn, self._state, self._under_way)
         self._as_default = ExitStack()
 
     def run(
@@ -164,15 +164,17 @@ class Session:
                 self._abort(execution, deadlock.deadlock(execution))
 
     def _take_turn(self, execution: Execution) -> None:
-        schedule, ready = events.schedules[-1], execution.ready
-        for _ in range(STEPS_PER_TURN):
-            if not ready:
-                return
-            choice = schedule(ready)
-            task = ready[choice]
-            execution.step(choice)
-            for observer in events.task_fired:  # the hottest line, so it saves itself a call
-                observer(execution, task)
+        schedule, ready, steps = events.schedules[-1], execution.ready, execution.steps
+        try:
+            for _ in range(STEPS_PER_TURN):
+                if not ready:
+                    return
+                choice = schedule(ready)
+                task = ready[choice]
+                execution.step(choice)
+                steps.append((task.node, task.iteration.tag))
+        finally:
+            _announce_steps(self._under_way)
 
     def _wait(self, execution: Execution, deadline: float) -> bool:
         """Let other threads work until this run can go on. True if it never will."""
@@ -239,11 +241,15 @@ class InteractiveSession(Session):
 class _OutOfTurn(Environment):
     """Python functions run out of turn, since they may wait for another thread's run."""
 
-    def __init__(self, turn: threading.Condition, state: State) -> None:
+    def __init__(
+        self, turn: threading.Condition, state: State, under_way: Iterable[Execution]
+    ) -> None:
         self._turn = turn
         self._state = state
+        self._under_way = under_way
 
     def without_turn(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        _announce_steps(self._under_way)
         self._turn.notify_all()
         try:
             self._turn.release()
@@ -255,6 +261,14 @@ class _OutOfTurn(Environment):
         result = self.without_turn(function, *arguments)
         events.python_called(self._state, ticket, Call(arguments, result))
         return result
+
+
+def _announce_steps(executions: Iterable[Execution]) -> None:
+    """A turn's steps are announced together, and before any other thread takes one."""
+    for execution in executions:
+        if execution.steps:
+            events.steps_taken(execution, execution.steps)
+            execution.steps.clear()
 
 
 def _check_type(argument: str, given: object, kind: Any, described: str) -> None:

@@ -15,9 +15,12 @@ def is_nested(nest: Any) -> bool:
 
 def flatten(nest: Any) -> list[Any]:
     """The leaves, left to right; a dictionary's are in the order of its sorted keys."""
-    if not is_nested(nest):
+    if not isinstance(nest, _CONTAINERS):
         return [nest]
-    return [leaf for child in _children(nest) for leaf in flatten(child)]
+    leaves = []
+    for child in _children(nest):
+        leaves += flatten(child) if isinstance(child, _CONTAINERS) else [child]
+    return leaves
 
 
 def flatten_up_to(shallow: Any, nest: Any) -> list[Any]:
@@ -67,7 +70,7 @@ def _children(nest: Any) -> Any:
 
 
 def _fill(like: Any, leaves: Iterator[Any]) -> Any:
-    if not is_nested(like):
+    if not isinstance(like, _CONTAINERS):
         return next(leaves)
     children = [_fill(child, leaves) for child in _children(like)]
     if isinstance(like, dict):

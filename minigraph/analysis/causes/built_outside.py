@@ -69,7 +69,7 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
 def _uses_in(loop: Loop, node: Node) -> list[Edge]:
     """Where the loop takes the node's result, as it is or reworked with nothing but constants."""
     reworked = reachable(
-        [node], lambda x: [user for _, user, _ in x.edges if _only_reworks(user.op, x.op)]
+        [node], lambda x: [e.consumer for e in x.edges if _only_reworks(e.consumer.op, x.op)]
     )
     users = {edge.consumer for source in reworked for edge in source.edges}
     return [use for x in users if x.flow is Flow.ENTER and x.op.context is loop for use in x.edges]
