@@ -194,7 +194,7 @@ CONCATENATE = _dataset(
 
 
 def _iterator(context: KernelContext, dataset: Function | None) -> DatasetIterator:
-    iterator = context.state.open(context.name, lambda: DatasetIterator(context.name))
+    iterator = context.state.open(context.name, DatasetIterator)
     if dataset and not iterator.cursor:  # a one-shot iterator starts itself
         (recipe,) = dataset(context, (), [])
         iterator.cursor = Cursor(None, 0, recipe.open(()))

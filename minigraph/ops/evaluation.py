@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
-from minigraph.ops.op_def import Effect, OpType, Role, Spec, first_input
+from minigraph.ops.op_def import Effect, OpType, Role, Spec, first_input, like_first, no_outputs
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import MAX_ELEMENTS, Value, allocate, check_size, share_if_in_order
 from minigraph.values.errors import (
@@ -23,6 +24,7 @@ Attrs = Mapping[str, Any]
 Compute = Callable[[Sequence[Any]], Sequence[Token]]
 
 _LONGEST_CONSTANT = 32
+_SHAPE = attrgetter("shape")
 
 
 def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
@@ -53,25 +55,27 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
     """The kernel as a function from inputs to outputs, held to its declared effect on buffers."""
     kernel = partial(kind.kernel, **attrs) if attrs else kind.kernel
     if kind.kernel is first_input:
-        return lambda tokens: tokens[:1]
-    if kind.role is Role.CONSTANT:
+        return itemgetter(slice(1))
+    if kind.role is Role.CONSTANT or kind.kernel is no_outputs:
         fixed = _several(kernel())
         return lambda _: fixed
     if kind.effect not in (Effect.ALLOCATES, Effect.MAY_SHARE):
-        return lambda tokens: _several(kernel(*tokens))
+        return lambda tokens: out if isinstance(out := kernel(*tokens), _SEVERAL) else (out,)
 
     place = allocate if kind.effect is Effect.ALLOCATES else share_if_in_order
     types = [spec.dtype.numpy for spec in outputs]
-    if not all(map(_is_modest, (*inputs, *outputs))):
-        kernel = _guarded(kernel, kind, attrs)
 
     def compute(values: Sequence[Any]) -> Sequence[Token]:
         result = kernel(*values)
+        if type(result) is np.ndarray and result.base is None and id(result) not in map(id, values):
+            return (np.asarray(result, types[0], "C"),)  # the kernel allocated it
         if isinstance(result, _SEVERAL):
             return list(map(place, result, types))
         return (place(result, types[0]),)
 
-    return compute
+    may_grow = kind.infer is not like_first and not all(map(_is_modest, outputs))
+    may_misfit = kind.recheck and not all(map(_is_modest, inputs))
+    return _guarded(compute, kind, inputs, attrs) if may_grow or may_misfit else compute
 
 
 def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
@@ -111,20 +115,22 @@ def _apply_rule(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[
     return (outputs,) if isinstance(outputs, Spec) else outputs
 
 
-def _guarded(kernel: Callable[..., Any], kind: OpType, attrs: Attrs) -> Callable[..., Any]:
-    """The kernel of an op whose sizes were not all known, or not all small, when it was built."""
+def _guarded(compute: Compute, kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Compute:
+    """For an op whose sizes were not all known, or not all small, when it was built."""
+    may_spell = [at for at, spec in enumerate(inputs) if spec.dtype.is_integer or not spec.shape]
+    passed = None  # what it saw last time: every shape, and the values that may spell one
 
-    passed = None  # what the rule saw last time: every shape, and the values that may spell one
-
-    def checked(*arguments: Any) -> Any:
+    def checked(tokens: Sequence[Any]) -> Sequence[Token]:
         nonlocal passed
-        values = arguments[kind.needs_context :]
-        if kind.recheck or math.prod([value.size for value in values]) > MAX_ELEMENTS or not values:
-            seen = [(x.shape, x.size <= _LONGEST_CONSTANT and x.tobytes()) for x in values]
-            if seen != passed:
+        values = tokens[1:] if kind.needs_context else tokens
+        seen = list(map(_SHAPE, values))
+        for at in may_spell:
+            seen.append(values[at].size <= _LONGEST_CONSTANT and values[at].tobytes())
+        if seen != passed:
+            if kind.recheck or not values or math.prod(x.size for x in values) > MAX_ELEMENTS:
                 _check_against_rule(kind, values, attrs)
-                passed = seen
-        return kernel(*arguments)
+            passed = seen
+        return compute(tokens)
 
     return checked
 

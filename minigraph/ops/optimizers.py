@@ -1,6 +1,6 @@
 """Each of these updates a variable and its slots in one op. The formulas are the published ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,53 +10,64 @@ from minigraph.values.buffers import Value, allocate
 from minigraph.values.errors import InvalidArgumentError
 from minigraph.values.slots import RefSlot
 
+Formula = Callable[..., None]  # of the variable, its slots, the gradient and the settings
+
 
 class Update(NamedTuple):
     for_refs: OpType
     for_resources: OpType
+    sparse_for_refs: OpType
+    sparse_for_resources: OpType
 
 
-def _update(
-    name: str, slots: str, settings: str, formula: Callable[..., None], does: str
-) -> Update:
-    """The inputs are the variable, its slots, the gradient, its rows, and then the settings."""
+def _update(name: str, slots: str, settings: str, formula: Formula, does: str) -> Update:
+    """A sparse update moves only some rows, whose indices follow the gradient."""
     written = ["var", *slots.split()]
+    count = len(written)
 
-    def kernel(*inputs: Any, is_sparse: bool, **attrs: Any) -> Any:
-        variables, (grad, rows, *numbers) = inputs[: len(written)], inputs[len(written) :]
-        for variable in variables:
-            if not isinstance(variable, RefSlot):
-                variable.value = allocate(variable.read())
-        values = [variable.read() for variable in variables]
-        parts = [_rows_of(value, rows) for value in values] if is_sparse else values
-        if parts[0].shape != grad.shape or any(number.ndim for number in numbers):
-            what = f"var and grad do not have the same shape: {parts[0].shape} {grad.shape}"
-            raise InvalidArgumentError.saying(
-                what, "And each setting, such as a rate, is a scalar."
-            )
-        formula(*parts, grad, *(number[()] for number in numbers), **attrs)
-        for value, part in zip(values, parts, strict=True) if is_sparse else ():
+    def dense(*inputs: Any, **attrs: Any) -> Any:
+        values = [slot.writable() for slot in inputs[:count]]
+        _apply(formula, values, inputs[count], inputs[count + 1 :], attrs)
+        return inputs[0] if isinstance(inputs[0], RefSlot) else ()
+
+    def sparse(*inputs: Any, **attrs: Any) -> Any:
+        values = [slot.writable() for slot in inputs[:count]]
+        grad, rows, *numbers = inputs[count:]
+        parts = [_rows_of(value, rows) for value in values]
+        _apply(formula, parts, grad, numbers, attrs)
+        for value, part in zip(values, parts, strict=True):
             value[rows] = part
-        return variables[0] if isinstance(variables[0], RefSlot) else ()
+        return inputs[0] if isinstance(inputs[0], RefSlot) else ()
 
-    def declared(prefix: str, mark: str, infer: Any, effect: Effect) -> OpType:
-        takes = " ".join([*(mark + x for x in written), "grad rows", settings])
-        sentence = f"moves {{0}} by {does}, given the gradient {{{len(written)}}}."
+    def declared(prefix: str, gradient: str, kernel: Callable[..., Any]) -> OpType:
+        is_resource = prefix.startswith("Resource")
         return OpType(
-            f"{prefix}{name}",
-            takes,
-            infer,
+            f"{prefix}Apply{name}",
+            " ".join([*(x if is_resource else f"&{x}" for x in written), gradient, settings]),
+            no_outputs if is_resource else lambda ref, *_, **__: Spec(ref.dtype, ref.shape),
             kernel,
-            effect,
-            sentence,
+            Effect.MUTATES if is_resource else Effect.OVERWRITES,
+            f"moves {{0}} by {does}, given the gradient {{{count}}}.",
             Role.WRITE,
-            written=len(written),
+            written=count,
         )
 
     return Update(
-        declared("Apply", "&", lambda ref, *_, **__: Spec(ref.dtype, ref.shape), Effect.OVERWRITES),
-        declared("ResourceApply", "", no_outputs, Effect.MUTATES),
+        declared("", "grad", dense),
+        declared("Resource", "grad", dense),
+        declared("Sparse", "grad indices", sparse),
+        declared("ResourceSparse", "grad indices", sparse),
     )
+
+
+def _apply(
+    formula: Formula, values: list[Value], grad: Value, settings: Sequence[Value], attrs: Any
+) -> None:
+    numbers = [setting[()] for setting in settings if not setting.ndim]
+    if values[0].shape != grad.shape or len(numbers) < len(settings):
+        what = f"var and grad do not have the same shape: {values[0].shape} {grad.shape}"
+        raise InvalidArgumentError.saying(what, "And each setting, such as a rate, is a scalar.")
+    formula(*values, grad, *numbers, **attrs)
 
 
 def _rows_of(value: Value, rows: Value) -> Value:
@@ -121,7 +132,7 @@ def _adam(
     power2: Any,
 ) -> None:
     """Written with one array of scratch space, since this is where training spends its time."""
-    scratch = np.subtract(grad, mean, out=np.empty_like(var))
+    scratch = np.asarray(grad - mean)
     scratch *= 1 - beta1
     mean += scratch
     np.square(grad, out=scratch)
@@ -131,7 +142,7 @@ def _adam(
     np.sqrt(squares, out=scratch)
     scratch += epsilon
     np.divide(mean, scratch, out=scratch)
-    scratch *= rate * np.sqrt(1 - power2) / (1 - power1)
+    scratch *= rate * (1 - power2) ** 0.5 / (1 - power1)
     var -= scratch
 
 

@@ -32,7 +32,7 @@ from minigraph.values.queues import (
 def _queue(name: str, queue_class: type[Queue]) -> OpType:
     def open_queue(context: KernelContext, shared_name: str | None, **attrs: Any) -> Queue:
         key = shared_name or context.name
-        queue = context.state.open(key, lambda: _make(context, queue_class, key, **attrs))
+        queue = context.state.open(key, lambda _: _make(context, queue_class, key, **attrs))
         if queue.dtypes != attrs["dtypes"]:
             raise InvalidArgumentError.saying(
                 f"Shared queue '{key}' has component types {_spelled(queue.dtypes)} "

@@ -45,7 +45,7 @@ def _random(
     def kernel(
         context: KernelContext, *values: Value, seed: tuple[int, int] | None, **attrs: Any
     ) -> Any:
-        stream = context.state.open(context.name, lambda: Stream(context.name))
+        stream = context.state.open(context.name, Stream)
         return draw(stream.generator(context, seed), *values, **attrs)
 
     sentence = f"{does}, anew in each run: {{out}}."

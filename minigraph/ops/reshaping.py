@@ -113,6 +113,11 @@ def _expanded(shape: Shape, dim: Spec) -> Shape:
     return (*shape[:at], 1, *shape[at:])
 
 
+def _expand_dims(x: Value, dim: Value) -> Value:
+    at = axes.place(dim.item(), x.ndim + 1)
+    return x.reshape(*x.shape[:at], 1, *x.shape[at:])
+
+
 RESHAPE = _regrouping("Reshape", "tensor shape:index", _reshaped, _reshape, "regroups {0}")
 SQUEEZE = _regrouping(
     "Squeeze", "input", _squeezed, lambda x, axis: x.squeeze(axis or None), "drops axes of size 1"
@@ -121,7 +126,7 @@ EXPAND_DIMS = _regrouping(
     "ExpandDims",
     "input dim:index",
     _expanded,
-    lambda x, dim: np.expand_dims(x, dim.item()),
+    _expand_dims,
     "adds an axis of size 1",
 )
 

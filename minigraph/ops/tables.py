@@ -75,7 +75,7 @@ def _export(table: Table, types: tuple[dtypes.DType, dtypes.DType]) -> list[Valu
 
 
 def _open(context: KernelContext, is_mutable: bool) -> Table:
-    return context.state.open(context.name, lambda: Table(context.name, is_mutable))
+    return context.state.open(context.name, lambda name: Table(name, is_mutable))
 
 
 def _write(name: str, takes: str, kernel: Any, sentence: str) -> OpType:

@@ -8,7 +8,7 @@ from minigraph.ops import axes
 from minigraph.ops.filling import zero_of
 from minigraph.ops.op_def import Effect, OpType, Spec
 from minigraph.values import shapes
-from minigraph.values.buffers import Value, allocate
+from minigraph.values.buffers import Value
 from minigraph.values.errors import teaching
 from minigraph.values.shapes import brackets
 
@@ -50,7 +50,7 @@ def _broadcast_rule(x: Spec, shape: Spec) -> Spec:
 
 def _broadcast_to(x: Value, shape: Value) -> Value:
     target = tuple(shape.tolist())
-    return x if x.shape == target else allocate(np.broadcast_to(x, target))
+    return x if x.shape == target else np.full(target, x)
 
 
 BROADCAST_TO = OpType(

@@ -20,8 +20,8 @@ from minigraph.values.slots import INITIALIZE_IT, RefSlot, ResourceSlot, Slot
 
 
 def _opening(slot_class: type[RefSlot | ResourceSlot]) -> Any:
-    def open_slot(context: KernelContext, **_: Any) -> Slot:
-        return context.state.open(context.name, lambda: slot_class(context.name))
+    def open_slot(context: KernelContext, dtype: Any, shape: Any) -> Slot:
+        return context.state.open(context.name, slot_class)
 
     return open_slot
 
@@ -107,12 +107,12 @@ def in_place(name: str, write: Write) -> OpType:
     )
 
 
-def _count_up_to(slot: Slot, limit: int) -> Value:
+def _count_up_to(slot: Slot, limit: int, **_: Any) -> Value:
     before = allocate(slot.read())
     if before >= limit:
         advice = "The counter has used up its turns. In an input pipeline, the last epoch is over."
         raise OutOfRangeError.saying(f"Reached limit of {limit}", advice)
-    slot.read()[...] += 1
+    slot.writable()[...] += 1
     return before
 
 
@@ -171,16 +171,11 @@ ASSIGN_VARIABLE = OpType(
 )
 
 
-def _count_up_on_a_copy(slot: ResourceSlot, limit: int, **_: Any) -> Value:
-    slot.value = allocate(slot.read())
-    return _count_up_to(slot, limit)
-
-
 RESOURCE_COUNT_UP_TO = OpType(
     "ResourceCountUpTo",
     takes="resource",
     infer=lambda _, limit, dtype: Spec(dtype, ()),
-    kernel=_count_up_on_a_copy,
+    kernel=_count_up_to,
     effect=Effect.MUTATES,
     sentence="adds 1 to the variable on a new buffer, and gives what it was: {out}.",
     role=Role.WRITE,
@@ -193,8 +188,7 @@ def on_a_copy(name: str, write: Write) -> OpType:
     def kernel(slot: ResourceSlot, *values: Value, **attrs: Any) -> tuple[()]:
         if slot.value is None:
             raise NotFoundError.saying(f"Resource {slot.name} does not exist.", INITIALIZE_IT)
-        slot.value = allocate(slot.value)
-        write.apply(slot.value, *values, **attrs)
+        write.apply(slot.writable(), *values, **attrs)
         return ()
 
     return OpType(

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from minigraph.values.buffers import Value
 
@@ -39,11 +39,11 @@ class State:
         self.runs_begun = 0
         self.default_seed = default_seed
 
-    def open(self, name: str, make: Callable[[], AnyResource]) -> AnyResource:
+    def open(self, name: str, make: Callable[[str], AnyResource]) -> AnyResource:
         """The resource of this name, which is made the first time that it is asked for."""
         if name not in self.resources:
-            self.resources[name] = make()
-        return cast(AnyResource, self.resources[name])
+            self.resources[name] = make(name)
+        return self.resources[name]  # type: ignore[return-value]
 
     def seed_for(self, name: str, seed: tuple[int, int] | None) -> int:
         """Where the random stream of the op with this name and this `seed` attribute starts."""

@@ -25,6 +25,10 @@ class Slot(Resource):
             raise FailedPreconditionError.saying(self._complaint(), INITIALIZE_IT)
         return self.value
 
+    def writable(self) -> Value:
+        """The array into which an update is to be written."""
+        return self.read()
+
     def held(self) -> Iterator[Value]:
         if self.value is not None:
             yield self.value
@@ -58,6 +62,10 @@ class RefSlot(Slot):
 
 class ResourceSlot(Slot):
     """A resource variable never writes into a buffer. Each update gives it another."""
+
+    def writable(self) -> Value:
+        self.value = allocate(self.read())
+        return self.value
 
     def save(self) -> tuple[Any, ...]:
         return (self.value,)

@@ -63,17 +63,18 @@ class _Remembering(Optimizer):
 
     def _move(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
         slots = [self._slots[name][variable] for name in self._slot_starts]
-        rows: Any = []
-        if is_sparse := isinstance(grad, IndexedSlices):
-            # Only the rows that were gathered move, and only their slots change.
-            rows, places = unique(grad.indices)
-            grad = unsorted_segment_sum(grad.values, places, size(rows))
         is_resource = isinstance(variable, ResourceVariable)
-        kind = self._kinds.for_resources if is_resource else self._kinds.for_refs
+        if isinstance(grad, IndexedSlices):
+            # Only the rows that were gathered move, and only their slots change.
+            kind = self._kinds.sparse_for_resources if is_resource else self._kinds.sparse_for_refs
+            rows, places = unique(grad.indices)
+            gradient = [unsorted_segment_sum(grad.values, places, size(rows)), rows]
+        else:
+            kind = self._kinds.for_resources if is_resource else self._kinds.for_refs
+            gradient = [convert_to_tensor(grad, variable.dtype)]
         settings = [cast(x, variable.dtype) for x in (*self._converted, *self._powers)]
-        grad = convert_to_tensor(grad, variable.dtype)
-        inputs = [*(x._storage for x in (variable, *slots)), grad, rows, rate, *settings]
-        return [build_op(kind, *inputs, is_sparse=is_sparse, **self._attrs)]
+        storage = [x._storage for x in (variable, *slots)]
+        return [build_op(kind, *storage, *gradient, rate, *settings, **self._attrs)]
 
 
 class MomentumOptimizer(_Remembering):
