@@ -96,10 +96,10 @@ CROSS_ENTROPY = OpType(
 )
 
 
-def _sparse_rule(logits: Spec, labels: Spec) -> Spec:
+def _sparse_rule(logits: Spec, labels: Spec) -> tuple[Spec, Spec]:
     rows = None if logits.shape is None else logits.shape[:-1]
     if shapes.compatible(rows, labels.shape):
-        return Spec(logits.dtype.base_dtype, shapes.merge(rows, labels.shape))
+        return Spec(logits.dtype.base_dtype, shapes.merge(rows, labels.shape)), like_first(logits)
     given, scores = labels.shape or (), logits.shape or ()
     if len(given) != len(scores) - 1:
         what = (
@@ -115,20 +115,24 @@ def _sparse_rule(logits: Spec, labels: Spec) -> Spec:
     raise ValueError(teaching(what, "These labels are class numbers: one for each row of scores."))
 
 
-def _sparse_cross_entropy(logits: Value, labels: Value) -> Any:
-    classes = logits.shape[-1]
-    outside = labels[(labels < 0) | (labels >= classes)]
-    if outside.size:
+def _sparse_cross_entropy(logits: Value, labels: Value) -> tuple[Value, Value]:
+    """The losses, and their slopes: each class's probability, less 1 for the right class."""
+    classes, precision = logits.shape[-1], np.promote_types(logits.dtype, np.float32)
+    # A row for each class, because NumPy folds a few long rows faster than many short ones.
+    scores = logits.reshape(labels.size, classes).T.astype(precision, "C")
+    try:
+        right = np.ravel_multi_index((labels.ravel(), np.arange(labels.size)), scores.shape)
+    except ValueError:
+        outside = labels[(labels < 0) | (labels >= classes)]
         what = f"Received a label value of {outside[0]} which is outside the valid range of"
         advice = "Classes count from 0, and each needs a column of scores."
-        raise InvalidArgumentError.saying(f"{what} [0, {classes}).", advice)
-    rows = _log_softmax(logits).reshape(labels.size, classes)
-    return -rows[np.arange(labels.size), labels.ravel()].reshape(labels.shape)
-
-
-def _sparse_cross_entropy_grad(logits: Value, labels: Value, grad: Value) -> Any:
-    is_wanted = labels[..., None] == np.arange(logits.shape[-1])
-    return grad[..., None] * (_softmax(logits, -1) - is_wanted)
+        raise InvalidArgumentError.saying(f"{what} [0, {classes}).", advice) from None
+    scores -= np.maximum.reduce(scores, initial=-np.inf)
+    odds = np.exp(scores)
+    totals = np.add.reduce(odds)
+    losses, slopes = np.log(totals) - scores.ravel()[right], odds / totals
+    slopes.ravel()[right] -= 1
+    return losses.reshape(labels.shape), slopes.T.reshape(logits.shape)
 
 
 SPARSE_CROSS_ENTROPY = OpType(
@@ -140,14 +144,6 @@ SPARSE_CROSS_ENTROPY = OpType(
     sentence=_SCORES_THE_GUESS,
     allows=FLOATS,
     recheck=True,
-)
-SPARSE_CROSS_ENTROPY_GRAD = OpType(
-    "SparseSoftmaxCrossEntropyGrad",
-    takes="features:T labels:index grad:T",
-    infer=like_first,
-    kernel=_sparse_cross_entropy_grad,
-    effect=Effect.ALLOCATES,
-    sentence="gives each score its probability, less 1 for the right class, times {2}: {out}.",
 )
 RELU_GRAD = OpType(
     "ReluGrad",

@@ -55,9 +55,9 @@ def _reduction(name: str, fold: Fold, does: str, allows: tuple[DType, ...] = NUM
 
 def _mean(x: Value, places: tuple[int, ...]) -> Any:
     """The mean of integers is an integer, rounded towards zero."""
-    count = math.prod(x.shape[at] for at in places)
+    count = math.prod([x.shape[at] for at in places])
     if x.dtype.kind not in "iu":
-        return x.sum(places, np.result_type(x, np.float32)) / count
+        return np.add.reduce(x, places, np.promote_types(x.dtype, np.float32)) / count
     total = x.sum(places)
     return np.sign(total) * (np.abs(total) // max(count, 1))
 
@@ -69,7 +69,7 @@ def _extreme(dtype: np.dtype[Any], highest: bool) -> Any:
     return np.iinfo(dtype).max if highest else np.iinfo(dtype).min
 
 
-SUM = _reduction("Sum", lambda x, at: x.sum(at, x.dtype), "adds up {0}")
+SUM = _reduction("Sum", lambda x, at: np.add.reduce(x, at, x.dtype), "adds up {0}")
 PROD = _reduction("Prod", lambda x, at: x.prod(at, x.dtype), "multiplies the elements of {0}")
 MEAN = _reduction("Mean", _mean, "averages {0}")
 MAX = _reduction(
@@ -80,6 +80,22 @@ MIN = _reduction(
 )
 ALL = _reduction("All", np.all, "asks whether all of {0} hold", (dtypes.bool_,))
 ANY = _reduction("Any", np.any, "asks whether any of {0} holds", (dtypes.bool_,))
+
+
+def _mean_grad(grad: Value, shape: Value, indices: Value) -> Value:
+    sizes = tuple(shape.tolist())
+    places, lined_up = _layout(sizes, True, *indices.ravel().tolist())
+    return np.full(sizes, grad.reshape(lined_up) / math.prod([sizes[at] for at in places]))
+
+
+MEAN_GRAD = OpType(
+    "MeanGrad",
+    takes="gradient shape:index reduction_indices:index",
+    infer=lambda grad, shape, _: Spec(grad.dtype.base_dtype, shape.as_shape()),
+    kernel=_mean_grad,
+    effect=Effect.ALLOCATES,
+    sentence="shares the gradient {0} evenly among the elements that were averaged: {out}.",
+)
 
 # TensorFlow spends seven ops on this, in the gradient of each reduction.
 REDUCED_SHAPE = OpType(

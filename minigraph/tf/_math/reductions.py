@@ -12,12 +12,11 @@ from minigraph.tf._array.broadcasting import broadcast_to
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import zeros, zeros_like
 from minigraph.tf._array.logic import equal, is_finite, not_equal, where
-from minigraph.tf._array.shapes import rank, reshape, shape, size
+from minigraph.tf._array.shapes import rank, reshape, shape
 from minigraph.tf._core.building import build, either, name_scope
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.passing import stop_gradient
 from minigraph.tf._core.sources import constant, convert_to_tensor
-from minigraph.tf._math.binary import maximum
 from minigraph.tf._math.unary import exp, log, sqrt, square
 from minigraph.values import dtypes
 
@@ -89,10 +88,14 @@ def _sum_back(op: Operation, grad: Tensor) -> list[Tensor]:
 
 @gradient_of(ops.MEAN)
 def _mean_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    count = size(op.inputs[0])
-    if op.outputs[0].spec.shape != ():
-        count //= maximum(size(op.outputs[0]), 1)
-    return [_sum_back(op, grad)[0] / cast(count, grad.dtype)]
+    x, axes = op.inputs
+    return [build(ops.MEAN_GRAD, grad, shape(x), axes)]
+
+
+@gradient_of(ops.MEAN_GRAD)
+def _mean_back_again(op: Operation, grad: Tensor) -> list[Tensor]:
+    first, _, axes = op.inputs
+    return [reshape(reduce_mean(grad, axes), shape(first))]
 
 
 @gradient_of(ops.MAX, ops.MIN)

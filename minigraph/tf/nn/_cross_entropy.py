@@ -4,6 +4,7 @@ from typing import Any
 
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.ops import nn as ops
+from minigraph.ops.filling import ZEROS_LIKE
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
@@ -76,19 +77,12 @@ def sparse_softmax_cross_entropy_with_logits(
 
 
 @gradient_of(ops.SPARSE_CROSS_ENTROPY)
-def _sparse_cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    logits, labels = op.inputs
-    with op.graph.control_dependencies([op]):
-        return [build(ops.SPARSE_CROSS_ENTROPY_GRAD, logits, labels, grad)]
-
-
-@gradient_of(ops.SPARSE_CROSS_ENTROPY_GRAD)
-def _sparse_cross_entropy_back_again(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    logits, labels, first = op.inputs
-    odds = softmax(logits)
-    by_logits = first[..., None] * odds * (grad - reduce_sum(grad * odds, -1, keepdims=True))
-    unweighted = build(ops.SPARSE_CROSS_ENTROPY_GRAD, logits, labels, ones_like(first))
-    return [by_logits, None, reduce_sum(grad * unweighted, -1)]
+def _sparse_cross_entropy_back(op: Operation, grad: Tensor, of_slopes: Tensor) -> list[Tensor]:
+    through_losses = expand_dims(grad, -1) * op.outputs[1]
+    if of_slopes.op.kind is ZEROS_LIKE:  # only a second derivative goes through the slopes
+        return [through_losses]
+    odds = softmax(op.inputs[0])
+    return [through_losses + odds * (of_slopes - reduce_sum(of_slopes * odds, -1, keepdims=True))]
 
 
 def sigmoid_cross_entropy_with_logits(
