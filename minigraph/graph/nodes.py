@@ -54,7 +54,7 @@ class Operation(Permanent):
         self.name = name
         self.number: int = graph.version  # how many ops were built before it
         self.inputs = list(inputs)
-        self.control_inputs: list[Operation] = []
+        self._control_inputs: list[Operation] = []
         self.attrs = attrs
         self.origin = origin
         self.context: Context | None = None  # the loop or branch in which its outputs live
@@ -63,6 +63,15 @@ class Operation(Permanent):
         self.forward: Operation | None = None  # the op whose gradient it helps to compute
         self.gradient: Any = None  # a rule, or a rule's name, that replaces its type's own
         self.outputs = [Tensor(self, index, spec) for index, spec in enumerate(specs)]
+
+    @property
+    def control_inputs(self) -> list[Operation]:
+        """One list for the op's whole life, so that a plan which holds it can see it change."""
+        return self._control_inputs
+
+    @control_inputs.setter
+    def control_inputs(self, ops: list[Operation]) -> None:
+        self._control_inputs[:] = ops
 
     @cached_property
     def compute(self) -> evaluation.Compute:
@@ -77,7 +86,7 @@ class Operation(Permanent):
     @property
     def sources(self) -> list[Operation]:
         """The ops that it waits for, along data edges and control edges."""
-        return [tensor.op for tensor in self.inputs] + self.control_inputs
+        return [tensor.op for tensor in self.inputs] + self._control_inputs
 
     @property
     def whereabouts(self) -> str:

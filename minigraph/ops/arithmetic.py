@@ -121,7 +121,9 @@ def _matmul_rule(a: Spec, b: Spec, transpose_a: bool = False, transpose_b: bool 
 
 
 def _matmul(a: Value, b: Value, transpose_a: bool = False, transpose_b: bool = False) -> Any:
-    return (a.mT if transpose_a else a) @ (b.mT if transpose_b else b)
+    left, right = a.mT if transpose_a else a, b.mT if transpose_b else b
+    # dot is the quicker, but it has no batches, and takes a lone zero times infinity to be zero.
+    return left.dot(right) if a.ndim == b.ndim == 2 and a.size > 1 < b.size else left @ right
 
 
 MAT_MUL = OpType(

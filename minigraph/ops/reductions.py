@@ -47,7 +47,8 @@ def _reduction_rule(x: Spec, indices: Spec, keep_dims: bool) -> Spec:
 def _reduction(name: str, fold: Fold, does: str, allows: tuple[DType, ...] = NUMBERS) -> OpType:
     def kernel(x: Value, indices: Value, keep_dims: bool) -> Value:
         places, shape = _layout(x.shape, keep_dims, *indices.ravel().tolist())
-        return (np.asarray(fold(x, places)) if places else x).reshape(shape)
+        folded: Value = np.asarray(fold(x, places)) if places else x
+        return folded if folded.shape == shape else folded.reshape(shape)
 
     takes, sentence = "input:T reduction_indices:index", f"{does}, giving {{out}}."
     return OpType(name, takes, _reduction_rule, kernel, Effect.MAY_SHARE, sentence, allows=allows)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 
 from minigraph.graph.nodes import Element, Operation, Tensor
 from minigraph.graph.rewriting import RewrittenGraph
@@ -17,7 +16,6 @@ from minigraph.values.errors import InvalidArgumentError
 from minigraph.values.permanent import Permanent
 
 CONTROL = -1  # in place of an output's or an input's number: the edge carries no value
-_EDGES = attrgetter("inputs", "control_inputs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,12 +77,13 @@ class Plan(Permanent):
         self.roots = [node for node in self.ops.values() if not node.expects]
         self.has_run = False
         self.optimized: dict[int | None, tuple[RewrittenGraph, Plan] | None] = {}  # by fuel
-        self._wiring = [(op.inputs.copy(), op.control_inputs.copy()) for op in self.ops]
+        self._control_inputs = [op.control_inputs for op in self.ops]
+        self._as_planned = [ops.copy() for ops in self._control_inputs]
 
     @property
     def is_stale(self) -> bool:
-        """Whether an edge has been added to the graph by hand, or taken out, since it was made."""
-        return list(map(_EDGES, self.ops)) != self._wiring
+        """Whether a control edge has been added by hand, or taken out, since it was made."""
+        return self._control_inputs != self._as_planned
 
     def _connect(self, node: Node, inputs: list[Tensor], after: list[Operation]) -> None:
         is_merge = node.flow is Flow.MERGE
