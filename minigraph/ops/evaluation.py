@@ -60,15 +60,18 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
         fixed = _several(kernel())
         return lambda _: fixed
     if kind.effect not in (Effect.ALLOCATES, Effect.MAY_SHARE):
-        return lambda tokens: out if isinstance(out := kernel(*tokens), _SEVERAL) else (out,)
+        return lambda tokens: _several(kernel(*tokens))
 
     place = allocate if kind.effect is Effect.ALLOCATES else share_if_in_order
     types = [spec.dtype.numpy for spec in outputs]
 
     def compute(values: Sequence[Any]) -> Sequence[Token]:
         result = kernel(*values)
-        if type(result) is np.ndarray and result.base is None and id(result) not in map(id, values):
-            return (np.asarray(result, types[0], "C"),)  # the kernel allocated it
+        is_new = type(result) is np.ndarray and result.base is None
+        for value in values:
+            is_new = is_new and value is not result
+        if is_new:
+            return (np.asarray(result, types[0], "C"),)
         if isinstance(result, _SEVERAL):
             return list(map(place, result, types))
         return (place(result, types[0]),)

@@ -20,7 +20,7 @@ from minigraph.values.slots import INITIALIZE_IT, RefSlot, ResourceSlot, Slot
 
 
 def _opening(slot_class: type[RefSlot | ResourceSlot]) -> Any:
-    def open_slot(context: KernelContext, dtype: Any, shape: Any) -> Slot:
+    def open_slot(context: KernelContext, **_: Any) -> Slot:
         return context.state.open(context.name, slot_class)
 
     return open_slot

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.evaluation import diagnose
-from minigraph.ops.op_def import Flow, MustWait
+from minigraph.ops.op_def import Flow, MustWait, Role
 from minigraph.runtime.frames import Frame, Iteration, Step, Task
 from minigraph.runtime.kernel_context import Environment, KernelContext, Ticket
 from minigraph.runtime.plan import CONTROL, Node, Plan
@@ -25,6 +25,7 @@ from minigraph.values.resources import Resource, State, Token
 from minigraph.values.slots import RefSlot
 
 MERGE, ENTER, NEXT, EXIT = Flow.MERGE, Flow.ENTER, Flow.NEXT, Flow.EXIT
+VARIABLE = Role.VARIABLE
 
 
 class Execution:
@@ -83,6 +84,8 @@ class Execution:
 
     def _compute(self, task: Task) -> Sequence[Token]:
         node, kind = task.node, task.node.kind
+        if kind.role is VARIABLE and node.name in self.state.resources:
+            return (self.state.resources[node.name],)  # only its first firing has work to do
         if task.answer is not None:
             if isinstance(task.answer, OpError):
                 raise task.answer

@@ -108,6 +108,7 @@ class Tape:
         self._sessions: dict[State, int] = {}
         self._followed: set[State] = set()
         self._open: dict[Execution, Run] = {}
+        self._latest_steps: tuple[Step, ...] = ()  # runs that repeat them share one copy
         self._latest_unkept: Run | None = None
 
     def observe(self, until: ExitStack) -> None:
@@ -147,7 +148,8 @@ class Tape:
     def note(self, execution: Execution, steps: Sequence[Step]) -> None:
         if not self.stopped and (run := self._open.get(execution)):
             kept = tuple(steps[: MAX_STEPS - self.steps])
-            self.events.append(Steps(run, kept))
+            self._latest_steps = self._latest_steps if kept == self._latest_steps else kept
+            self.events.append(Steps(run, self._latest_steps))
             self.steps += len(kept)
             if self.steps >= MAX_STEPS:
                 self.stopped = f"Recording stopped after {MAX_STEPS:,} steps; the program went on."

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from minigraph.values.buffers import Value
 
@@ -43,7 +43,7 @@ class State:
         """The resource of this name, which is made the first time that it is asked for."""
         if name not in self.resources:
             self.resources[name] = make(name)
-        return self.resources[name]  # type: ignore[return-value]
+        return cast(AnyResource, self.resources[name])
 
     def seed_for(self, name: str, seed: tuple[int, int] | None) -> int:
         """Where the random stream of the op with this name and this `seed` attribute starts."""

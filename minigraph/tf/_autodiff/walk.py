@@ -121,8 +121,9 @@ class Walk:
             return
         rule = own_rule(op) or _rule_for(op)
         with self._as_gradient_of(op, op.name):
+            before = op.graph.version
             results = rule(op, *(grads if rule is unchanged else map(_dense, op.outputs, grads)))
-            if self.gated and sum(result is not None for result in results) > 1:
+            if self.gated and _could_race(results, grads, op.graph.built_since(before)):
                 results = control_edges.tuple(results)
         for tensor, result in zip(self._inputs_of(op), results, strict=False):
             if result is not None:
@@ -135,6 +136,17 @@ class Walk:
             yield
         for built in op.graph.built_since(before):
             built.forward = built.forward or op
+
+
+def _could_race(results: Sequence[Any], grads: Sequence[Any], built: list[Operation]) -> bool:
+    """Whether one result could be used to change what another has still to read.
+
+    Not if they are made from the incoming gradients alone, as an addition's are.
+    """
+    made = [getattr(result, "op", None) for result in results if result is not None]
+    sources = {*made, *(source for op in built for source in op.sources)}
+    own = {*built, *(grad.op for grad in grads if grad is not None)}
+    return len(made) > 1 and (any(op.stateful for op in built) or not sources <= own)
 
 
 def _dense(output: Tensor, grad: Gradient | None) -> Tensor | None:
