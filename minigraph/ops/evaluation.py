@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.ops.op_def import Effect, OpType, Role, Spec, first_input, like_first, no_outputs
+from minigraph.ops.op_def import Effect, OpType, Role, Spec, first_input, no_outputs
 from minigraph.values import dtypes, shapes
 from minigraph.values.buffers import MAX_ELEMENTS, Value, allocate, check_size, share_if_in_order
 from minigraph.values.errors import (
@@ -76,9 +76,10 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
             return list(map(place, result, types))
         return (place(result, types[0]),)
 
-    may_grow = kind.infer is not like_first and not all(map(_is_modest, outputs))
-    may_misfit = kind.recheck and not all(map(_is_modest, inputs))
-    return _guarded(compute, kind, inputs, attrs) if may_grow or may_misfit else compute
+    may_misfit = kind.recheck and not all(map(_is_modest, (*inputs, *outputs)))
+    if may_misfit or not (all(map(_is_modest, outputs)) or _stays_modest(kind, inputs, attrs)):
+        return _guarded(compute, kind, inputs, attrs)
+    return compute
 
 
 def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
@@ -130,7 +131,8 @@ def _guarded(compute: Compute, kind: OpType, inputs: Sequence[Spec], attrs: Attr
         for at in may_spell:
             seen.append(values[at].size <= _LONGEST_CONSTANT and values[at].tobytes())
         if seen != passed:
-            if kind.recheck or not values or math.prod(x.size for x in values) > MAX_ELEMENTS:
+            at_most = math.prod(size or 1 for value in values for size in value.shape)
+            if kind.recheck or not values or at_most > MAX_ELEMENTS:
                 _check_against_rule(kind, values, attrs)
             passed = seen
         return compute(tokens)
@@ -151,6 +153,21 @@ def _check_against_rule(kind: OpType, values: Sequence[Any], attrs: Attrs) -> No
 
 def _is_modest(spec: Spec) -> bool:
     return shapes.is_known(spec.shape) and math.prod(spec.shape) <= MAX_ELEMENTS
+
+
+def _stays_modest(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> bool:
+    """Whether the outputs are within the limit even for the largest inputs that there can be."""
+    try:
+        return all(map(_is_modest, _apply_rule(kind, list(map(_largest, inputs)), attrs)))
+    except (OpError, ValueError):  # those do not fit each other, so they prove nothing
+        return False
+
+
+def _largest(spec: Spec) -> Spec:
+    if spec.shape is None or spec.dtype.is_integer:  # its length may be another tensor's rank
+        return spec
+    room = MAX_ELEMENTS // math.prod(filter(None, spec.shape))
+    return spec._replace(shape=tuple(room if size is None else size for size in spec.shape))
 
 
 def _may_be_a_shape(spec: Spec) -> bool:
