@@ -10,11 +10,12 @@ tagged (while, 0) and another tagged (while, 1). They never meet: each waits for
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Self
 
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.evaluation import diagnose
-from minigraph.ops.op_def import Flow, MustWait, Role
+from minigraph.ops.op_def import Flow, MustWait
 from minigraph.runtime.frames import Frame, Iteration, Step, Task
 from minigraph.runtime.kernel_context import Environment, KernelContext, Ticket
 from minigraph.runtime.plan import CONTROL, Node, Plan
@@ -25,28 +26,38 @@ from minigraph.values.resources import Resource, State, Token
 from minigraph.values.slots import RefSlot
 
 MERGE, ENTER, NEXT, EXIT = Flow.MERGE, Flow.ENTER, Flow.NEXT, Flow.EXIT
-VARIABLE = Role.VARIABLE
+Feeds = dict[Tensor, Value]
 
 
 class Execution:
     """One run of a plan, on a session's state."""
 
     def __init__(
-        self, plan: Plan, feeds: dict[Tensor, Value], state: State, environment: Environment
+        self,
+        plan: Plan,
+        feeds: Feeds,
+        state: State,
+        environment: Environment,
+        begin: Callable[[Self, Feeds], None] | None = None,
     ) -> None:
         self.plan = plan
         self.state = state
         self.environment = environment
         self.number = state.runs_begun = state.runs_begun + 1
         self.root = Iteration(None, tag=(), busy=1)  # a count too many, so that it never retires
-        self.ready = deque([Task(node, self.root, [feeds[x]]) for x, node in plan.feeds.items()])
-        self.ready += [Task(node, self.root, []) for node in plan.roots]
-        self.root.busy += len(self.ready)
+        self.ready: deque[Task] = deque()
         self.blocked: dict[Task, Queue] = {}
         self.fetched: dict[Node, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
         self.error: OpError | None = None  # the first
         self.steps: list[Step] = []  # the session's note of what it has fired in this turn
+        (begin or Execution.begin)(self, feeds)
+
+    def begin(self, feeds: Feeds) -> None:
+        """Make ready the feeds, and the ops that wait for nothing."""
+        self.ready += [Task(node, self.root, [feeds[x]]) for x, node in self.plan.feeds.items()]
+        self.ready += [Task(node, self.root, []) for node in self.plan.roots]
+        self.root.busy += len(self.ready)
 
     @property
     def finished(self) -> bool:
@@ -84,8 +95,6 @@ class Execution:
 
     def _compute(self, task: Task) -> Sequence[Token]:
         node, kind = task.node, task.node.kind
-        if kind.role is VARIABLE and node.name in self.state.resources:
-            return (self.state.resources[node.name],)  # only its first firing has work to do
         if task.answer is not None:
             if isinstance(task.answer, OpError):
                 raise task.answer
@@ -122,10 +131,11 @@ class Execution:
             elif is_dead and consumer.flow in (NEXT, EXIT):
                 continue  # a dead value starts no iteration, and leaves only when the frame ends
             else:
-                if consumer not in waiting:
+                if consumer in waiting:
+                    task = waiting[consumer]  # with its partners of the same iteration
+                else:
                     inputs: list[Token] = [None] * consumer.arity
-                    waiting[consumer] = Task(consumer, iteration, inputs, consumer.expects)
-                task = waiting[consumer]  # with its partners of the same iteration
+                    task = waiting[consumer] = Task(consumer, iteration, inputs, consumer.expects)
                 if is_dead:
                     task.dead = True
                 elif token is not None:

@@ -176,7 +176,7 @@ class Tape:
 
     def _thin_out(self, state: State, request: Request) -> None:
         """Called before a run, while the state is still as the run will find it."""
-        likeness = state, request.plan, *(value.shape for value in request.feeds.values())
+        likeness = state, request.plan, *[value.shape for value in request.feeds.values()]
         self._alike[likeness] += 1
         is_another_session = self.runs and self.runs[-1].session != self._sessions[state]
         if self._alike[likeness] <= FIRST_KEPT or self._open or is_another_session:
@@ -229,7 +229,7 @@ class Tape:
 
 
 def _size(values: Any) -> int:
-    return sum(x.nbytes for x in nest.flatten(values) if isinstance(x, np.ndarray))
+    return sum([x.nbytes for x in nest.flatten(values) if isinstance(x, np.ndarray)])
 
 
 def _keeps_a_variables_buffer(state: State) -> bool:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, Self
@@ -15,10 +16,13 @@ from minigraph.ops.op_def import Role
 from minigraph.runtime import deadlock, events
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.forking import fork
+from minigraph.runtime.head_start import HeadStart
 from minigraph.runtime.kernel_context import Call, Environment, Ticket
 from minigraph.runtime.options import ConfigProto, RunOptions
 from minigraph.runtime.partial_run import PartialRun
+from minigraph.runtime.plan import Plan
 from minigraph.runtime.request import Plans, Request
+from minigraph.runtime.schedules import oldest_first
 from minigraph.values.buffers import Value
 from minigraph.values.errors import (
     ACCIDENTS,
@@ -56,6 +60,7 @@ class Session:
         self._closed = False
         self._state = State(next(defaults.process.session_numbers))
         self._plans: Plans = {}
+        self._head_starts: dict[Plan, HeadStart] = defaultdict(HeadStart)
         self._under_way: dict[Execution, Request] = {}
         self._turn = threading.Condition()
         self._environment = _OutOfTurn(self._turn, self._state, self._under_way)
@@ -125,7 +130,7 @@ class Session:
         value, error = None, None
         with self._turn:
             events.turn_taken(self._state, self._under_way)
-            execution = Execution(request.plan, request.feeds, self._state, self._environment)
+            execution = self._begin(request)
             try:
                 self._under_way[execution] = request
                 events.run_began(execution, request)
@@ -144,6 +149,11 @@ class Session:
                 events.run_ended(execution, value, error)
                 if self._under_way:
                     self._turn.notify_all()
+
+    def _begin(self, request: Request) -> Execution:
+        is_default = events.schedules[-1] is oldest_first
+        begin = self._head_starts[request.plan].begin if is_default else None
+        return Execution(request.plan, request.feeds, self._state, self._environment, begin)
 
     def _drive(self, execution: Execution, deadline: float) -> None:
         while True:

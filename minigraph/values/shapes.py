@@ -26,7 +26,11 @@ def compatible(a: Shape, b: Shape) -> bool:
     """Could one value have both shapes?"""
     if a is None or b is None or a == b:
         return True
-    return len(a) == len(b) and all(m is None or n in (None, m) for m, n in zip(a, b, strict=True))
+    return len(a) == len(b) and all(map(_agree, a, b))
+
+
+def _agree(size: int | None, other: int | None) -> bool:
+    return size == other or size is None or other is None
 
 
 def merge(a: Shape, b: Shape) -> Shape:
