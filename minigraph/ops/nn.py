@@ -145,6 +145,14 @@ SPARSE_CROSS_ENTROPY = OpType(
     allows=FLOATS,
     recheck=True,
 )
+SPARSE_CROSS_ENTROPY_GRAD = OpType(
+    "SparseSoftmaxCrossEntropyGrad",
+    takes="slopes:T grad:T",
+    infer=like_first,
+    kernel=lambda slopes, grad: slopes * grad[..., None],
+    effect=Effect.ALLOCATES,
+    sentence="multiplies each row of the slopes {0} by its own gradient in {1}: {out}.",
+)
 RELU_GRAD = OpType(
     "ReluGrad",
     takes="features:T gradients:T",

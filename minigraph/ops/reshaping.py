@@ -113,11 +113,6 @@ def _expanded(shape: Shape, dim: Spec) -> Shape:
     return (*shape[:at], 1, *shape[at:])
 
 
-def _expand_dims(x: Value, dim: Value) -> Value:
-    at = axes.place(dim.item(), x.ndim + 1)
-    return x.reshape(*x.shape[:at], 1, *x.shape[at:])
-
-
 RESHAPE = _regrouping("Reshape", "tensor shape:index", _reshaped, _reshape, "regroups {0}")
 SQUEEZE = _regrouping(
     "Squeeze", "input", _squeezed, lambda x, axis: x.squeeze(axis or None), "drops axes of size 1"
@@ -126,7 +121,7 @@ EXPAND_DIMS = _regrouping(
     "ExpandDims",
     "input dim:index",
     _expanded,
-    _expand_dims,
+    lambda x, dim: np.expand_dims(x, dim.item()),
     "adds an axis of size 1",
 )
 

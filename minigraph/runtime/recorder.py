@@ -158,7 +158,7 @@ class Tape:
         for execution, run in list(self._open.items()):
             if execution.state is state and execution.number == ticket[0] and not self.stopped:
                 run.calls[ticket[1:]] = call
-                self._count([call.arguments, call.result])
+                self._count(nest.flatten(call))
 
     def abort(self, execution: Execution, error: OpError) -> None:
         if not self.stopped and (run := self._open.get(execution)):
@@ -170,9 +170,10 @@ class Tape:
         if error or len(self._open) > 1:
             self._stretch = None
         if run := self._open.pop(execution, None):
-            run.value = nest.map_leaves(copy.copy, value)  # the program may change its own
+            leaves = nest.flatten(value)
+            run.value = nest.pack(value, map(copy.copy, leaves))  # the program may change its own
             run.error = error
-            self._count([value, *run.request.feeds.values()])
+            self._count([*leaves, *run.request.feeds.values()])
 
     def _thin_out(self, state: State, request: Request) -> None:
         """Called before a run, while the state is still as the run will find it."""
@@ -195,10 +196,11 @@ class Tape:
             self.events.append(Snapshot(self._sessions[state], fork(state)[0], {}))
 
     def _drop(self, start: _Mark) -> None:
-        for run in self.runs[start.runs :]:
+        dropped = self.runs[start.runs :]
+        for run in dropped:
             run.is_skipped, run.calls, run.request.feeds = True, {}, {}
-            self.skipped += 1
-            self._skipped_bytes += _size(run.value)
+        self.skipped += len(dropped)
+        self._skipped_bytes += _size(nest.flatten([run.value for run in dropped]))
         if self._skipped_bytes > MAX_BYTES or self.skipped > MAX_STEPS:
             del self.runs[start.runs :]
         del self.events[start.events :]
@@ -221,15 +223,15 @@ class Tape:
         self.runs.append(run)
         return run
 
-    def _count(self, values: Any) -> None:
+    def _count(self, values: list[Any]) -> None:
         self._bytes += _size(values)
         if self._bytes > MAX_BYTES and not self.stopped:
             size = f"{MAX_BYTES >> 20} MiB of feeds and results"
             self.stopped = f"Recording stopped after {size}; the program went on."
 
 
-def _size(values: Any) -> int:
-    return sum([x.nbytes for x in nest.flatten(values) if isinstance(x, np.ndarray)])
+def _size(values: list[Any]) -> int:
+    return sum([x.nbytes for x in values if isinstance(x, np.ndarray)])
 
 
 def _keeps_a_variables_buffer(state: State) -> bool:

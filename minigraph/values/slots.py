@@ -25,9 +25,7 @@ class Slot(Resource):
             raise FailedPreconditionError.saying(self._complaint(), INITIALIZE_IT)
         return self.value
 
-    def writable(self) -> Value:
-        """The array into which an update is to be written."""
-        return self.read()
+    writable = read  # the array into which an update is to be written
 
     def held(self) -> Iterator[Value]:
         if self.value is not None:

@@ -78,11 +78,17 @@ def sparse_softmax_cross_entropy_with_logits(
 
 @gradient_of(ops.SPARSE_CROSS_ENTROPY)
 def _sparse_cross_entropy_back(op: Operation, grad: Tensor, of_slopes: Tensor) -> list[Tensor]:
-    through_losses = expand_dims(grad, -1) * op.outputs[1]
+    through_losses = build(ops.SPARSE_CROSS_ENTROPY_GRAD, op.outputs[1], grad)
     if of_slopes.op.kind is ZEROS_LIKE:  # only a second derivative goes through the slopes
         return [through_losses]
     odds = softmax(op.inputs[0])
     return [through_losses + odds * (of_slopes - reduce_sum(of_slopes * odds, -1, keepdims=True))]
+
+
+@gradient_of(ops.SPARSE_CROSS_ENTROPY_GRAD)
+def _sparse_cross_entropy_back_again(op: Operation, grad: Tensor) -> list[Tensor]:
+    slopes, first = op.inputs
+    return [build(op.kind, grad, first), reduce_sum(grad * slopes, -1)]
 
 
 def sigmoid_cross_entropy_with_logits(
