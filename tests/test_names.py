@@ -34,3 +34,18 @@ print(len(late), "train" in vars(tf))
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.splitlines() == ["['minigraph', 'numpy']", "0 True"]
+
+
+def test_gradients_of_tf_nn_are_known_before_it_is_used():
+    program = """
+from minigraph import tf
+
+x = tf.constant([-1.0, 2.0])
+with tf.get_default_graph().gradient_override_map({"Identity": "Relu"}):
+    y = tf.identity(x)
+print(tf.Session().run(tf.gradients(y, x))[0])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0. 1.]\n"
+    program = "from minigraph import tf; tf.RegisterGradient('Relu')"
+    refused = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    assert "Registering two gradient with name 'Relu'" in refused.stderr

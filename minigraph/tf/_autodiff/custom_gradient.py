@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 from minigraph.graph.graph import graph_of
@@ -23,7 +24,7 @@ _REGISTERED: dict[str, Function] = {}
 
 def RegisterGradient(op_type: str) -> Callable[[Function], Function]:
     """Name a rule for `gradient_override_map`. Naming it again replaces it, so a cell can rerun."""
-    if any(kind.name == op_type for kind in RULES):
+    if op_type in _built_in_rules():
         advice = "Choose a new name, and ask for it with graph.gradient_override_map."
         raise KeyError(f"Registering two gradient with name '{op_type}'! {advice}")
 
@@ -84,7 +85,7 @@ def own_rule(op: Operation) -> Rule | None:
     """The rule that the program chose for this op, if it chose one."""
     chosen = op.gradient or _REGISTERED.get(op.type)
     if isinstance(chosen, str):
-        by_name = {kind.name: rule for kind, rule in RULES.items()}
+        by_name = _built_in_rules()
         if chosen in by_name:
             return by_name[chosen]
         if chosen not in _REGISTERED:
@@ -92,6 +93,11 @@ def own_rule(op: Operation) -> Rule | None:
             raise LookupError(teaching(what, f'Define it with @tf.RegisterGradient("{chosen}").'))
         chosen = _REGISTERED[chosen]
     return None if chosen is None else _checked(chosen)
+
+
+def _built_in_rules() -> dict[str, Rule]:
+    import_module("minigraph.tf.nn")  # it has rules too, and is not loaded until it is used
+    return {kind.name: rule for kind, rule in RULES.items()}
 
 
 def _checked(function: Function) -> Rule:
