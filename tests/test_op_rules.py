@@ -209,3 +209,34 @@ def test_a_bad_feed_is_the_users_mistake_and_not_our_bug(function, x, y):
         fed = tf.placeholder(tf.float32), tf.placeholder(tf.int32)
         with pytest.raises(tf.errors.InvalidArgumentError):
             tf.Session().run(function(*fed), dict(zip(fed, [x, y], strict=True)))
+
+
+GROWING = {
+    "broadcasting": ([None, 1], [1, None], tf.add),
+    "widening": ([None, 1], [1, 10**6], tf.matmul),
+    "outer product": ([None, 1], [1, None], tf.matmul),
+    "product of nothing": ([None, 0], [0, None], tf.matmul),
+    "unknown ranks": (None, None, tf.matmul),
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_result_that_outgrows_its_fed_inputs_is_refused(session, name):
+    *declared, combine = GROWING[name]
+    inner = 0 if name == "product of nothing" else 1
+    a, b = (tf.placeholder(tf.float32, shape) for shape in declared)
+    result, row = combine(a, b), np.ones([inner, 10**6])
+    assert session.run(result, {a: np.ones([1, inner]), b: row}).shape == (1, 10**6)
+    with pytest.raises(tf.errors.ResourceExhaustedError, match="OOM when allocating"):
+        session.run(result, {a: row.T, b: row})
+
+
+def test_matmul_takes_a_lone_zero_times_infinity_to_be_nan(session):
+    assert np.isnan(session.run(tf.matmul([[np.inf], [np.inf]], [[0.0]]))).all()
+
+
+@pytest.mark.parametrize("shapes", [([2], [2, 2]), ([2, 2], [2]), ([], [1, 1])])
+def test_matmul_refuses_a_fed_vector(session, shapes):
+    a, b = tf.placeholder(tf.float32), tf.placeholder(tf.float32)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="rank 2"):
+        session.run(tf.matmul(a, b), dict(zip((a, b), map(np.ones, shapes), strict=True)))

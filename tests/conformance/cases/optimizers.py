@@ -219,3 +219,26 @@ def loss_that_the_gradient_does_not_need_is_old_or_new(tf):
     session = tf.Session()
     session.run(w.initializer)
     return session, [loss, step]
+
+
+@race(outcomes=1)
+def two_variables_that_are_added_move_by_the_same_old_gradient(tf):
+    """An addition's gradients read neither variable, so no update can come too early."""
+    rows, bias = tf.Variable([[1.0], [2.0]]), tf.Variable([4.0])
+    step = tf.train.GradientDescentOptimizer(0.125).minimize(tf.square(rows + bias))
+    with tf.control_dependencies([step]):
+        after = [rows.read_value() + 0, bias.read_value() + 0]
+    session = tf.Session()
+    session.run(tf.global_variables_initializer())
+    return session, after
+
+
+@race(outcomes=1)
+def the_gate_holds_for_a_gradient_that_nobody_asked_for(tf):
+    """The step waits for the data's gradient too, and so for the doubling that the loss needs."""
+    weight = tf.Variable(3.0)
+    loss = tf.constant(5.0) * (2 * weight)
+    step = tf.train.GradientDescentOptimizer(0.25).minimize(loss)
+    session = tf.Session()
+    session.run(weight.initializer)
+    return session, [loss, step]
