@@ -122,10 +122,11 @@ def _matmul_rule(a: Spec, b: Spec, transpose_a: bool = False, transpose_b: bool 
 
 def _matmul(a: Value, b: Value, transpose_a: bool = False, transpose_b: bool = False) -> Any:
     if a.ndim < 2 or b.ndim < 2:
-        raise ValueError("NumPy would take a vector, and the shape rule will say why we do not")
+        raise ValueError("not a matrix")  # NumPy would take a vector
     left, right = a.mT if transpose_a else a, b.mT if transpose_b else b
     # dot is the quicker, but it has no batches, and takes a lone zero times infinity to be zero.
-    return left.dot(right) if a.ndim == b.ndim == 2 and a.size > 1 < b.size else left @ right
+    is_plain = a.ndim == b.ndim == 2 and a.size > 1 and b.size > 1
+    return left.dot(right) if is_plain else left @ right
 
 
 MAT_MUL = OpType(

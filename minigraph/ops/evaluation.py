@@ -70,7 +70,7 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
         is_new = type(result) is np.ndarray and result.base is None
         for value in values:
             is_new = is_new and value is not result
-        if is_new:
+        if is_new:  # the kernel has allocated it, so it needs no copy
             return (np.asarray(result, types[0], "C"),)
         if isinstance(result, _SEVERAL):
             return list(map(place, result, types))

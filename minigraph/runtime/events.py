@@ -1,6 +1,6 @@
 """What every Session announces, and the two settings that an observer may impose on them all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 from weakref import ref
 
@@ -16,7 +16,7 @@ from minigraph.values.resources import State
 
 turn_taken = Event[[State, Mapping[Execution, Request]]]()  # with the runs that are under way
 run_began = Event[[Execution, Request]]()
-steps_taken = Event[[Execution, Sequence[Step]]]()
+steps_taken = Event[[Execution, tuple[Step, ...]]]()
 python_called = Event[[State, Ticket, Call]]()
 run_aborted = Event[[Execution, OpError]]()
 run_ended = Event[[Execution, Any, BaseException | None]]()  # with its value or its error

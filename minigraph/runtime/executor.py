@@ -103,14 +103,7 @@ class Execution:
             raise CancelledError.saying("The op was cancelled.", "Its run had already failed.")
         inputs = dereferenced(task) if node.derefs else task.inputs
         if kind.needs_context:
-            context = KernelContext(
-                self.number,
-                node.name,
-                task.iteration.tag,
-                self.state,
-                self.scratch,
-                self.environment,
-            )
+            context = KernelContext(*self.ticket(task), self.state, self.scratch, self.environment)
             return node.compute([context, *inputs])
         return node.compute(inputs)
 

@@ -10,38 +10,29 @@ from minigraph.graph.nodes import Tensor
 from minigraph.ops.op_def import Role
 from minigraph.ops.sources import FEED
 from minigraph.runtime.executor import Execution, Feeds
-from minigraph.runtime.frames import Step, Task
+from minigraph.runtime.frames import Task
 from minigraph.runtime.plan import Node
-from minigraph.values.resources import Token
 
 
 class HeadStart:
-    def __init__(self) -> None:
-        self._steps: list[Step] = []
-        self._tasks: list[tuple[Node, list[Token], int]] = []  # as Task takes them
-        self._gaps: list[tuple[int, int, Tensor]] = []  # the task and input for each feed
-
-    def begin(self, execution: Execution, feeds: Feeds) -> None:
-        (self._repeat if self._steps else self._learn)(execution, feeds)
-
-    def _learn(self, execution: Execution, feeds: Feeds) -> None:
-        execution.begin(feeds)
+    def __init__(self, execution: Execution, feeds: Feeds) -> None:
+        """Take the first steps of a new execution, and remember where they lead."""
         while execution.ready and _is_a_source(node := execution.ready[0].node):
             execution.step()
             execution.steps.append((node, execution.root.tag))
+        self._steps = execution.steps.copy()
         tasks = [*execution.ready, *execution.root.waiting.values()]
+        self._tasks = [(task.node, task.inputs.copy(), task.missing) for task in tasks]
+        self._gaps: list[tuple[int, int, Tensor]] = []  # the task and input that each feed fills
         fed = {id(value): tensor for tensor, value in feeds.items()}
-        self._tasks, self._gaps = [], []
-        for number, task in enumerate(tasks):
-            inputs = task.inputs.copy()
+        for number, (_, inputs, _) in enumerate(self._tasks):
             for place, token in enumerate(inputs):
                 if id(token) in fed:
                     self._gaps.append((number, place, fed[id(token)]))
                     inputs[place] = None
-            self._tasks.append((task.node, inputs, task.missing))
-        self._steps = execution.steps.copy()  # last, in case of an interrupt
 
-    def _repeat(self, execution: Execution, feeds: Feeds) -> None:
+    def begin(self, execution: Execution, feeds: Feeds) -> None:
+        """Begin a later execution where those steps would lead it."""
         root = execution.root
         tasks = [Task(node, root, inputs.copy(), missing) for node, inputs, missing in self._tasks]
         for number, place, tensor in self._gaps:

@@ -145,9 +145,9 @@ class Tape:
             if not self.stopped:
                 self.events.append(Begin(run))
 
-    def note(self, execution: Execution, steps: Sequence[Step]) -> None:
+    def note(self, execution: Execution, steps: tuple[Step, ...]) -> None:
         if not self.stopped and (run := self._open.get(execution)):
-            kept = tuple(steps[: MAX_STEPS - self.steps])
+            kept = steps[: MAX_STEPS - self.steps]
             self._latest_steps = self._latest_steps if kept == self._latest_steps else kept
             self.events.append(Steps(run, self._latest_steps))
             self.steps += len(kept)

@@ -3,7 +3,6 @@
 import math
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, Self
@@ -60,7 +59,7 @@ class Session:
         self._closed = False
         self._state = State(next(defaults.process.session_numbers))
         self._plans: Plans = {}
-        self._head_starts: dict[Plan, HeadStart] = defaultdict(HeadStart)
+        self._head_starts: dict[Plan, HeadStart] = {}
         self._under_way: dict[Execution, Request] = {}
         self._turn = threading.Condition()
         self._environment = _OutOfTurn(self._turn, self._state, self._under_way)
@@ -130,10 +129,15 @@ class Session:
         value, error = None, None
         with self._turn:
             events.turn_taken(self._state, self._under_way)
-            execution = self._begin(request)
+            plan, by_default = request.plan, events.schedules[-1] is oldest_first
+            head_start = self._head_starts.get(plan) if by_default else None
+            begin = head_start.begin if head_start else None
+            execution = Execution(plan, request.feeds, self._state, self._environment, begin)
             try:
                 self._under_way[execution] = request
                 events.run_began(execution, request)
+                if by_default and not head_start:
+                    self._head_starts[plan] = HeadStart(execution, request.feeds)
                 self._drive(execution, deadline)
                 value = request.result(execution)
                 return value
@@ -149,11 +153,6 @@ class Session:
                 events.run_ended(execution, value, error)
                 if self._under_way:
                     self._turn.notify_all()
-
-    def _begin(self, request: Request) -> Execution:
-        is_default = events.schedules[-1] is oldest_first
-        begin = self._head_starts[request.plan].begin if is_default else None
-        return Execution(request.plan, request.feeds, self._state, self._environment, begin)
 
     def _drive(self, execution: Execution, deadline: float) -> None:
         while True:
@@ -276,9 +275,9 @@ class _OutOfTurn(Environment):
 def _announce_steps(executions: Iterable[Execution]) -> None:
     """A turn's steps are announced together, and before any other thread takes one."""
     for execution in executions:
-        if execution.steps:
-            events.steps_taken(execution, execution.steps)
+        if steps := tuple(execution.steps):
             execution.steps.clear()
+            events.steps_taken(execution, steps)
 
 
 def _check_type(argument: str, given: object, kind: Any, described: str) -> None:

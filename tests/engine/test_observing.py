@@ -87,3 +87,12 @@ def test_a_pasted_program_keeps_the_frames_of_our_bug(monkeypatch):
 def test_no_name_makes_an_op_plumbing(name):
     picked = tf.identity(tf.placeholder(tf.float32), name=name)
     assert "picked" in repr(mg.draw(-picked))
+
+
+def test_control_inputs_that_are_replaced_by_hand_count_from_the_next_run():
+    v = tf.Variable(1)
+    doubled, write, session = v * 2, v.assign(10), tf.Session()
+    session.run(v.initializer)
+    assert session.run(doubled) == 2
+    doubled.op.control_inputs = [write.op]
+    assert session.run(doubled) == 20

@@ -99,7 +99,7 @@ class Rehearsal:
         with np.errstate(all="ignore"):
             outputs = self.execution.step(choice)
         environment.latest = {}
-        self._tape.note(self.execution, [(task.node, task.iteration.tag)])
+        self._tape.note(self.execution, ((task.node, task.iteration.tag),))
         return outputs
 
     def finish(self, error: OpError | None = None) -> None:
