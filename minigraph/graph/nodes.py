@@ -75,7 +75,7 @@ class Operation(Permanent):
 
     @cached_property
     def compute(self) -> evaluation.Compute:
-        inputs, outputs = ([t.spec for t in tensors] for tensors in (self.inputs, self.outputs))
+        inputs, outputs = [x.spec for x in self.inputs], [x.spec for x in self.outputs]
         return evaluation.bind(self.kind, inputs, outputs, self.attrs)
 
     @property

@@ -74,8 +74,13 @@ def _users_frame(frame: FrameType | None) -> FrameType | None:
 
 
 def _spot(frame: FrameType) -> Spot:
-    """Once Python has sped a function up, `f_lasti` can point past the instruction's start."""
-    code, offset = frame.f_code.co_code, frame.f_lasti
+    code = frame.f_code
+    return code, _start_of_instruction(code.co_code, frame.f_lasti)
+
+
+@lru_cache(maxsize=1024)
+def _start_of_instruction(code: bytes, offset: int) -> int:
+    """Once Python has sped a function up, `f_lasti` can point past it."""
     while code[offset] == _CACHE:
         offset -= 2
-    return frame.f_code, offset
+    return offset

@@ -163,24 +163,26 @@ class Wiring(Names):
             if block.built.isdisjoint(feeders):
                 waits_for += [other for other in block.waits_for if other not in feeders]
             block.built.add(op)
-        op.control_inputs = list(dict.fromkeys(waits_for))
+        if waits_for:
+            op.control_inputs = list(dict.fromkeys(waits_for))
 
     def _hang_inside(self, op: Operation, context: Context) -> None:
         """See that the op runs once each time that its context does, and at no other time."""
         outside = [c for c in op.control_inputs if context.loop not in (None, loop_of(c.context))]
-        op.control_inputs = [c for c in op.control_inputs if c not in outside]
+        for other in outside:
+            op.control_inputs.remove(other)
         if isinstance(context, Loop):
             if not op.control_inputs and all(map(_is_invariant, op.inputs)):
                 op.control_inputs.append(context.pivot)
             # A control edge cannot enter a loop, but an output can, and the op then waits for that.
-            with self.inside(context, blocks=()):
-                for other in outside:
-                    if other.outputs:
+            for other in outside:
+                if other.outputs:
+                    with self.inside(context, blocks=()):
                         stand_in = self.add_op(sources.IDENTITY, other.outputs[:1], "Identity", {})
-                        op.control_inputs.append(stand_in)
+                    op.control_inputs.append(stand_in)
         elif not op.inputs and not any(c.context is context for c in op.control_inputs):
             op.control_inputs.append(context.pivot)
-        if context.loop:
+        if context.loop and outside:
             context.loop.dropped += [c for c in outside if not c.outputs]
 
 

@@ -18,7 +18,7 @@ from minigraph.values.permanent import Permanent
 CONTROL = -1  # in place of an output's or an input's number: the edge carries no value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Edge:
     output: int
     consumer: Node

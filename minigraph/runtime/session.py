@@ -133,10 +133,11 @@ class Session:
             head_start = self._head_starts.get(plan) if by_default else None
             begin = head_start.begin if head_start else None
             execution = Execution(plan, request.feeds, self._state, self._environment, begin)
+            is_repeat = request.as_written.plan.has_run
             try:
                 self._under_way[execution] = request
                 events.run_began(execution, request)
-                if by_default and not head_start:
+                if by_default and is_repeat and not head_start:
                     self._head_starts[plan] = HeadStart(execution, request.feeds)
                 self._drive(execution, deadline)
                 value = request.result(execution)

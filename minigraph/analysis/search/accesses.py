@@ -23,7 +23,7 @@ PYTHON = ("Python", CONTENTS)
 Place = tuple[str, str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)  # never changed, but a frozen one is slow to make
 class Access:
     place: Place
     mode: Hashable  # accesses in one mode commute, unless it is WRITE; so adds have modes too

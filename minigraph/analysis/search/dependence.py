@@ -135,14 +135,22 @@ class _Ancestry:
             self._up_to[tag] = _union([own, self._up_to.get(_earlier(tag, 1), 0)])
 
     def of(self, wanted: list[Instance]) -> list[int]:
-        for instance in topological_order(self._facts, self._all_senders):
-            itself = 1 << self._number[instance] if instance in self._number else 0
-            self._after[instance] = self._before(*instance) | itself
+        for instance in self._facts:
+            try:
+                self._note(instance)
+            except KeyError:  # it has a sender that fired only on a later schedule
+                for earlier in topological_order([instance], self._senders_to_note):
+                    self._note(earlier)
         return [self._after[instance] ^ 1 << self._number[instance] for instance in wanted]
 
-    def _all_senders(self, instance: Instance) -> list[Instance]:
+    def _note(self, instance: Instance) -> None:
+        itself = 1 << self._number[instance] if instance in self._number else 0
+        self._after[instance] = self._before(*instance) | itself
+
+    def _senders_to_note(self, instance: Instance) -> list[Instance]:
         node, tag = instance
-        return [sender for source in node.sources for sender in self._senders(source, tag)]
+        senders = (sender for source in node.sources for sender in self._senders(source, tag))
+        return [sender for sender in senders if sender not in self._after]
 
     def _before(self, node: Node, tag: Tag) -> int:
         if node.flow is _MERGE:
