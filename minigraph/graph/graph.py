@@ -230,7 +230,7 @@ def reset_default_graph() -> None:
 
 def graph_of(*things: Any) -> Graph:
     """The graph that these tensors, variables and ops belong to, or else the default graph."""
-    members = [x for x in nest.flatten(things) if isinstance(x, Operand | Operation)]
+    members = [x for x in nest.flatten(things) if isinstance(x, (Operand, Operation))]
     if not members:
         return get_default_graph()
     for member in members:

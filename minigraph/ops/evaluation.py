@@ -91,7 +91,7 @@ def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
         places = kind.cells(*values, **attrs)
     except Exception:  # the kernel is about to fail too, and may write anything first
         return None
-    return None if places is None else np.ravel(places)
+    return None if places is None else np.asarray(places).ravel()
 
 
 def diagnose(kind: OpType, inputs: Sequence[Token], attrs: Attrs, fault: Exception) -> OpError:

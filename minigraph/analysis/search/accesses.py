@@ -19,6 +19,9 @@ from minigraph.values.slots import RefSlot
 READ, WRITE = "read", "write"
 CONTENTS, BINDING = "contents", "binding"  # a ref variable's elements, and which buffer it has
 PYTHON = ("Python", CONTENTS)
+# An enum is slow to give its members, and each firing asks for these.
+CALLS, INSPECTS = Effect.CALLS, Effect.INSPECTS
+MAY_SHARE, OVERWRITES = Effect.MAY_SHARE, Effect.OVERWRITES
 
 Place = tuple[str, str]
 
@@ -80,7 +83,7 @@ class Footprint:
         for resource in inputs[: kind.written] if kind.effect.on_resource else ():
             if isinstance(resource, Resource):
                 self._note_resource(resource, inputs)
-        if kind.effect is Effect.CALLS and task.node.op.stateful:
+        if kind.effect is CALLS and task.node.op.stateful:
             self._accesses.append(Access(PYTHON, WRITE))
 
     @property
@@ -89,9 +92,9 @@ class Footprint:
 
     def finish(self, result: object) -> list[Access]:
         kind = self._task.node.kind
-        if kind.effect is Effect.OVERWRITES and isinstance(slot := self._task.inputs[0], RefSlot):
+        if kind.effect is OVERWRITES and isinstance(slot := self._task.inputs[0], RefSlot):
             self._note_rebinding(slot)
-        if kind.effect is Effect.MAY_SHARE and self._read and isinstance(result, (tuple, list)):
+        if kind.effect is MAY_SHARE and self._read and isinstance(result, (tuple, list)):
             shared = [pair for pair in self._read if buffer_of(pair[0]) is buffer_of(result[0])]
             self._read = [pair for pair in self._read if not shared or pair is not shared[-1]]
         return self.accesses
@@ -117,7 +120,7 @@ class Footprint:
             # It may hold a ref variable's buffer, and the op may copy that.
             for value in resource.held():
                 self._note_read(value)
-        mode = READ if node.kind.effect is Effect.INSPECTS else _write_mode(node.kind, inputs)
+        mode = READ if node.kind.effect is INSPECTS else _write_mode(node.kind, inputs)
         place = resource.name, CONTENTS
         self._accesses.append(Access(place, mode, self._cells(inputs), resource))
 

@@ -190,9 +190,9 @@ class Search:
         return number if self.dependence.conflicts[number] & ~self._fired else None
 
     def _may_pick(self, task: Task) -> bool:
-        if not self._every_pick or task.node.kind.effect is not Effect.MUTATES:
+        if not (self._every_pick and task.inputs and isinstance(task.inputs[0], ShuffleQueue)):
             return False
-        return isinstance(task.inputs[0], ShuffleQueue) and not task.dead and task.answer is None
+        return task.node.kind.effect is Effect.MUTATES and not task.dead and task.answer is None
 
     def _take(self, branch: _Branch) -> None:
         """Fire the branch's task. If that makes picks, leave a branch for the next combination."""
@@ -236,8 +236,8 @@ class Search:
         is_new = not task.dead and task.answer is None
         footprint = Footprint(task, self._owners, MOST_CELLS) if is_new else None
         result = self._execution.step(choice)
-        if footprint:
-            self.facts[instance] = self.facts[instance].union(footprint.finish(result))
+        if footprint and (accesses := footprint.finish(result)):
+            self.facts[instance] = self.facts[instance].union(accesses)
         if instance in self.dependence.number:
             self._fired |= 1 << self.dependence.number[instance]
         return result
