@@ -1,17 +1,21 @@
 """A session's shortcut through the first steps of a plan that it has run before.
 
-By the default schedule, a run begins with its feeds, constants and variables. In a training step
-they are a third of the ops. They compute nothing, and but for the fed values they leave the same
-tokens at the same places every time. So the executor takes these steps once, and later runs begin
-with a copy of what they left.
+By the default schedule, a run begins with its feeds, constants, variables and queues. In a training
+step they are a third of the ops. They compute nothing, and but for the fed values they leave the
+same tokens at the same places every time. So the executor's steps are noted once, and later runs
+begin with a copy of what they left.
 """
 
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.op_def import Role
 from minigraph.ops.sources import FEED
+from minigraph.runtime import events
 from minigraph.runtime.executor import Execution, Feeds
 from minigraph.runtime.frames import Task
-from minigraph.runtime.plan import Node
+from minigraph.runtime.plan import Node, Plan
+from minigraph.runtime.schedules import oldest_first
+
+_SOURCES = (Role.CONSTANT, Role.VARIABLE, Role.QUEUE)
 
 
 class HeadStart:
@@ -46,5 +50,28 @@ class HeadStart:
         execution.steps += self._steps
 
 
+class HeadStarts:
+    """A session has one for each plan that it has run twice. Most plans run only once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Plan, HeadStart] = {}
+        self._seen: set[Plan] = set()
+
+    def begin(self, execution: Execution, feeds: Feeds) -> None:
+        if execution.plan in self._known and events.schedules[-1] is oldest_first:
+            self._known[execution.plan].begin(execution, feeds)
+        else:
+            execution.begin(feeds)
+
+    def learn(self, execution: Execution, feeds: Feeds) -> None:
+        """To be called before the execution's first step."""
+        if execution.plan not in self._seen:
+            self._seen.add(execution.plan)
+        elif execution.plan not in self._known and events.schedules[-1] is oldest_first:
+            head_start = HeadStart(execution, feeds)
+            if not execution.error:
+                self._known[execution.plan] = head_start
+
+
 def _is_a_source(node: Node) -> bool:
-    return node.kind is FEED or node.kind.role in (Role.CONSTANT, Role.VARIABLE)
+    return node.kind is FEED or node.kind.role in _SOURCES

@@ -15,13 +15,11 @@ from minigraph.ops.op_def import Role
 from minigraph.runtime import deadlock, events
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.forking import fork
-from minigraph.runtime.head_start import HeadStart
+from minigraph.runtime.head_start import HeadStarts
 from minigraph.runtime.kernel_context import Call, Environment, Ticket
 from minigraph.runtime.options import ConfigProto, RunOptions
 from minigraph.runtime.partial_run import PartialRun
-from minigraph.runtime.plan import Plan
 from minigraph.runtime.request import Plans, Request
-from minigraph.runtime.schedules import oldest_first
 from minigraph.values.buffers import Value
 from minigraph.values.errors import (
     ACCIDENTS,
@@ -59,7 +57,7 @@ class Session:
         self._closed = False
         self._state = State(next(defaults.process.session_numbers))
         self._plans: Plans = {}
-        self._head_starts: dict[Plan, HeadStart] = {}
+        self._head_starts = HeadStarts()
         self._under_way: dict[Execution, Request] = {}
         self._turn = threading.Condition()
         self._environment = _OutOfTurn(self._turn, self._state, self._under_way)
@@ -129,16 +127,12 @@ class Session:
         value, error = None, None
         with self._turn:
             events.turn_taken(self._state, self._under_way)
-            plan, by_default = request.plan, events.schedules[-1] is oldest_first
-            head_start = self._head_starts.get(plan) if by_default else None
-            begin = head_start.begin if head_start else None
-            execution = Execution(plan, request.feeds, self._state, self._environment, begin)
-            is_repeat = request.as_written.plan.has_run
+            plan, feeds, begin = request.plan, request.feeds, self._head_starts.begin
+            execution = Execution(plan, feeds, self._state, self._environment, begin)
             try:
                 self._under_way[execution] = request
                 events.run_began(execution, request)
-                if by_default and is_repeat and not head_start:
-                    self._head_starts[plan] = HeadStart(execution, request.feeds)
+                self._head_starts.learn(execution, feeds)
                 self._drive(execution, deadline)
                 value = request.result(execution)
                 return value

@@ -23,15 +23,16 @@ def racing(x):
     return [total.assign_add(x), total * x, total.assign(2 * x)]
 
 
-def with_a_queue_among_the_sources(x):
-    first, queue = tf.constant(1.0), tf.FIFOQueue(9, tf.float32)
-    return [queue.enqueue(x + first), queue.dequeue() * 2]
+def with_a_queue(x):
+    first, pause, queue = tf.constant(1.0), tf.no_op(), tf.FIFOQueue(9, tf.float32)
+    return [queue.enqueue(x + first), pause, queue.dequeue() * 2]
 
 
 PROGRAMS = {
     "training": training,
     "racing": racing,
-    "queue": with_a_queue_among_the_sources,
+    "a queue behind another root": with_a_queue,
+    "a queue first": lambda x: tf.FIFOQueue(9, tf.float32).enqueue(x),
     "only the feed": lambda x: x,
     "one feed twice": lambda x: x * x,
     "a feed that is only waited for": lambda x: tf.tuple([tf.constant(1)], control_inputs=[x.op]),
@@ -53,11 +54,11 @@ def results_and_steps(program):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_it_changes_no_result_and_no_step(name, monkeypatch):
     with_it = results_and_steps(PROGRAMS[name])
-    monkeypatch.setattr("minigraph.runtime.session.HeadStart", lambda *_: None)
+    monkeypatch.setattr("minigraph.runtime.head_start.HeadStarts.learn", lambda *_: None)
     assert with_it == results_and_steps(PROGRAMS[name])
 
 
-def test_the_executor_takes_the_first_steps_only_once(monkeypatch):
+def test_the_executor_is_spared_the_first_steps_from_the_third_run_on(monkeypatch):
     fired, step = [], Execution.step
 
     def noted(execution, choice=0):
@@ -66,8 +67,15 @@ def test_the_executor_takes_the_first_steps_only_once(monkeypatch):
 
     monkeypatch.setattr(Execution, "step", noted)
     total, session = tf.constant(1) + 2, tf.Session()
-    assert [session.run(total) for _ in range(3)] == [3, 3, 3]
-    assert (fired.count("Const"), fired.count("Fetch")) == (2, 3)
+    assert [session.run(total) for _ in range(5)] == [3] * 5
+    assert (fired.count("Const"), fired.count("Fetch")) == (4, 5)
+
+
+def test_a_source_that_fails_does_so_in_every_run():
+    size, session = tf.RandomShuffleQueue(2, 2, tf.int32).size(), tf.Session()
+    for _ in range(4):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="must be < capacity"):
+            session.run(size)
 
 
 def test_each_session_keeps_to_its_own_variables():
@@ -75,12 +83,13 @@ def test_each_session_keeps_to_its_own_variables():
     count, one, other = counter.assign_add(1), tf.Session(), tf.Session()
     for session in one, other:
         session.run(counter.initializer)
-    assert [session.run(count) for session in (one, one, other, one, other)] == [1, 2, 1, 3, 2]
+    assert [session.run(count) for session in [one, other] * 4] == [1, 1, 2, 2, 3, 3, 4, 4]
 
 
 def test_a_random_schedule_may_still_fire_the_sources_late():
     doubled, other, session = tf.constant(1) * 2, tf.constant(3, name="other"), tf.Session()
-    session.run([doubled, other])
+    for _ in range(2):
+        session.run([doubled, other])
     with mg.watch(seed=1) as recording:
         for _ in range(8):
             session.run([doubled, other])
@@ -97,6 +106,6 @@ def test_no_feed_is_kept_after_its_run():
     x, fed = tf.placeholder(tf.float32), []
     total, session = tf.reduce_sum(x), tf.Session()
     with events.run_began.observed_by(lambda _, asked: fed.append(weakref.ref(asked.feeds[x]))):
-        for _ in range(2):
+        for _ in range(3):
             session.run(total, {x: np.ones(5)})
-    assert [value() for value in fed] == [None, None]
+    assert [value() for value in fed] == [None] * 3
