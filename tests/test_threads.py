@@ -4,10 +4,12 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from minigraph import tf
+from minigraph.graph.defaults import fresh_defaults
 
 PATIENCE = 20  # seconds; only a hang takes this long
 
@@ -145,6 +147,7 @@ def test_runner_threads_end_quietly_with_their_session(coordinated):
 def test_process_ends_although_nobody_stopped_its_runners(daemon):
     program = f"""
 from minigraph import tf
+from minigraph.graph.defaults import fresh_defaults
 head = tf.train.range_input_producer(3, shuffle=False).dequeue()
 sess = tf.Session()
 tf.train.start_queue_runners(sess, tf.train.Coordinator(), daemon={daemon})
@@ -154,3 +157,23 @@ print(sess.run(head))
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=PATIENCE
     )
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, "0\n", "")
+
+
+MIX_UPS = {
+    "a new session": lambda x, session: tf.Session().run(x),
+    "a new constant": lambda x, session: session.run(tf.constant(1)),
+    "both in one op": lambda x, session: session.run(tf.multiply(x, tf.constant(1))),
+}
+
+
+@pytest.mark.parametrize("name", MIX_UPS)
+def test_a_thread_that_builds_in_its_own_graph_is_told_what_to_do(name):
+    def as_advised():
+        with graph.as_default():
+            return MIX_UPS[name](x, session)
+
+    with fresh_defaults(), ThreadPoolExecutor(1) as pool:
+        x, session, graph = tf.constant(1), tf.Session(), tf.get_default_graph()
+        with pytest.raises((RuntimeError, ValueError), match="each thread has a default graph"):
+            pool.submit(MIX_UPS[name], x, session).result()
+        assert pool.submit(as_advised).result() == 1

@@ -1,4 +1,4 @@
-"""The default graph and the default session. Each thread has its own stacks of them."""
+"""The default graph and the default session. Each thread has its own."""
 
 import itertools
 import threading
@@ -11,13 +11,13 @@ from minigraph.values.errors import teaching
 
 class _Stacks(threading.local):
     def __init__(self) -> None:
+        self.graph: Any = None  # the default while `graphs` is empty; made when needed
         self.graphs: list[Any] = []
         self.sessions: list[Any] = []
 
 
 class _Process:
     def __init__(self) -> None:
-        self.graph: Any = None  # the default of any thread whose stack is empty; made when needed
         self.resource_variables = False  # which kind tf.Variable makes unless it is told
         self.flags: dict[str, Any] = {}  # how each is parsed
         self.flag_values: dict[str, Any] = {}
@@ -50,6 +50,17 @@ def fresh_defaults() -> Iterator[None]:
     finally:
         vars(stacks).update(saved[0])
         vars(process).update(saved[1])
+
+
+def advice_for_a_thread() -> str:
+    """To follow any advice about a mix-up of graphs."""
+    if threading.current_thread() is threading.main_thread():
+        return ""
+    return (
+        " This is not the main thread, and each thread has a default graph of its own. Keep "
+        "`graph = tf.get_default_graph()` from the main thread, and here work inside "
+        "`with graph.as_default():`."
+    )
 
 
 def get_default_session() -> Any:

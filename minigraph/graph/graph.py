@@ -158,7 +158,7 @@ class Graph(Builder, Permanent):
                     "It is in the default graph, and the session is not: the session was made "
                     "before tf.reset_default_graph(), or for another graph. Make a new session."
                 )
-            raise ValueError(teaching(what, advice))
+            raise ValueError(teaching(what, advice + defaults.advice_for_a_thread()))
         return element
 
     def is_fetchable(self, tensor_or_op: Element) -> bool:
@@ -214,10 +214,10 @@ _NAMING = "The graph knows only the names given with name=..., never the names o
 
 def get_default_graph() -> Graph:
     graph: Graph | None = (
-        defaults.stacks.graphs[-1] if defaults.stacks.graphs else defaults.process.graph
+        defaults.stacks.graphs[-1] if defaults.stacks.graphs else defaults.stacks.graph
     )
     if graph is None:
-        graph = defaults.process.graph = Graph()
+        graph = defaults.stacks.graph = Graph()
     return graph
 
 
@@ -225,7 +225,7 @@ def reset_default_graph() -> None:
     if defaults.stacks.graphs:
         what = "Do not use tf.reset_default_graph() to clear nested graphs."
         raise AssertionError(teaching(what, "Leave the graph's or session's `with` block first."))
-    defaults.process.graph = None
+    defaults.stacks.graph = None
 
 
 def graph_of(*things: Any) -> Graph:

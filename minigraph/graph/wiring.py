@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
+from minigraph.graph.defaults import advice_for_a_thread
 from minigraph.graph.names import Names
 from minigraph.graph.nodes import Operation, Tensor
 from minigraph.graph.origin import here
@@ -196,7 +197,8 @@ def from_another_graph(stranger: object, other: object) -> ValueError:
         teaching(
             f"{stranger} must be from the same graph as {other}.",
             "One of them was built before tf.reset_default_graph(), or outside a "
-            "`with graph.as_default():` block. Build them both in one graph.",
+            "`with graph.as_default():` block. Build them both in one graph."
+            + advice_for_a_thread(),
         )
     )
 

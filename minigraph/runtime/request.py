@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from minigraph.graph.defaults import advice_for_a_thread
 from minigraph.graph.graph import Graph
 from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Element, Operation, Tensor, op_of
@@ -30,7 +31,9 @@ class Request:
         """`plans` keeps the plan for the next request with the same fetches and feeds."""
         if not graph.version:
             advice = "The ops went to another graph. Build them inside `with graph.as_default():`."
-            raise RuntimeError(teaching("The Session graph is empty.", advice))
+            raise RuntimeError(
+                teaching("The Session graph is empty.", advice + advice_for_a_thread())
+            )
         leaves = nest.flatten(fetches)
         for leaf in leaves:  # a rewritten graph runs on its original's state
             if (own := getattr(leaf, "graph", graph)) is not graph and isinstance(own, Graph):
