@@ -63,8 +63,6 @@ def _normalizing(name: str, kernel: Callable[..., Any], result: str) -> OpType:
 SOFTMAX = _normalizing("Softmax", _softmax, "probabilities")
 LOG_SOFTMAX = _normalizing("LogSoftmax", _log_softmax, "log-probabilities")
 
-_SCORES_THE_GUESS = "measures how far the scores {0} are from the labels {1}: {out}."
-
 
 def _cross_entropy_rule(logits: Spec, labels: Spec, axis: int) -> Spec:
     shape = logits.shape
@@ -91,7 +89,7 @@ CROSS_ENTROPY = OpType(
     infer=_cross_entropy_rule,
     kernel=_cross_entropy,
     effect=Effect.ALLOCATES,
-    sentence=_SCORES_THE_GUESS,
+    sentence="measures how far the scores {0} are from the labels {1}: {out}.",
     allows=FLOATS,
 )
 
@@ -141,7 +139,7 @@ SPARSE_CROSS_ENTROPY = OpType(
     infer=_sparse_rule,
     kernel=_sparse_cross_entropy,
     effect=Effect.ALLOCATES,
-    sentence=_SCORES_THE_GUESS,
+    sentence="measures how far the scores {0} are from the labels {1}, and the slopes: {out}.",
     allows=FLOATS,
     recheck=True,
 )
