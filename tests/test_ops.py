@@ -235,3 +235,16 @@ def test_gradient_agrees_with_finite_differences(name, problem):
         for place in np.ndindex(slope.shape):
             rise = total(which, place, step) - total(which, place, -step)
             assert slope[place] == pytest.approx(rise / (2 * step), rel=1e-4, abs=1e-6)
+
+
+def test_second_derivative_of_a_sparse_cross_entropy_agrees_with_finite_differences():
+    with tf.Graph().as_default(), tf.Session() as session:
+        logits = tf.placeholder(tf.float64, [None, 3])
+        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=[2, 0], logits=logits)
+        (first,) = tf.gradients(tf.sin(losses), logits)
+        total = tf.reduce_sum(first * first * np.arange(6.0).reshape(2, 3))
+        point, step = np.sin(np.arange(6.0)).reshape(2, 3), 1e-6
+        (second,) = session.run(tf.gradients(total, logits), {logits: point})
+        for slope, shift in zip(second.ravel(), np.eye(6).reshape(6, 2, 3) * step, strict=True):
+            above, below = (session.run(total, {logits: point + x}) for x in (shift, -shift))
+            assert slope == pytest.approx((above - below) / (2 * step), abs=1e-7)

@@ -147,7 +147,6 @@ def test_runner_threads_end_quietly_with_their_session(coordinated):
 def test_process_ends_although_nobody_stopped_its_runners(daemon):
     program = f"""
 from minigraph import tf
-from minigraph.graph.defaults import fresh_defaults
 head = tf.train.range_input_producer(3, shuffle=False).dequeue()
 sess = tf.Session()
 tf.train.start_queue_runners(sess, tf.train.Coordinator(), daemon={daemon})
