@@ -183,7 +183,7 @@ class Wiring(Names):
                     op.control_inputs.append(stand_in)
         elif not op.inputs and not any(c.context is context for c in op.control_inputs):
             op.control_inputs.append(context.pivot)
-        if context.loop and outside:
+        if context.loop:
             context.loop.dropped += [c for c in outside if not c.outputs]
 
 

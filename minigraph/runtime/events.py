@@ -7,7 +7,7 @@ from weakref import ref
 from minigraph.graph.events import Event
 from minigraph.graph.graph import Graph
 from minigraph.runtime.executor import Execution
-from minigraph.runtime.frames import Step
+from minigraph.runtime.frames import Instance
 from minigraph.runtime.kernel_context import Call, Ticket
 from minigraph.runtime.request import Request
 from minigraph.runtime.schedules import Schedule, oldest_first
@@ -16,7 +16,7 @@ from minigraph.values.resources import State
 
 turn_taken = Event[[State, Mapping[Execution, Request]]]()  # with the runs that are under way
 run_began = Event[[Execution, Request]]()
-steps_taken = Event[[Execution, tuple[Step, ...]]]()
+steps_taken = Event[[Execution, tuple[Instance, ...]]]()
 python_called = Event[[State, Ticket, Call]]()
 run_aborted = Event[[Execution, OpError]]()
 run_ended = Event[[Execution, Any, BaseException | None]]()  # with its value or its error

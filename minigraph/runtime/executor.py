@@ -16,7 +16,7 @@ from typing import Self
 from minigraph.graph.nodes import Tensor
 from minigraph.ops.evaluation import diagnose
 from minigraph.ops.op_def import Flow, MustWait
-from minigraph.runtime.frames import Frame, Iteration, Step, Task
+from minigraph.runtime.frames import Frame, Instance, Iteration, Task
 from minigraph.runtime.kernel_context import Environment, KernelContext, Ticket
 from minigraph.runtime.plan import CONTROL, Node, Plan
 from minigraph.values.buffers import Value
@@ -50,7 +50,7 @@ class Execution:
         self.fetched: dict[Node, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
         self.error: OpError | None = None  # the first
-        self.steps: list[Step] = []  # the session's note of what it has fired in this turn
+        self.steps: list[Instance] = []  # the session's note of what it has fired in this turn
         (begin or Execution.begin)(self, feeds)
 
     def begin(self, feeds: Feeds) -> None:
@@ -94,6 +94,7 @@ class Execution:
         return outputs
 
     def _compute(self, task: Task) -> Sequence[Token]:
+        """For an op that reads a ref, needs a context, or may have waited or been cancelled."""
         node, kind = task.node, task.node.kind
         if task.answer is not None:
             if isinstance(task.answer, OpError):

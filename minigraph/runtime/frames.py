@@ -11,7 +11,7 @@ from minigraph.values.queues import Answer
 from minigraph.values.resources import Token
 
 Tag = tuple[tuple[str, int], ...]  # each enclosing loop, with the number of its iteration
-Step = tuple[Node, Tag]  # names a task
+Instance = tuple[Node, Tag]  # one op in one iteration
 Sending = tuple[Node, Sequence[Token]]  # a node's outputs, kept to be sent later
 
 

@@ -50,7 +50,7 @@ class Node(Permanent):
         self.expects = 0  # how many tokens it waits for, control edges included
         self.needs_only_one = False  # one live token is enough: a Merge, or a node with one edge
         self.derefs: list[int] = []  # the inputs that bring a ref where it wants a value
-        self.is_plain = not (kind.needs_context or kind.cancellable)  # inputs in, outputs out
+        self.is_plain = True  # `compute` can take its inputs just as they arrive
         self.dead_outputs = (None,) * len(op.outputs)
 
     def __repr__(self) -> str:
@@ -100,10 +100,10 @@ class Plan(Permanent):
                 raise _wrong_type(node, place, tensor, inputs[0].dtype.kernel_name)
             if tensor.dtype.is_ref and not wants_ref:
                 node.derefs = [0] if is_merge else [*node.derefs, place]
-                node.is_plain = False
         for op in after:
             _link(self.ops.get(op) or self.feeds[op.outputs[0]], CONTROL, node, CONTROL)
         node.arity = len(inputs)
+        node.is_plain = not (node.derefs or node.kind.needs_context or node.kind.cancellable)
         # In each iteration a loop's Merge hears from its Enter or its NextIteration, never both.
         if is_merge and inputs[-1].op.kind.flow is Flow.NEXT:
             node.expects -= 1

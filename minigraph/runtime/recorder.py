@@ -22,7 +22,7 @@ from minigraph.graph.origin import Origin, here
 from minigraph.runtime import events
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.forking import fork
-from minigraph.runtime.frames import Step, Tag
+from minigraph.runtime.frames import Instance, Tag
 from minigraph.runtime.kernel_context import Call, Ticket
 from minigraph.runtime.request import Request
 from minigraph.values import nest
@@ -71,7 +71,7 @@ class Begin(NamedTuple):
 
 class Steps(NamedTuple):
     run: Run
-    taken: tuple[Step, ...]
+    taken: tuple[Instance, ...]
 
 
 class Abort(NamedTuple):
@@ -108,7 +108,7 @@ class Tape:
         self._sessions: dict[State, int] = {}
         self._followed: set[State] = set()
         self._open: dict[Execution, Run] = {}
-        self._latest_steps: tuple[Step, ...] = ()  # runs that repeat them share one copy
+        self._latest_steps: tuple[Instance, ...] = ()  # runs that repeat them share one copy
         self._latest_unkept: Run | None = None
 
     def observe(self, until: ExitStack) -> None:
@@ -145,7 +145,7 @@ class Tape:
             if not self.stopped:
                 self.events.append(Begin(run))
 
-    def note(self, execution: Execution, steps: tuple[Step, ...]) -> None:
+    def note(self, execution: Execution, steps: tuple[Instance, ...]) -> None:
         if not self.stopped and (run := self._open.get(execution)):
             kept = steps[: MAX_STEPS - self.steps]
             self._latest_steps = self._latest_steps if kept == self._latest_steps else kept

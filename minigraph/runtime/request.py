@@ -13,7 +13,7 @@ from minigraph.graph.indexed_slices import IndexedSlices
 from minigraph.graph.nodes import Element, Operation, Tensor, op_of
 from minigraph.graph.operators import Operand
 from minigraph.graph.rewriting import Change, RewrittenGraph
-from minigraph.runtime.executor import Execution
+from minigraph.runtime.executor import Execution, Feeds
 from minigraph.runtime.plan import Plan
 from minigraph.values import nest, shapes
 from minigraph.values.buffers import Value, allocate
@@ -39,7 +39,7 @@ class Request:
             if (own := getattr(leaf, "graph", graph)) is not graph and isinstance(own, Graph):
                 graph = own if own.original is graph else graph
         self.graph = graph
-        self.feeds: dict[Tensor, Value] = {}
+        self.feeds: Feeds = {}
         # A fed string that is fetched comes back as it was given, and so not as bytes.
         self._texts: dict[Tensor, Value] = {}
         for tensor, data in _feeds(graph, feed_dict) if feed_dict else ():

@@ -16,12 +16,13 @@ from minigraph.analysis.exact_text import told_apart
 from minigraph.analysis.explore import in_order
 from minigraph.analysis.rerun import OtherArguments
 from minigraph.analysis.search.accesses import BINDING, READ, Access
-from minigraph.analysis.search.dependence import Dependence, Instance, members
+from minigraph.analysis.search.dependence import Dependence, members
 from minigraph.analysis.search.fingerprints import of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, moves_of, states_apart
 from minigraph.analysis.search.search import Search
 from minigraph.graph.structure import Part
 from minigraph.ops.op_def import Flow
+from minigraph.runtime.frames import Instance
 from minigraph.runtime.recorder import Run
 
 RESULTS_LISTED = 8

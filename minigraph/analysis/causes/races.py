@@ -8,10 +8,10 @@ from minigraph.analysis.causes.liveness import seen_after
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, Moment, Opening
 from minigraph.analysis.rerun import RecordedAnswers
-from minigraph.analysis.search.dependence import Instance
 from minigraph.analysis.search.outcomes import Setting
 from minigraph.analysis.search.search import Limits, Search, resource_names
 from minigraph.runtime.forking import fork
+from minigraph.runtime.frames import Instance
 from minigraph.runtime.kernel_context import Ticket
 from minigraph.runtime.plan import Plan
 from minigraph.runtime.recorder import Run

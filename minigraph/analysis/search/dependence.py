@@ -15,10 +15,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from minigraph.analysis.search.accesses import PYTHON, READ, WRITE, Access, Place
 from minigraph.graph.traversal import topological_order
 from minigraph.ops.op_def import Flow
-from minigraph.runtime.frames import Tag
+from minigraph.runtime.frames import Instance, Tag
 from minigraph.runtime.plan import Node
 
-Instance = tuple[Node, Tag]  # one op in one iteration
 Facts = dict[Instance, frozenset[Access]]  # each that has fired live on some schedule
 
 MAX_ACCESSES = 50_000

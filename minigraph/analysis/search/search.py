@@ -21,7 +21,6 @@ from minigraph.analysis.search.dependence import (
     MAX_ACCESSES,
     Dependence,
     Facts,
-    Instance,
     TooManyAccesses,
     members,
 )
@@ -32,7 +31,7 @@ from minigraph.ops.op_def import Effect
 from minigraph.runtime.deadlock import deadlock
 from minigraph.runtime.executor import Execution
 from minigraph.runtime.forking import Checkpoint, fork
-from minigraph.runtime.frames import Task
+from minigraph.runtime.frames import Instance, Task
 from minigraph.runtime.plan import Plan
 from minigraph.values.errors import ACCIDENTS, EngineFault, OpError
 from minigraph.values.queues import ShuffleQueue
