@@ -18,7 +18,7 @@ from programs import median_seconds
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.graph.defaults import fresh_defaults
+from minigraph.engine.graph.defaults import fresh_defaults
 
 ROUNDS = 9
 FIBONACCI, PROCESS, MEMORY = (

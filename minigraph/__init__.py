@@ -38,7 +38,7 @@ def __dir__() -> list[str]:
 
 def load_ipython_extension(shell: Any) -> None:
     """`%load_ext minigraph` adds the `%%minigraph` magic."""
-    import_module("minigraph.pasted.magic").register(shell)
+    import_module("minigraph.tools.pasted.magic").register(shell)
 
 
 # In a notebook, a lesson can then say which cell was skipped.

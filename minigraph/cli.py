@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Sequence
 
-from minigraph.course.commands import add_commands as add_course_commands
-from minigraph.pasted.command import add_commands as add_run_command
+from minigraph.classroom.commands import add_commands as add_course_commands
+from minigraph.tools.pasted.command import add_commands as add_run_command
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.graph.defaults import fresh_defaults
+from minigraph.engine.graph.defaults import fresh_defaults
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

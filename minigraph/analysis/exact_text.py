@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.values import nest
+from minigraph.engine.values import nest
 
 _PLACES_NAMED = 4
 

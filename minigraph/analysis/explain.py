@@ -18,7 +18,7 @@ from minigraph.analysis.causes.too_early import built_too_early
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Fired, replay
 from minigraph.analysis.rerun import rerun
-from minigraph.graph.nodes import Operation
+from minigraph.engine.graph.nodes import Operation
 
 
 class Explanation(NamedTuple):

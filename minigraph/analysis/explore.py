@@ -16,13 +16,13 @@ from minigraph.analysis.search.search import (
     Search,
     resource_names,
 )
-from minigraph.graph.origin import here
-from minigraph.ops.op_def import Effect, Role
-from minigraph.runtime.plan import Plan
-from minigraph.runtime.request import Request
-from minigraph.runtime.session import Session
-from minigraph.values import nest
-from minigraph.values.errors import teaching
+from minigraph.engine.graph.origin import here
+from minigraph.engine.ops.op_def import Effect, Role
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.runtime.request import Request
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 
 _ELEMENTS_SORTED_BY = 100
 

@@ -6,10 +6,10 @@ from minigraph.analysis.explore import setting_for
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.rehearsal import Move, Rehearsal
 from minigraph.analysis.search.search import Limits, Search
-from minigraph.runtime.frames import Task
-from minigraph.runtime.recorder import Run
-from minigraph.runtime.session import Session
-from minigraph.values.errors import DeadlineExceededError
+from minigraph.engine.runtime.frames import Task
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values.errors import DeadlineExceededError
 
 MAX_GAME_STEPS = 5_000
 _SCOUTING = Limits(seconds=2, states=1_000)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.runtime.recorder import Run
-from minigraph.values import nest
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.values import nest
 
 
 def is_reached(goal: Any, run: Run) -> bool:

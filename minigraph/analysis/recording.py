@@ -4,13 +4,13 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Self
 
-from minigraph.graph.defaults import pushed
-from minigraph.graph.graph import Graph, get_default_graph
-from minigraph.graph.mistakes import MissingGradient, RefusedWrite, mistake_made
-from minigraph.graph.nodes import Operation
-from minigraph.runtime import events
-from minigraph.runtime.recorder import Run, Tape
-from minigraph.runtime.schedules import at_random
+from minigraph.engine.graph.defaults import pushed
+from minigraph.engine.graph.graph import Graph, get_default_graph
+from minigraph.engine.graph.mistakes import MissingGradient, RefusedWrite, mistake_made
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.runtime import events
+from minigraph.engine.runtime.recorder import Run, Tape
+from minigraph.engine.runtime.schedules import at_random
 
 
 class Recording:

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minigraph.runtime.executor import Execution
-from minigraph.runtime.forking import fork
-from minigraph.runtime.frames import Tag, Task
-from minigraph.runtime.kernel_context import Environment, Ticket
-from minigraph.runtime.plan import Node
-from minigraph.runtime.recorder import Abort, Begin, Run, Snapshot, Tape
-from minigraph.values.buffers import Value
-from minigraph.values.errors import OpError
-from minigraph.values.resources import State, Token
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.runtime.forking import fork
+from minigraph.engine.runtime.frames import Tag, Task
+from minigraph.engine.runtime.kernel_context import Environment, Ticket
+from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.recorder import Abort, Begin, Run, Snapshot, Tape
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.errors import OpError
+from minigraph.engine.values.resources import State, Token
 
 
 class Opening(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any
 from minigraph.analysis.exact_text import exact_text
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.rehearsal import Rehearsal, StandIn
-from minigraph.runtime.forking import fork
-from minigraph.runtime.recorder import Begin, Run, Snapshot, Tape
-from minigraph.runtime.request import Request
-from minigraph.values.buffers import Value
-from minigraph.values.errors import OpError
-from minigraph.values.resources import State
+from minigraph.engine.runtime.forking import fork
+from minigraph.engine.runtime.recorder import Begin, Run, Snapshot, Tape
+from minigraph.engine.runtime.request import Request
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.errors import OpError
+from minigraph.engine.values.resources import State
 
 
 class OtherArguments(OpError):

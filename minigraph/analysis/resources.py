@@ -1,7 +1,7 @@
 """From an op to the variable, queue or other store behind it."""
 
-from minigraph.graph.nodes import Operation
-from minigraph.ops.op_def import STORES
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.ops.op_def import STORES
 
 
 def target_of(op: Operation) -> Operation:

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from minigraph.analysis.resources import target_of
-from minigraph.graph.nodes import Operation
-from minigraph.graph.origin import Origin, Spot
-from minigraph.graph.structure import Part
-from minigraph.ops.op_def import STORES, Role
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.origin import Origin, Spot
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.op_def import STORES, Role
 
 _BUILDERS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript, ast.AugAssign)
 _GAP = ast.Name("…")

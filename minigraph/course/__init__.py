@@ -1,1 +1,1 @@
-"""The course: predictions, exercises, editions and grading."""
+"""For the student: lessons, labs, predictions and checks."""

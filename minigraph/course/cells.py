@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from minigraph import tf
-from minigraph.graph.defaults import fresh_defaults
+from minigraph.engine.graph.defaults import fresh_defaults
 
 
 def defines(source: str, name: str) -> bool:

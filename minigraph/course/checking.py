@@ -10,8 +10,8 @@ from minigraph.course.cells import defines
 from minigraph.course.judging import Judgement, Status, judge, optimizer_note
 from minigraph.course.lesson import Exercise
 from minigraph.course.saved_work import passes_in
+from minigraph.pictures.views.cards import Card, hint_card, paragraph, progress_card, verdict_card
 from minigraph.tools.recording import Playback
-from minigraph.views.cards import Card, hint_card, paragraph, progress_card, verdict_card
 
 # What the learner has done since the kernel started.
 _statuses: dict[Exercise, Status] = {}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from minigraph.analysis.recording import Recording
-from minigraph.graph.nodes import Operation
-from minigraph.graph.operators import Operand
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.operators import Operand
 
 TOLERANCE = 1e-5  # between floats, relative and absolute
 LONGEST_VALUE = 200  # characters, in a message

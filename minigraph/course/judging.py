@@ -17,8 +17,8 @@ from minigraph.course.expectations import Failure, shown
 from minigraph.course.lesson import Exercise
 from minigraph.course.stages.stage import STAGES
 from minigraph.course.time_limit import TimeUp, time_limit
-from minigraph.graph.defaults import fresh_defaults, pushed
-from minigraph.runtime import events
+from minigraph.engine.graph.defaults import fresh_defaults, pushed
+from minigraph.engine.runtime import events
 
 MAX_PRINTED = 2_000  # characters of an answer's own output
 MAX_MESSAGE = 2_500  # characters

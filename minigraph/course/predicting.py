@@ -3,8 +3,8 @@
 from minigraph.course import catalog, open_notebook
 from minigraph.course.lesson import Prediction
 from minigraph.course.saved_work import choices_in
-from minigraph.view_models.choices import Choices
-from minigraph.views.question import Question
+from minigraph.pictures.view_models.choices import Choices
+from minigraph.pictures.views.question import Question
 
 _chosen: dict[Prediction, Choices] = {}
 

@@ -17,7 +17,7 @@ from IPython.display import display
 
 from minigraph.course import open_notebook
 from minigraph.course.open_notebook import source_of
-from minigraph.views.cards import note_card
+from minigraph.pictures.views.cards import note_card
 
 _MAGIC = "%%minigraph"
 _CATCH_UP = "Select this cell, choose Run ▸ Run All Above Selected Cell, and then run it again."

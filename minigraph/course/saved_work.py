@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from minigraph.view_models.choices import MIME_TYPE, Choices
+from minigraph.pictures.view_models.choices import MIME_TYPE, Choices
 
 
 def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:

@@ -11,14 +11,14 @@ from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.outcomes import Outcome
 from minigraph.course.expectations import Failure, mismatch, same, shown
 from minigraph.course.time_limit import TimeUp, seconds_left
-from minigraph.graph.defaults import fresh_defaults
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Operation
-from minigraph.graph.operators import Operand
-from minigraph.graph.origin import Origin
-from minigraph.runtime.session import Session
-from minigraph.values import nest
-from minigraph.values.errors import DeadlockError
+from minigraph.engine.graph.defaults import fresh_defaults
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import DeadlockError
 
 MAX_HISTORIES = 5_000
 SEARCH_SHARE = 0.7  # of the time left; the rest is for saying what the search found

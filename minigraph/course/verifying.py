@@ -6,7 +6,7 @@ from minigraph.course import lesson as registry
 from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge
 from minigraph.course.lesson import Exercise, Lesson, Prediction
-from minigraph.graph.defaults import fresh_defaults
+from minigraph.engine.graph.defaults import fresh_defaults
 
 
 def verify(lesson: Lesson) -> None:

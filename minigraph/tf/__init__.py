@@ -1,5 +1,6 @@
 """TensorFlow 1.15's names, and nothing else. They build nodes; a Session computes."""
 
+from minigraph.engine.values.errors import OpError as OpError
 from minigraph.tf._array.broadcasting import *
 from minigraph.tf._array.casting import *
 from minigraph.tf._array.concat_and_split import *
@@ -43,7 +44,6 @@ from minigraph.tf._state.initializers import *
 from minigraph.tf._state.queues import *
 from minigraph.tf._state.variable_scope import *
 from minigraph.tf._state.variables import *
-from minigraph.values.errors import OpError as OpError
 
 __version__ = VERSION = "1.15.5"
 

@@ -1,7 +1,6 @@
 """`tf.errors`: the classes that a failed run raises."""
 
-from minigraph.tf._core.namespaces import lacking as _lacking
-from minigraph.values.errors import (
+from minigraph.engine.values.errors import (
     AbortedError,
     CancelledError,
     DataLossError,
@@ -16,5 +15,6 @@ from minigraph.values.errors import (
     UnimplementedError,
     UnknownError,
 )
+from minigraph.tf._core.namespaces import lacking as _lacking
 
 __getattr__ = _lacking(__name__)

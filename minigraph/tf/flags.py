@@ -4,7 +4,7 @@ import argparse as _argparse
 import sys as _sys
 from typing import Any as _Any
 
-from minigraph.graph.defaults import process as _process
+from minigraph.engine.graph.defaults import process as _process
 from minigraph.tf._core.namespaces import lacking as _lacking
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any as _Any
 
+from minigraph.engine.values import nest as _nest
+from minigraph.engine.values.errors import teaching as _teaching
 from minigraph.tf._core.namespaces import lacking as _lacking
-from minigraph.values import nest as _nest
-from minigraph.values.errors import teaching as _teaching
 
 is_nested = is_sequence = _nest.is_nested
 

@@ -5,11 +5,11 @@ from functools import cached_property
 from textwrap import indent
 from typing import Any
 
+from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.still import caption, stack
 from minigraph.tools.drawing import Drawing
 from minigraph.tools.recording import Playback
 from minigraph.tools.showing import Picture
-from minigraph.views.panel import Panel
-from minigraph.views.still import caption, stack
 
 
 class Comparison(Picture):

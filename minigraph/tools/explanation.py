@@ -7,16 +7,16 @@ from itertools import count
 from minigraph.analysis import explain as analysis
 from minigraph.analysis.causes.culprits import RESULTS_LISTED, Race, endings_of
 from minigraph.analysis.causes.finding import Finding
+from minigraph.analysis.repairs.search import Repair, repairs_for
 from minigraph.analysis.search.outcomes import moves_of
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.repairs.search import Repair, repairs_for
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values.errors import ACCIDENTS, EngineFault
+from minigraph.pictures.view_models.results import Cause, Edit
+from minigraph.pictures.view_models.words import counted
+from minigraph.pictures.views.page import embed_behind_links
+from minigraph.pictures.views.reports import cause_text, causes_card
 from minigraph.tools.lessons import link_to
 from minigraph.tools.recording import Playback
-from minigraph.values.errors import ACCIDENTS, EngineFault
-from minigraph.view_models.results import Cause, Edit
-from minigraph.view_models.words import counted
-from minigraph.views.page import embed_behind_links
-from minigraph.views.reports import cause_text, causes_card
 
 _STEPS_OF_RESULTS = 600
 _UNCHECKED = "This is unchecked: only running the edited program can tell."

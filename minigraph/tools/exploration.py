@@ -7,14 +7,14 @@ from typing import Any
 from minigraph.analysis import explore as analysis
 from minigraph.analysis.search import outcomes
 from minigraph.analysis.search.search import MAX_SECONDS, MAX_STATES, Limits, Progress
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.presenters.results import results_of
-from minigraph.runtime.session import Session
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.runtime.session import Session
+from minigraph.pictures.presenters.results import results_of
+from minigraph.pictures.view_models.results import Results
+from minigraph.pictures.views.page import embed_behind_links
+from minigraph.pictures.views.progress import ProgressBar
+from minigraph.pictures.views.reports import results_card, results_text
 from minigraph.tools.recording import Playback
-from minigraph.view_models.results import Results
-from minigraph.views.page import embed_behind_links
-from minigraph.views.progress import ProgressBar
-from minigraph.views.reports import results_card, results_text
 
 _STEPS_BEFORE_A_BAR = 40_000
 _STEPS_BETWEEN_BARS = 10_000

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.presenters.live_memory import live_memory
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.pictures.presenters.live_memory import live_memory
+from minigraph.pictures.views.film import Film
+from minigraph.pictures.views.memory_picture import draw_memory
+from minigraph.pictures.views.page import image
+from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.plain_text import memory_text
+from minigraph.pictures.views.still import caption, stack
 from minigraph.tools.showing import Picture
-from minigraph.views.film import Film
-from minigraph.views.memory_picture import draw_memory
-from minigraph.views.page import image
-from minigraph.views.panel import Panel
-from minigraph.views.plain_text import memory_text
-from minigraph.views.still import caption, stack
 
 
 class MemoryPicture(Picture):

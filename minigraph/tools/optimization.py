@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from functools import wraps
 from typing import Any, cast
 
-from minigraph.graph.graph import graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.rewriting import Change
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.sources import PLACEHOLDER
-from minigraph.optimizer import grappler
-from minigraph.optimizer.rewriter import Rewriter, Rule, even_if_fetched, rewriter_of
-from minigraph.presenters.rewrites import rewrites_of
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.rewriting import Change
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.sources import PLACEHOLDER
+from minigraph.engine.optimizer import grappler
+from minigraph.engine.optimizer.rewriter import Rewriter, Rule, even_if_fetched, rewriter_of
+from minigraph.engine.values import nest
+from minigraph.pictures.presenters.rewrites import rewrites_of
+from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.rewrites import rewrites_data, rewrites_still, rewrites_text
 from minigraph.tools.showing import Picture
-from minigraph.values import nest
-from minigraph.views.panel import Panel
-from minigraph.views.rewrites import rewrites_data, rewrites_still, rewrites_text
 
 
 class Optimization(Picture):

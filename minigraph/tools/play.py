@@ -5,16 +5,16 @@ from typing import Any
 
 from minigraph.analysis.game import Game
 from minigraph.analysis.goals import is_error_class, is_reached
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.presenters.position import choices_of, position_of
-from minigraph.presenters.sentences import ending_of, error_in_brief, result_in_brief
-from minigraph.runtime.session import Session
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.runtime.session import Session
+from minigraph.pictures.presenters.position import choices_of, position_of
+from minigraph.pictures.presenters.sentences import ending_of, error_in_brief, result_in_brief
+from minigraph.pictures.views.markup import escape, tag
+from minigraph.pictures.views.page import image
+from minigraph.pictures.views.stepper import Stepper
+from minigraph.pictures.views.still import standalone_svg
+from minigraph.pictures.views.widgets import GameWidget
 from minigraph.tools.recording import Playback
-from minigraph.views.markup import escape, tag
-from minigraph.views.page import image
-from minigraph.views.stepper import Stepper
-from minigraph.views.still import standalone_svg
-from minigraph.views.widgets import GameWidget
 
 
 class Play(GameWidget):

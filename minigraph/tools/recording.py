@@ -9,25 +9,25 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 from minigraph.analysis.recording import Recording
-from minigraph.graph.graph import get_default_graph
-from minigraph.presenters.comparison import against, with_state_only
-from minigraph.presenters.selection import op_named_by
-from minigraph.presenters.sentences import error_in_brief
-from minigraph.presenters.series import series_of
-from minigraph.presenters.trace import outliner_for, trace_of
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.pictures.presenters.comparison import against, with_state_only
+from minigraph.pictures.presenters.selection import op_named_by
+from minigraph.pictures.presenters.sentences import error_in_brief
+from minigraph.pictures.presenters.series import series_of
+from minigraph.pictures.presenters.trace import outliner_for, trace_of
+from minigraph.pictures.view_models.outline import Diagram
+from minigraph.pictures.view_models.trace import Trace
+from minigraph.pictures.views.lanes_picture import HALF_PAGE
+from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.plain_text import trace_text
+from minigraph.pictures.views.stepper import Stepper
 from minigraph.tools.drawing import Drawing
 from minigraph.tools.showing import Picture
-from minigraph.view_models.outline import Diagram
-from minigraph.view_models.trace import Trace
-from minigraph.views.lanes_picture import HALF_PAGE
-from minigraph.views.panel import Panel
-from minigraph.views.plain_text import trace_text
-from minigraph.views.stepper import Stepper
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from minigraph.views.widgets import StepperWidget
+    from minigraph.pictures.views.widgets import StepperWidget
 
 
 class Playback(Recording, Picture):
@@ -56,7 +56,7 @@ class Playback(Recording, Picture):
 
     def widget(self) -> StepperWidget:
         """The stepper as an ipywidgets widget, whose `step` Python can read, set and observe."""
-        from minigraph.views.widgets import StepperWidget  # ipywidgets is slow to load
+        from minigraph.pictures.views.widgets import StepperWidget  # ipywidgets is slow to load
 
         picture = self._stepper().data(self._step)
         widget = StepperWidget(lambda: self.at(widget.step)._without_kernel(), picture=picture)
@@ -65,7 +65,7 @@ class Playback(Recording, Picture):
 
     def plot(self, variable_or_queue: Any, ax: Axes | None = None) -> Axes:
         """Plot a variable's value, or a queue's length, against the step."""
-        from minigraph.views.plot import plot_series  # matplotlib is slow to load
+        from minigraph.pictures.views.plot import plot_series  # matplotlib is slow to load
 
         return plot_series(series_of(self, op_named_by(variable_or_queue)), ax)
 

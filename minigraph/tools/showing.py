@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from minigraph.values.files import write_whole
-from minigraph.views.page import embed, standalone_page
-from minigraph.views.panel import Panel
-from minigraph.views.still import standalone_svg
+from minigraph.engine.values.files import write_whole
+from minigraph.pictures.views.page import embed, standalone_page
+from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.still import standalone_svg
 
 
 class Picture(ABC):

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from minigraph.cli import main
 from minigraph.course import material
 from tests.browser.conftest import LAPTOP, Lab, installed, serving
-from tests.test_homework import HARD_CODED, HOMEWORK, minigraph
+from tests.classroom.test_homework import HARD_CODED, HOMEWORK, minigraph
 
 LONG = 900_000  # milliseconds: the labs are slow in a browser, on a busy machine
 PLACE = "courses/ml systems"

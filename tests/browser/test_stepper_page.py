@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.views.page import standalone_page
+from minigraph.pictures.views.page import standalone_page
 from tests.pictures import programs
 
 

@@ -8,8 +8,8 @@ import pytest
 import minigraph as mg
 from minigraph import tf
 from minigraph.analysis.replay import Ending, Fired, replay
-from minigraph.runtime import events
-from minigraph.runtime.executor import Execution
+from minigraph.engine.runtime import events
+from minigraph.engine.runtime.executor import Execution
 
 
 def training(x):
@@ -54,7 +54,7 @@ def results_and_steps(program):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_it_changes_no_result_and_no_step(name, monkeypatch):
     with_it = results_and_steps(PROGRAMS[name])
-    monkeypatch.setattr("minigraph.runtime.head_start.HeadStarts.learn", lambda *_: None)
+    monkeypatch.setattr("minigraph.engine.runtime.head_start.HeadStarts.learn", lambda *_: None)
     assert with_it == results_and_steps(PROGRAMS[name])
 
 

@@ -8,11 +8,11 @@ import pytest
 import minigraph as mg
 from minigraph import tf
 from minigraph.course.authoring import Trial
-from minigraph.graph.defaults import fresh_defaults
-from minigraph.ops.arithmetic import NEG
-from minigraph.pasted.program import run_program
-from minigraph.runtime.executor import Execution
-from minigraph.values.errors import EngineFault
+from minigraph.engine.graph.defaults import fresh_defaults
+from minigraph.engine.ops.arithmetic import NEG
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.values.errors import EngineFault
+from minigraph.tools.pasted.program import run_program
 
 
 def files_in(error):

@@ -8,7 +8,7 @@ from minigraph import tf
 from minigraph.course import catalog
 from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge, optimizer_note
-from minigraph.pasted.program import run_program
+from minigraph.tools.pasted.program import run_program
 
 
 def kept_across_a_write(config=None, copy=lambda v: v + 0):

@@ -4,8 +4,8 @@ import pytest
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.graph.rewriting import RewrittenGraph
-from minigraph.graph.traversal import producers_first, reachable, topological_order
+from minigraph.engine.graph.rewriting import RewrittenGraph
+from minigraph.engine.graph.traversal import producers_first, reachable, topological_order
 
 
 def test_the_two_walks():

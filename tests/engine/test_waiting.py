@@ -124,7 +124,7 @@ def test_looking_for_helpers_does_not_hang_on_garbage():
     """Freeing a thread-local needs the lock that listing the frames holds."""
     program = """
 import gc, threading
-from minigraph.runtime import deadlock
+from minigraph.engine.runtime import deadlock
 gc.set_threshold(1)
 for turn in range(5000):
     cycle = [threading.local()]

@@ -4,11 +4,11 @@ import pytest
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.presenters.shrinking import MAX_NODES
-from minigraph.view_models.outline import Box, Node, Outline
-from minigraph.views.dot import to_dot
-from minigraph.views.graph_picture import draw_graph
-from minigraph.views.layout import render
+from minigraph.pictures.presenters.shrinking import MAX_NODES
+from minigraph.pictures.view_models.outline import Box, Node, Outline
+from minigraph.pictures.views.dot import to_dot
+from minigraph.pictures.views.graph_picture import draw_graph
+from minigraph.pictures.views.layout import render
 from tests.pictures import programs
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.views.film import Film
-from minigraph.views.graph_film import GraphFilm
+from minigraph.pictures.views.film import Film
+from minigraph.pictures.views.graph_film import GraphFilm
 from tests.pictures import programs
 
 

@@ -1,4 +1,4 @@
-"""`mg.memory`, on NumPy. tests/today has PyTorch and JAX."""
+"""`mg.memory`, on NumPy. tests/course/today has PyTorch and JAX."""
 
 import subprocess
 import sys

@@ -7,11 +7,11 @@ import numpy as np
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.replay import Ending, Fired, Moment
 from minigraph.analysis.resources import target_of
-from minigraph.graph.nodes import Operation
-from minigraph.graph.traversal import ancestors, reachable
-from minigraph.ops.op_def import Role
-from minigraph.runtime.plan import Plan
-from minigraph.values.errors import InvalidArgumentError
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.traversal import ancestors, reachable
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.values.errors import InvalidArgumentError
 
 _USE_COND = "Use tf.cond, and build each side inside its own function."
 _MAKE_SAFE = (

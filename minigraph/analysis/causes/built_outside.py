@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import target_of
-from minigraph.graph.nodes import Operation, Tensor, op_of
-from minigraph.graph.structure import Branch, Context, Loop
-from minigraph.graph.traversal import ancestors, reachable
-from minigraph.ops.op_def import STORES, Effect, Flow, Role
-from minigraph.runtime.plan import Edge, Node
-from minigraph.runtime.request import Request
+from minigraph.engine.graph.nodes import Operation, Tensor, op_of
+from minigraph.engine.graph.structure import Branch, Context, Loop
+from minigraph.engine.graph.traversal import ancestors, reachable
+from minigraph.engine.ops.op_def import STORES, Effect, Flow, Role
+from minigraph.engine.runtime.plan import Edge, Node
+from minigraph.engine.runtime.request import Request
 
 
 def built_outside(recording: Recording, first_steps: Mapping[Operation, int]) -> list[Finding]:

@@ -20,10 +20,10 @@ from minigraph.analysis.search.dependence import Dependence, members
 from minigraph.analysis.search.fingerprints import of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, moves_of, states_apart
 from minigraph.analysis.search.search import Search
-from minigraph.graph.structure import Part
-from minigraph.ops.op_def import Flow
-from minigraph.runtime.frames import Instance
-from minigraph.runtime.recorder import Run
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.op_def import Flow
+from minigraph.engine.runtime.frames import Instance
+from minigraph.engine.runtime.recorder import Run
 
 RESULTS_LISTED = 8
 

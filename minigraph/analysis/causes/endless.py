@@ -5,9 +5,9 @@ from collections import defaultdict
 from minigraph.analysis.causes.finding import Note, named
 from minigraph.analysis.exact_text import exact_text
 from minigraph.analysis.replay import Moment, Upcoming
-from minigraph.graph.nodes import Operation
-from minigraph.ops.control_flow import LOOP_COND
-from minigraph.runtime.executor import dereferenced
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.ops.control_flow import LOOP_COND
+from minigraph.engine.runtime.executor import dereferenced
 
 ITERATIONS_NEEDED = 10
 

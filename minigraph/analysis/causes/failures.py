@@ -6,21 +6,21 @@ from minigraph.analysis.causes.finding import Finding, Note, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import Aborting, Fired, Moment
 from minigraph.analysis.resources import target_of
-from minigraph.graph.mistakes import RefusedWrite
-from minigraph.graph.nodes import Operation
-from minigraph.graph.structure import Part
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import Flow, Role
-from minigraph.ops.tables import Table
-from minigraph.runtime.recorder import Run
-from minigraph.values.errors import (
+from minigraph.engine.graph.mistakes import RefusedWrite
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Flow, Role
+from minigraph.engine.ops.tables import Table
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.values.errors import (
     CancelledError,
     DeadlineExceededError,
     FailedPreconditionError,
     OpError,
 )
-from minigraph.values.iterators import DatasetIterator
-from minigraph.values.slots import Slot
+from minigraph.engine.values.iterators import DatasetIterator
+from minigraph.engine.values.slots import Slot
 
 
 class Empty(NamedTuple):

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph.analysis.source_map import python_name
-from minigraph.graph.nodes import Operation
-from minigraph.graph.origin import Origin
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.origin import Origin
 
 # For each kind, its headline and the lesson that teaches it.
 KINDS = {

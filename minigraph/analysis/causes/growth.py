@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from minigraph.analysis.causes.finding import Finding, Note, finding
 from minigraph.analysis.recording import Recording
-from minigraph.graph.nodes import Operation
-from minigraph.graph.origin import Origin
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import Role
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Role
 
 TIMES = 3  # twice may just be two experiments
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from minigraph.analysis.resources import resource_name, target_of
-from minigraph.graph.nodes import Operation
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import Role
-from minigraph.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
-from minigraph.ops.variables import ASSIGN, ASSIGN_VARIABLE
-from minigraph.runtime.plan import Plan
-from minigraph.runtime.recorder import Run
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
+from minigraph.engine.ops.variables import ASSIGN, ASSIGN_VARIABLE
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.runtime.recorder import Run
 
 Names = frozenset[str]
 

@@ -7,12 +7,12 @@ from minigraph.analysis.causes.finding import Finding, Note, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.source_map import source_of
-from minigraph.graph.graph import Graph
-from minigraph.graph.nodes import Operation
-from minigraph.graph.structure import Context, Loop, outward
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import Role
-from minigraph.values.errors import OpError
+from minigraph.engine.graph.graph import Graph
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Context, Loop, outward
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.values.errors import OpError
 
 _NOUNS = {Role.WRITE: "write", Role.CHECK: "check"}
 

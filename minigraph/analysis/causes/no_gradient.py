@@ -5,12 +5,12 @@ from collections import defaultdict
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import target_of
-from minigraph.graph.mistakes import MissingGradient
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Part
-from minigraph.graph.traversal import reachable
-from minigraph.ops.op_def import Effect, Role
-from minigraph.ops.passing import STOP_GRADIENT
+from minigraph.engine.graph.mistakes import MissingGradient
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import reachable
+from minigraph.engine.ops.op_def import Effect, Role
+from minigraph.engine.ops.passing import STOP_GRADIENT
 
 
 def no_gradient(recording: Recording) -> list[Finding]:

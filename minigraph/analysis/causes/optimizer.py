@@ -17,12 +17,12 @@ from minigraph.analysis.exact_text import exact_text, told_apart
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import replay
 from minigraph.analysis.rerun import OtherArguments, rerun
-from minigraph.graph.rewriting import Change
-from minigraph.optimizer.grappler import could_matter
-from minigraph.runtime.recorder import Run
-from minigraph.runtime.request import Request
-from minigraph.values import nest
-from minigraph.values.errors import OpError
+from minigraph.engine.graph.rewriting import Change
+from minigraph.engine.optimizer.grappler import could_matter
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.runtime.request import Request
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import OpError
 
 RELATIVE, ABSOLUTE = 1e-3, 1e-5  # a smaller difference is one of a float's last digits
 

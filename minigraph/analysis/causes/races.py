@@ -10,13 +10,13 @@ from minigraph.analysis.replay import Fired, Moment, Opening
 from minigraph.analysis.rerun import RecordedAnswers
 from minigraph.analysis.search.outcomes import Setting
 from minigraph.analysis.search.search import Limits, Search, resource_names
-from minigraph.runtime.forking import fork
-from minigraph.runtime.frames import Instance
-from minigraph.runtime.kernel_context import Ticket
-from minigraph.runtime.plan import Plan
-from minigraph.runtime.recorder import Run
-from minigraph.values.errors import DeadlockError
-from minigraph.values.resources import State
+from minigraph.engine.runtime.forking import fork
+from minigraph.engine.runtime.frames import Instance
+from minigraph.engine.runtime.kernel_context import Ticket
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.values.errors import DeadlockError
+from minigraph.engine.values.resources import State
 
 # Of the runs with the same fetches and feed keys, so many of the first are searched, and the last.
 RUNS_SEARCHED = 10

@@ -15,16 +15,16 @@ from minigraph.analysis.replay import Ending, Fired, Moment, Opening, Upcoming
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.search.fingerprints import of_contents
 from minigraph.analysis.source_map import is_discarded
-from minigraph.graph.nodes import Operation
-from minigraph.graph.structure import Part
-from minigraph.ops.op_def import Effect, Flow, Role
-from minigraph.runtime.frames import Tag, Task
-from minigraph.runtime.plan import Node
-from minigraph.runtime.recorder import Run
-from minigraph.values.buffers import Value, buffer_of, span
-from minigraph.values.queues import Queue
-from minigraph.values.resources import Resource, Token
-from minigraph.values.slots import RefSlot
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.op_def import Effect, Flow, Role
+from minigraph.engine.runtime.frames import Tag, Task
+from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.values.buffers import Value, buffer_of, span
+from minigraph.engine.values.queues import Queue
+from minigraph.engine.values.resources import Resource, Token
+from minigraph.engine.values.slots import RefSlot
 
 
 class _Version(NamedTuple):

@@ -7,9 +7,9 @@ from itertools import pairwise
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import target_of
-from minigraph.graph.nodes import Operation, Tensor, op_of
-from minigraph.ops.op_def import Role
-from minigraph.runtime.plan import CONTROL, Plan
+from minigraph.engine.graph.nodes import Operation, Tensor, op_of
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.runtime.plan import CONTROL, Plan
 
 _SOURCES = (Role.QUEUE, Role.ITERATOR)
 

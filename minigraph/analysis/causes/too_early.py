@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import target_of
-from minigraph.graph.graph import Graph
-from minigraph.graph.nodes import Operation
-from minigraph.graph.origin import Origin
-from minigraph.graph.structure import Part
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import Role
-from minigraph.runtime.recorder import Run
+from minigraph.engine.graph.graph import Graph
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.runtime.recorder import Run
 
 VARIABLES, SUMMARIES, UPDATE_OPS = ("variables", "local_variables"), "summaries", "update_ops"
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.traversal import reachable
-from minigraph.ops import evaluation
-from minigraph.ops.op_def import Effect, OpType
-from minigraph.runtime.frames import Task
-from minigraph.runtime.plan import CONTROL, Node, Plan
-from minigraph.values.buffers import Value, buffer_of, span
-from minigraph.values.resources import Resource, State, Token
-from minigraph.values.slots import RefSlot
+from minigraph.engine.graph.traversal import reachable
+from minigraph.engine.ops import evaluation
+from minigraph.engine.ops.op_def import Effect, OpType
+from minigraph.engine.runtime.frames import Task
+from minigraph.engine.runtime.plan import CONTROL, Node, Plan
+from minigraph.engine.values.buffers import Value, buffer_of, span
+from minigraph.engine.values.resources import Resource, State, Token
+from minigraph.engine.values.slots import RefSlot
 
 READ, WRITE = "read", "write"
 CONTENTS, BINDING = "contents", "binding"  # a ref variable's elements, and which buffer it has

@@ -13,10 +13,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from minigraph.analysis.search.accesses import PYTHON, READ, WRITE, Access, Place
-from minigraph.graph.traversal import topological_order
-from minigraph.ops.op_def import Flow
-from minigraph.runtime.frames import Instance, Tag
-from minigraph.runtime.plan import Node
+from minigraph.engine.graph.traversal import topological_order
+from minigraph.engine.ops.op_def import Flow
+from minigraph.engine.runtime.frames import Instance, Tag
+from minigraph.engine.runtime.plan import Node
 
 Facts = dict[Instance, frozenset[Access]]  # each that has fired live on some schedule
 

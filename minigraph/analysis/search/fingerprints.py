@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from minigraph.analysis.search.accesses import Owners
-from minigraph.runtime.executor import Execution
-from minigraph.runtime.forking import resources_of
-from minigraph.runtime.frames import Task
-from minigraph.values import nest
-from minigraph.values.buffers import Value, buffer_of, span
-from minigraph.values.errors import OpError
-from minigraph.values.resources import Resource
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.runtime.forking import resources_of
+from minigraph.engine.runtime.frames import Task
+from minigraph.engine.values import nest
+from minigraph.engine.values.buffers import Value, buffer_of, span
+from minigraph.engine.values.errors import OpError
+from minigraph.engine.values.resources import Resource
 
 _KEPT_WHOLE = 256  # bytes; a longer value is known by its digest
 

@@ -9,12 +9,12 @@ from minigraph.analysis.resources import resource_name
 from minigraph.analysis.search.fingerprints import of_result
 from minigraph.analysis.search.rehearsal import Move, Rehearsal, StandIn
 from minigraph.analysis.source_map import python_name
-from minigraph.graph.origin import Origin
-from minigraph.ops.op_def import Role
-from minigraph.runtime.request import Request
-from minigraph.runtime.session import Session
-from minigraph.values.errors import OpError
-from minigraph.values.resources import State
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.runtime.request import Request
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values.errors import OpError
+from minigraph.engine.values.resources import State
 
 _STATES_TOLD = 8
 

@@ -8,19 +8,19 @@ import numpy as np
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import place_in_ready
 from minigraph.analysis.search.fingerprints import of_contents
-from minigraph.graph.origin import Origin
-from minigraph.ops.op_def import Role
-from minigraph.runtime.deadlock import deadlock
-from minigraph.runtime.executor import Execution
-from minigraph.runtime.forking import fork
-from minigraph.runtime.frames import Tag
-from minigraph.runtime.kernel_context import Call, Environment, Ticket
-from minigraph.runtime.plan import Node
-from minigraph.runtime.recorder import Run
-from minigraph.runtime.request import Request
-from minigraph.values.buffers import Value
-from minigraph.values.errors import DeadlineExceededError, OpError
-from minigraph.values.resources import State
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.runtime.deadlock import deadlock
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.runtime.forking import fork
+from minigraph.engine.runtime.frames import Tag
+from minigraph.engine.runtime.kernel_context import Call, Environment, Ticket
+from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.recorder import Run
+from minigraph.engine.runtime.request import Request
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.errors import DeadlineExceededError, OpError
+from minigraph.engine.values.resources import State
 
 
 class Move(NamedTuple):

@@ -27,15 +27,15 @@ from minigraph.analysis.search.dependence import (
 from minigraph.analysis.search.fingerprints import Fingerprints, of_contents, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
 from minigraph.analysis.search.rehearsal import Move
-from minigraph.ops.op_def import Effect
-from minigraph.runtime.deadlock import deadlock
-from minigraph.runtime.executor import Execution
-from minigraph.runtime.forking import Checkpoint, fork
-from minigraph.runtime.frames import Instance, Task
-from minigraph.runtime.plan import Plan
-from minigraph.values.errors import ACCIDENTS, EngineFault, OpError
-from minigraph.values.queues import ShuffleQueue
-from minigraph.values.resources import State
+from minigraph.engine.ops.op_def import Effect
+from minigraph.engine.runtime.deadlock import deadlock
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.runtime.forking import Checkpoint, fork
+from minigraph.engine.runtime.frames import Instance, Task
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.values.errors import ACCIDENTS, EngineFault, OpError
+from minigraph.engine.values.queues import ShuffleQueue
+from minigraph.engine.values.resources import State
 
 MAX_SECONDS = 30.0
 MAX_STATES = 200_000

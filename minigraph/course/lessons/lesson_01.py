@@ -9,7 +9,7 @@ import numpy as np
 from minigraph import tf
 from minigraph.analysis.recording import Recording
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
-from minigraph.values import nest
+from minigraph.engine.values import nest
 
 lesson = Lesson("01-build-then-run")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
-from minigraph.graph.traversal import ancestors
+from minigraph.engine.graph.traversal import ancestors
 
 lesson = Lesson("03-only-what-is-needed")
 

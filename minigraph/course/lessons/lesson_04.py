@@ -5,7 +5,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
-from minigraph.values.errors import DeadlockError
+from minigraph.engine.values.errors import DeadlockError
 
 lesson = Lesson("04-placeholders-and-queues")
 

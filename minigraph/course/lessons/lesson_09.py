@@ -6,7 +6,7 @@ from typing import Any
 from minigraph import tf
 from minigraph.analysis.explore import explore
 from minigraph.course.authoring import Lesson, Trial, expect, varied
-from minigraph.graph.structure import loop_of
+from minigraph.engine.graph.structure import loop_of
 
 lesson = Lesson("09-slices-and-overlapping-iterations")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, varied
-from minigraph.graph.traversal import ancestors
+from minigraph.engine.graph.traversal import ancestors
 from minigraph.tools.optimization import optimize
 
 lesson = Lesson("13-the-optimizer")

@@ -14,7 +14,7 @@ from minigraph.course.stages.lockstep import Lockstep
 from minigraph.course.stages.plain_graph import plain
 from minigraph.course.stages.programs import EVERYTHING, Program, stateful_programs
 from minigraph.course.stages.stage import Engine, stage, try_each
-from minigraph.graph.traversal import ancestors
+from minigraph.engine.graph.traversal import ancestors
 from minigraph.small_engine import DEAD, NOTHING, Node
 
 lesson = Lesson("15-your-own-executor")

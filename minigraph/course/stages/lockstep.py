@@ -11,11 +11,11 @@ from minigraph.analysis.search.rehearsal import Rehearsal, StandIn
 from minigraph.course.expectations import Failure, same, shown
 from minigraph.course.stages.plain_graph import edge_of, initialized, plain
 from minigraph.course.stages.stage import Engine
-from minigraph.graph.origin import Origin
-from minigraph.ops.sources import FETCH
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.ops.sources import FETCH
+from minigraph.engine.values.queues import Queue
+from minigraph.engine.values.slots import Slot
 from minigraph.small_engine import DEAD, Execution, Task
-from minigraph.values.queues import Queue
-from minigraph.values.slots import Slot
 
 
 class Lockstep:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Part
-from minigraph.ops.op_def import Flow, Role
-from minigraph.runtime.session import Session
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.op_def import Flow, Role
+from minigraph.engine.runtime.session import Session
 from minigraph.small_engine import NOTHING, Edge, Graph, Node, State, Token
 
 _STATEFUL = {"Variable", "FIFOQueue", "Assign", "AssignAdd", "ScatterUpdate", "Enqueue", "Dequeue"}

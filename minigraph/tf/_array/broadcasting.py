@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.reductions import SUM
-from minigraph.ops.reshaping import SHAPE
-from minigraph.ops.tile_and_pad import BROADCAST_GRADIENT_ARGS, BROADCAST_TO, stretched_axes
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops.reductions import SUM
+from minigraph.engine.ops.reshaping import SHAPE
+from minigraph.engine.ops.tile_and_pad import BROADCAST_GRADIENT_ARGS, BROADCAST_TO, stretched_axes
+from minigraph.engine.values import shapes
+from minigraph.engine.values.dtypes import int32
 from minigraph.tf._array.shapes import reshape
 from minigraph.tf._core.building import build
 from minigraph.tf._core.gradient_registry import gradient_of
-from minigraph.values import shapes
-from minigraph.values.dtypes import int32
 
 __all__ = ["broadcast_to"]
 

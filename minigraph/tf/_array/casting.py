@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.arithmetic import CAST
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops.arithmetic import CAST
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.dtypes import DType
 from minigraph.tf._core.building import build, name_scope
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values import dtypes
-from minigraph.values.dtypes import DType
 
 __all__ = ["cast", "to_double", "to_float", "to_int32", "to_int64"]
 

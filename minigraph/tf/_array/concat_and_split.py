@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.builder import holds_operands
-from minigraph.graph.graph import graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import axes
-from minigraph.ops import concat_and_split as ops
-from minigraph.ops.slicing import PACK
+from minigraph.engine.graph.builder import holds_operands
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import axes
+from minigraph.engine.ops import concat_and_split as ops
+from minigraph.engine.ops.slicing import PACK
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import Dimension
 from minigraph.tf._array.shapes import shape
 from minigraph.tf._core.building import build, build_op
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor, identity
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import Dimension
 
 __all__ = ["concat", "reverse", "reverse_v2", "split", "stack", "unstack"]
 

@@ -5,9 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.builder import holds_operands, operands_in
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import filling as ops
+from minigraph.engine.graph.builder import holds_operands, operands_in
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import filling as ops
+from minigraph.engine.values import dtypes, shapes
+from minigraph.engine.values.dtypes import DType
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import literal
+from minigraph.engine.values.tensor_shape import Dimension, TensorShape, as_shape
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.shapes import reshape
@@ -15,11 +20,6 @@ from minigraph.tf._array.shapes import shape as tf_shape
 from minigraph.tf._core.building import build, name_scope
 from minigraph.tf._core.gradient_registry import gradient_of, stops_gradient
 from minigraph.tf._core.sources import constant, convert_to_tensor
-from minigraph.values import dtypes, shapes
-from minigraph.values.dtypes import DType
-from minigraph.values.errors import teaching
-from minigraph.values.literals import literal
-from minigraph.values.tensor_shape import Dimension, TensorShape, as_shape
 
 __all__ = [
     "fill", "lin_space", "linspace", "one_hot", "ones", "ones_like", "range", "zeros", "zeros_like",

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import exclusive_or
-from minigraph.ops import arithmetic, elementwise
-from minigraph.ops.gather_and_scatter import WHERE
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import exclusive_or
+from minigraph.engine.ops import arithmetic, elementwise
+from minigraph.engine.ops.gather_and_scatter import WHERE
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.filling import zeros, zeros_like
 from minigraph.tf._core.building import build, name_scope, of_one, of_two
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values.errors import teaching
 
 __all__ = [
     "equal", "greater", "greater_equal", "is_finite", "is_inf", "is_nan", "less", "less_equal",

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import reshaping as ops
-from minigraph.ops.filling import RANGE
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import reshaping as ops
+from minigraph.engine.ops.filling import RANGE
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import dtypes, shapes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, either, name_scope, refuse
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import constant, convert_to_tensor
-from minigraph.values import dtypes, shapes
-from minigraph.values.errors import teaching
 
 __all__ = [
     "expand_dims", "invert_permutation", "rank", "reshape", "shape", "shape_n", "size", "squeeze",

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Tensor
-from minigraph.ops import strings as ops
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.ops import strings as ops
+from minigraph.engine.values import dtypes
 from minigraph.tf._core.building import build, name_scope, refuse
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values import dtypes
 
 __all__ = ["as_string", "string_join", "string_to_number"]
 

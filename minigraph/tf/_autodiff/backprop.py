@@ -7,10 +7,11 @@ used twice gets a gradient from each use, and so ops are visited in reverse topo
 
 from typing import Any
 
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.mistakes import MissingGradient, mistake_made
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.origin import here
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.mistakes import MissingGradient, mistake_made
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.origin import here
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.filling import fill, zeros_like
 from minigraph.tf._array.shapes import shape
 from minigraph.tf._autodiff.walk import Walk, carries_gradient
@@ -18,7 +19,6 @@ from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.gradient_registry import current_pass
 from minigraph.tf._core.sources import constant, convert_to_tensor, identity
 from minigraph.tf._state.variables import Variable
-from minigraph.values.errors import teaching
 
 __all__ = ["IndexedSlices", "UnconnectedGradients", "gradients"]
 

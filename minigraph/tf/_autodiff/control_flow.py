@@ -10,15 +10,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Branch, Context, Loop, LoopVariable, Part, loop_of, outward
-from minigraph.ops import history
-from minigraph.ops.control_flow import EXIT, MERGE, NEXT_ITERATION, SWITCH
-from minigraph.ops.op_def import Role
-from minigraph.ops.sources import CONST
-from minigraph.ops.variables import READ_VARIABLE
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import (
+    Branch,
+    Context,
+    Loop,
+    LoopVariable,
+    Part,
+    loop_of,
+    outward,
+)
+from minigraph.engine.ops import history
+from minigraph.engine.ops.control_flow import EXIT, MERGE, NEXT_ITERATION, SWITCH
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.sources import CONST
+from minigraph.engine.ops.variables import READ_VARIABLE
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
 from minigraph.tf._array.filling import zeros, zeros_like
@@ -27,8 +37,6 @@ from minigraph.tf._control_flow.cond import cond
 from minigraph.tf._control_flow.while_loop import while_loop
 from minigraph.tf._core.building import build, build_op
 from minigraph.tf._core.sources import constant, convert_to_tensor, identity
-from minigraph.values import dtypes
-from minigraph.values.tensor_shape import TensorShape
 
 Gradient = Tensor | IndexedSlices
 

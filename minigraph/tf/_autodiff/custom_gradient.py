@@ -6,14 +6,14 @@ from functools import wraps
 from importlib import import_module
 from typing import Any
 
-from minigraph.graph.graph import graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.traversal import ancestors
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.values import dtypes, nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.gradient_registry import RULES, Rule
 from minigraph.tf._core.passing import identity_n
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values import dtypes, nest
-from minigraph.values.errors import teaching
 
 __all__ = ["RegisterGradient", "custom_gradient"]
 

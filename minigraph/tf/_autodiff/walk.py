@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Branch, Context, Loop, Part, loop_of, outward
-from minigraph.graph.traversal import reachable, topological_order
-from minigraph.ops.op_def import Effect, Flow, Role
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Branch, Context, Loop, Part, loop_of, outward
+from minigraph.engine.graph.traversal import reachable, topological_order
+from minigraph.engine.ops.op_def import Effect, Flow, Role
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
 from minigraph.tf._array.filling import zeros_like
@@ -21,8 +23,6 @@ from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.gradient_registry import RULES, unchanged
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.binary import add_n
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 Step = Operation | Context  # a cond goes by its true branch
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import arithmetic
-from minigraph.ops.elementwise import EQUAL, NOT_EQUAL
-from minigraph.ops.messages import ASSERT, assertion_failed
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import arithmetic
+from minigraph.engine.ops.elementwise import EQUAL, NOT_EQUAL
+from minigraph.engine.ops.messages import ASSERT, assertion_failed
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import literal
 from minigraph.tf._array.shapes import rank as tf_rank
 from minigraph.tf._array.shapes import shape as tf_shape
 from minigraph.tf._control_flow.callbacks import ELEMENTS_SHOWN
 from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.reductions import reduce_all
-from minigraph.values.errors import teaching
-from minigraph.values.literals import literal
 
 __all__ = [
     "Assert", "assert_equal", "assert_greater", "assert_greater_equal", "assert_less",

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import Operand
-from minigraph.ops.callbacks import PY_FUNC
-from minigraph.ops.messages import PRINT, PRINT_V2
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.ops.callbacks import PY_FUNC
+from minigraph.engine.ops.messages import PRINT, PRINT_V2
+from minigraph.engine.values import nest
+from minigraph.engine.values.dtypes import as_dtype
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, build_op
 from minigraph.tf._core.gradient_registry import passes_gradient
-from minigraph.values import nest
-from minigraph.values.dtypes import as_dtype
-from minigraph.values.errors import teaching
 
 __all__ = ["Print", "numpy_function", "print", "py_func"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, Self, runtime_checkable
 
-from minigraph.graph.nodes import Tensor
-from minigraph.values import nest
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values import nest
 
 
 @runtime_checkable

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Part
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values.dtypes import bool_, int32
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.logic import equal
 from minigraph.tf._control_flow.assertions import Assert
@@ -16,8 +18,6 @@ from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.control_edges import control_dependencies
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.reductions import reduce_sum
-from minigraph.values.dtypes import bool_, int32
-from minigraph.values.errors import teaching
 
 __all__ = ["case", "switch_case"]
 

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Branch, Part
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.graph.wiring import matching
-from minigraph.ops.control_flow import MERGE, SWITCH
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Branch, Part
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.wiring import matching
+from minigraph.engine.ops.control_flow import MERGE, SWITCH
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._control_flow.carried import rewrap, unwrap
 from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.control_edges import with_dependencies
 from minigraph.tf._core.sources import identity
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 __all__ = ["cond"]
 

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Any, Self, cast
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.structure import FunctionalOp, Loop
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.structure import FunctionalOp, Loop
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import Dimension, TensorShape
 from minigraph.tf._array.shapes import shape as tf_shape
 from minigraph.tf._control_flow.tensor_array import TensorArray
 from minigraph.tf._control_flow.while_loop import while_loop
 from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values import nest
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import Dimension, TensorShape
 
 __all__ = ["foldl", "foldr", "map_fn", "scan"]
 

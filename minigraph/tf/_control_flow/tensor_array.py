@@ -9,10 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.ops import tensor_arrays as ops
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.ops import tensor_arrays as ops
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import shapes
+from minigraph.engine.values.dtypes import as_dtype, int64
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.shapes import Shape, show
+from minigraph.engine.values.tensor_shape import TensorShape, as_shape
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import range as tf_range
 from minigraph.tf._array.shapes import shape as tf_shape
@@ -20,11 +25,6 @@ from minigraph.tf._core.building import build, build_op, name_scope, refuse
 from minigraph.tf._core.control_edges import no_op
 from minigraph.tf._core.gradient_registry import current_pass, gradient_of
 from minigraph.tf._core.sources import convert_to_tensor, identity
-from minigraph.values import shapes
-from minigraph.values.dtypes import as_dtype, int64
-from minigraph.values.errors import teaching
-from minigraph.values.shapes import Shape, show
-from minigraph.values.tensor_shape import TensorShape, as_shape
 
 __all__ = ["TensorArray"]
 

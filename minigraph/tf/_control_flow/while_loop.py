@@ -7,20 +7,20 @@ Enter -> Merge -> Switch -true-> Identity -> the body -> NextIteration -> back t
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.structure import Loop, LoopVariable, Part
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.graph.wiring import matching
-from minigraph.ops.arithmetic import LOGICAL_AND
-from minigraph.ops.control_flow import EXIT, LOOP_COND, MERGE, NEXT_ITERATION, SWITCH
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.structure import Loop, LoopVariable, Part
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.wiring import matching
+from minigraph.engine.ops.arithmetic import LOGICAL_AND
+from minigraph.engine.ops.control_flow import EXIT, LOOP_COND, MERGE, NEXT_ITERATION, SWITCH
+from minigraph.engine.values import nest, shapes
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._control_flow.carried import rewrap, unwrap
 from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.control_edges import pass_on
 from minigraph.tf._core.sources import constant, convert_to_tensor
-from minigraph.values import nest, shapes
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape
 
 __all__ = ["while_loop"]
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph, graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.op_def import OpType
-from minigraph.values.errors import teaching
+from minigraph.engine.graph.graph import get_default_graph, graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values.errors import teaching
 
 
 def build_op(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation:

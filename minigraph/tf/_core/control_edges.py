@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph, graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import Operand
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
+from minigraph.engine.graph.graph import get_default_graph, graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.ops.sources import IDENTITY, NO_OP, REF_IDENTITY
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, name_scope
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 __all__ = ["control_dependencies", "group", "no_op", "tuple"]
 

@@ -1,6 +1,6 @@
 """The dtypes and the shape classes, under their `tf` names."""
 
-from minigraph.values.dtypes import (
+from minigraph.engine.values.dtypes import (
     DType,
     as_dtype,
     complex64,
@@ -19,8 +19,8 @@ from minigraph.values.dtypes import (
     uint32,
     uint64,
 )
-from minigraph.values.dtypes import bool_ as bool
-from minigraph.values.tensor_shape import Dimension, TensorShape
+from minigraph.engine.values.dtypes import bool_ as bool
+from minigraph.engine.values.tensor_shape import Dimension, TensorShape
 
 half, double = float16, float64
 newaxis = None

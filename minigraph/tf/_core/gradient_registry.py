@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from minigraph.ops.op_def import OpType
+from minigraph.engine.ops.op_def import OpType
 
 Rule = Callable[..., Sequence[Any]]
 AnyRule = TypeVar("AnyRule", bound=Rule)

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn
 
-from minigraph.graph.defaults import get_default_session
-from minigraph.graph.graph import Graph, get_default_graph, reset_default_graph
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import Operand
-from minigraph.runtime.options import (
+from minigraph.engine.graph.defaults import get_default_session
+from minigraph.engine.graph.graph import Graph, get_default_graph, reset_default_graph
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.runtime.options import (
     ConfigProto,
     GPUOptions,
     GraphOptions,
     OptimizerOptions,
     RunOptions,
 )
-from minigraph.runtime.session import InteractiveSession, Session
+from minigraph.engine.runtime.session import InteractiveSession, Session
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import name_scope
-from minigraph.values.errors import teaching
 
 __all__ = [
     "ConfigProto", "GPUOptions", "Graph", "GraphKeys", "GraphOptions", "InteractiveSession",

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from minigraph.graph.copying import Copier, paste
-from minigraph.graph.graph import GraphDef, get_default_graph
-from minigraph.graph.origin import here
-from minigraph.values.errors import teaching
+from minigraph.engine.graph.copying import Copier, paste
+from minigraph.engine.graph.graph import GraphDef, get_default_graph
+from minigraph.engine.graph.origin import here
+from minigraph.engine.values.errors import teaching
 
 __all__ = ["GraphDef", "import_graph_def"]
 

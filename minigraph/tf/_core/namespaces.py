@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from types import FunctionType
 from typing import Any
 
-from minigraph.values.errors import teaching
+from minigraph.engine.values.errors import teaching
 
 
 def public_names(module: str) -> Callable[[], list[str]]:

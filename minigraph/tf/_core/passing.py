@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Tensor
-from minigraph.ops import passing as ops
-from minigraph.ops.sources import IDENTITY, PLACEHOLDER_WITH_DEFAULT, REF_IDENTITY
-from minigraph.ops.variables import READ_VARIABLE
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.ops import passing as ops
+from minigraph.engine.ops.sources import IDENTITY, PLACEHOLDER_WITH_DEFAULT, REF_IDENTITY
+from minigraph.engine.ops.variables import READ_VARIABLE
+from minigraph.engine.values.tensor_shape import as_shape
 from minigraph.tf._core.building import build, build_op
 from minigraph.tf._core.gradient_registry import gradient_of, passes_gradient, stops_gradient
-from minigraph.values.tensor_shape import as_shape
 
 __all__ = ["check_numerics", "ensure_shape", "identity_n", "stop_gradient"]
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.graph.builder import holds_operands
-from minigraph.graph.graph import get_default_graph, graph_of
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.operators import Operand
-from minigraph.ops import sources
+from minigraph.engine.graph.builder import holds_operands
+from minigraph.engine.graph.graph import get_default_graph, graph_of
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.ops import sources
+from minigraph.engine.values import shapes
+from minigraph.engine.values.buffers import Value, allocate, check_size
+from minigraph.engine.values.dtypes import as_dtype
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import literal
+from minigraph.engine.values.tensor_shape import as_shape
 from minigraph.tf._core.building import build
-from minigraph.values import shapes
-from minigraph.values.buffers import Value, allocate, check_size
-from minigraph.values.dtypes import as_dtype
-from minigraph.values.errors import teaching
-from minigraph.values.literals import literal
-from minigraph.values.tensor_shape import as_shape
 
 __all__ = [
     "constant",

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import gather_and_scatter as ops
-from minigraph.ops.op_def import OpType
-from minigraph.ops.segments import SEGMENT_SUM
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import gather_and_scatter as ops
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.ops.segments import SEGMENT_SUM
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array import filling
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
@@ -26,8 +28,6 @@ from minigraph.tf._core.building import build, name_scope, refuse
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.reductions import reduce_max, reduce_prod
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 __all__ = [
     "boolean_mask", "gather", "gather_nd", "scatter_nd", "sequence_mask", "tensor_scatter_add",

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import axes
-from minigraph.ops import segments as ops
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import axes
+from minigraph.engine.ops import segments as ops
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array import filling
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
@@ -19,8 +21,6 @@ from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._indexing.gather_and_scatter import gather, scatter_nd
 from minigraph.tf._math.binary import maximum
 from minigraph.tf._math.reductions import reduce_sum
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 __all__ = [
     "argsort", "dynamic_partition", "dynamic_stitch", "segment_max", "segment_mean", "segment_min",

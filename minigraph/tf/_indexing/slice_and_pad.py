@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import slicing, tile_and_pad
-from minigraph.ops.concat_and_split import SLICE, STRIDED_SLICE_GRAD
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import slicing, tile_and_pad
+from minigraph.engine.ops.concat_and_split import SLICE, STRIDED_SLICE_GRAD
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array import filling
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import stack
@@ -13,8 +15,6 @@ from minigraph.tf._core.building import build, name_scope, refuse
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.reductions import reduce_sum
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 __all__ = ["pad", "slice", "strided_slice", "tile"]
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph, graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import Operand, true_divide
-from minigraph.ops import arithmetic as ops
-from minigraph.ops import elementwise
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.graph import get_default_graph, graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import Operand, true_divide
+from minigraph.engine.ops import arithmetic as ops
+from minigraph.engine.ops import elementwise
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.filling import ones_like, zeros_like
 from minigraph.tf._array.logic import where
@@ -16,7 +17,6 @@ from minigraph.tf._core.building import build, name_scope, of_two
 from minigraph.tf._core.gradient_registry import gradient_of, stops_gradient
 from minigraph.tf._core.sources import convert_to_tensor, identity
 from minigraph.tf._math.unary import log, square
-from minigraph.values.errors import teaching
 
 __all__ = [
     "accumulate_n", "add", "add_n", "atan2", "div", "div_no_nan", "divide", "floor_div", "floordiv",

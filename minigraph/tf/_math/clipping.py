@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.nodes import Tensor
-from minigraph.ops.nn import L2_LOSS
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.ops.nn import L2_LOSS
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.filling import ones_like
 from minigraph.tf._array.logic import where
 from minigraph.tf._core.building import build, name_scope
@@ -13,7 +14,6 @@ from minigraph.tf._core.sources import convert_to_tensor, identity
 from minigraph.tf._math.binary import add_n, maximum, minimum
 from minigraph.tf._math.reductions import reduce_sum
 from minigraph.tf._math.unary import sqrt
-from minigraph.values.errors import teaching
 
 __all__ = ["clip_by_global_norm", "clip_by_norm", "clip_by_value", "global_norm"]
 

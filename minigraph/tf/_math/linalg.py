@@ -4,10 +4,12 @@ import math
 from numbers import Integral
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import axes as axis_rules
-from minigraph.ops import linalg as ops
-from minigraph.ops.arithmetic import MAT_MUL
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import axes as axis_rules
+from minigraph.engine.ops import linalg as ops
+from minigraph.engine.ops.arithmetic import MAT_MUL
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array import filling
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.concat_and_split import concat
@@ -19,8 +21,6 @@ from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math import unary
 from minigraph.tf._math.reductions import reduce_max, reduce_prod, reduce_sum
 from minigraph.tf._math.unary import sqrt
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 __all__ = [
     "cholesky",

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Tensor
-from minigraph.ops import random
-from minigraph.ops.arithmetic import ADD
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.ops import random
+from minigraph.engine.ops.arithmetic import ADD
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.dtypes import DType
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, name_scope, seed_attr
 from minigraph.tf._core.gradient_registry import stops_gradient
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values import dtypes
-from minigraph.values.dtypes import DType
-from minigraph.values.errors import teaching
 
 __all__ = [
     "multinomial", "random_normal", "random_shuffle", "random_uniform", "set_random_seed",

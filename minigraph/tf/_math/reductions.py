@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.graph import graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import reductions as ops
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import reductions as ops
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import dtypes
 from minigraph.tf._array import filling
 from minigraph.tf._array.broadcasting import broadcast_to
 from minigraph.tf._array.casting import cast
@@ -18,7 +19,6 @@ from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.passing import stop_gradient
 from minigraph.tf._core.sources import constant, convert_to_tensor
 from minigraph.tf._math.unary import exp, log, sqrt, square
-from minigraph.values import dtypes
 
 __all__ = [
     "arg_max", "arg_min", "argmax", "argmin", "count_nonzero", "cumprod", "cumsum", "reduce_all",

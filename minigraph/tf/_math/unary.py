@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import elementwise as ops
-from minigraph.ops.arithmetic import ABS, MUL, NEG
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import elementwise as ops
+from minigraph.engine.ops.arithmetic import ABS, MUL, NEG
+from minigraph.engine.ops.op_def import OpType
 from minigraph.tf._array.filling import zeros_like
 from minigraph.tf._core.building import build, of_one
 from minigraph.tf._core.gradient_registry import gradient_of, stops_gradient

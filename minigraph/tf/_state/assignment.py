@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigraph.graph.mistakes import missing_attribute
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.ops.variables import ASSIGN, COUNT_UP_TO, REF_WRITES
+from minigraph.engine.graph.mistakes import missing_attribute
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.ops.variables import ASSIGN, COUNT_UP_TO, REF_WRITES
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build
 from minigraph.tf._core.gradient_registry import stops_gradient
 from minigraph.tf._state.variables import ResourceVariable, Variable, write_to_ref
-from minigraph.values.errors import teaching
 
 __all__ = [
     "assign", "assign_add", "assign_sub", "count_up_to", "scatter_add", "scatter_div",

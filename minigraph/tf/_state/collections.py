@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from minigraph.graph.defaults import process
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.reshaping import RANK
-from minigraph.ops.variables import IS_VARIABLE_INITIALIZED
+from minigraph.engine.graph.defaults import process
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops.reshaping import RANK
+from minigraph.engine.ops.variables import IS_VARIABLE_INITIALIZED
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.concat_and_split import stack
 from minigraph.tf._core.building import build, name_scope
 from minigraph.tf._core.control_edges import group
@@ -14,8 +16,6 @@ from minigraph.tf._core.graphs import GraphKeys, get_collection
 from minigraph.tf._core.sources import constant
 from minigraph.tf._indexing.gather_and_scatter import boolean_mask
 from minigraph.tf._state.variables import Variable
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 __all__ = [
     "all_variables",

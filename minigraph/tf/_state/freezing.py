@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
-from minigraph.graph.graph import GraphDef
-from minigraph.graph.rewriting import RewrittenGraph
-from minigraph.graph.structure import Part
-from minigraph.graph.traversal import ancestors, producers_first
-from minigraph.ops.gather_and_scatter import GATHER, RESOURCE_GATHER
-from minigraph.ops.op_def import Role
-from minigraph.ops.sources import IDENTITY
-from minigraph.ops.variables import READ_VARIABLE
-from minigraph.runtime.session import Session
-from minigraph.values import dtypes
-from minigraph.values.buffers import allocate
-from minigraph.values.errors import teaching
+from minigraph.engine.graph.graph import GraphDef
+from minigraph.engine.graph.rewriting import RewrittenGraph
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import ancestors, producers_first
+from minigraph.engine.ops.gather_and_scatter import GATHER, RESOURCE_GATHER
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.sources import IDENTITY
+from minigraph.engine.ops.variables import READ_VARIABLE
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.buffers import allocate
+from minigraph.engine.values.errors import teaching
 
 
 def extract_sub_graph(graph_def: GraphDef, dest_nodes: Sequence[str]) -> GraphDef:

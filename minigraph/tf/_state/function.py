@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minigraph.graph.copying import paste
-from minigraph.graph.graph import Graph, get_default_graph, graph_of
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.traversal import ancestors
-from minigraph.ops.op_def import STORES, Role, Spec
+from minigraph.engine.graph.copying import paste
+from minigraph.engine.graph.graph import Graph, get_default_graph, graph_of
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import STORES, Role, Spec
+from minigraph.engine.values import nest
+from minigraph.engine.values.dtypes import as_dtype
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._core.control_edges import group, no_op
 from minigraph.tf._core.sources import identity
 from minigraph.tf._state.variable_scope import get_variable_scope
-from minigraph.values import nest
-from minigraph.values.dtypes import as_dtype
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape
 
 __all__ = ["TensorSpec", "function"]
 

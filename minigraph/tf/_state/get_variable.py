@@ -5,9 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.operators import Operand
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values.dtypes import DType, as_dtype
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import literal
+from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._core.building import name_scope, refuse
 from minigraph.tf._core.graphs import GraphKeys, add_to_collection
 from minigraph.tf._state.collections import trainable_variables
@@ -20,10 +24,6 @@ from minigraph.tf._state.variable_scope import (
     variable_scope,
 )
 from minigraph.tf._state.variables import Variable
-from minigraph.values.dtypes import DType, as_dtype
-from minigraph.values.errors import teaching
-from minigraph.values.literals import literal
-from minigraph.values.tensor_shape import TensorShape
 
 __all__ = ["get_local_variable", "get_variable", "make_template"]
 

@@ -1,10 +1,10 @@
 """An initial value may use another variable, which may still be empty when it is computed."""
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.traversal import topological_order
-from minigraph.ops.op_def import Role
-from minigraph.ops.sources import IDENTITY
-from minigraph.ops.variables import READ_VARIABLE
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.traversal import topological_order
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.sources import IDENTITY
+from minigraph.engine.ops.variables import READ_VARIABLE
 
 
 def safe_to_initialize_from(value: Tensor, suffix: str) -> Tensor:

@@ -5,15 +5,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from minigraph.graph.builder import holds_operands
-from minigraph.graph.nodes import Tensor
+from minigraph.engine.graph.builder import holds_operands
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values.dtypes import as_dtype, float32
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import literal
+from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._array.filling import filled, ones, zeros
 from minigraph.tf._core.sources import constant
 from minigraph.tf._math.random import random_normal, random_uniform, truncated_normal
-from minigraph.values.dtypes import as_dtype, float32
-from minigraph.values.errors import teaching
-from minigraph.values.literals import literal
-from minigraph.values.tensor_shape import TensorShape
 
 __all__ = [
     "constant_initializer", "glorot_normal_initializer", "glorot_uniform_initializer",

@@ -4,15 +4,15 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.ops import queues as ops
-from minigraph.ops.op_def import OpType, Spec
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.ops import queues as ops
+from minigraph.engine.ops.op_def import OpType, Spec
+from minigraph.engine.values.dtypes import as_dtype, int64
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import Dimension, TensorShape
 from minigraph.tf._core.building import build, build_op, name_scope, seed_attr
 from minigraph.tf._core.sources import convert_to_tensor
-from minigraph.values.dtypes import as_dtype, int64
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import Dimension, TensorShape
 
 __all__ = ["FIFOQueue", "PaddingFIFOQueue", "PriorityQueue", "QueueBase", "RandomShuffleQueue"]
 

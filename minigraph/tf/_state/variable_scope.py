@@ -11,12 +11,12 @@ from enum import Enum
 from functools import partial
 from typing import Any
 
-from minigraph.graph.graph import graph_of
-from minigraph.graph.mistakes import read_only
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.mistakes import read_only
+from minigraph.engine.values.dtypes import float32
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf._core.graphs import GraphKeys, get_collection, get_collection_ref
-from minigraph.values.dtypes import float32
-from minigraph.values.errors import teaching
 
 __all__ = ["AUTO_REUSE", "VariableScope", "get_variable_scope", "variable_scope"]
 

@@ -7,26 +7,26 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn, cast
 
-from minigraph.graph.defaults import process
-from minigraph.graph.graph import graph_of
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.mistakes import read_only
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.operators import Operand
-from minigraph.graph.structure import Part
-from minigraph.graph.tracebacks import filter_traceback
-from minigraph.ops import variables as ops
-from minigraph.ops.gather_and_scatter import GATHER_ND, RESOURCE_GATHER
-from minigraph.ops.op_def import OpType
+from minigraph.engine.graph.defaults import process
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.mistakes import read_only
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.operators import Operand
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.ops import variables as ops
+from minigraph.engine.ops.gather_and_scatter import GATHER_ND, RESOURCE_GATHER
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.values import shapes
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.tensor_shape import TensorShape, as_shape
 from minigraph.tf._control_flow.cond import cond
 from minigraph.tf._core.building import build, build_op, name_scope, refuse
 from minigraph.tf._core.graphs import GraphKeys
 from minigraph.tf._core.sources import convert_to_tensor, identity
 from minigraph.tf._state.initial_values import safe_to_initialize_from
 from minigraph.tf._state.variable_scope import get_variable_scope
-from minigraph.values import shapes
-from minigraph.values.errors import teaching
-from minigraph.values.tensor_shape import TensorShape, as_shape
 
 __all__ = ["Variable"]
 

@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.traversal import ancestors
-from minigraph.ops import datasets
-from minigraph.ops.op_def import STORES, OpType, Role
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops import datasets
+from minigraph.engine.ops.op_def import STORES, OpType, Role
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, refuse, seed_attr
 from minigraph.tf.data._generators import Readings
 from minigraph.tf.data._iterator import Elements, Iterator, specs_of
 from minigraph.tf.data._tracing import Subgraph, trace
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 Function = Callable[..., Any]
 

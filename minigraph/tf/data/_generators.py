@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
 
-from minigraph.values import nest
-from minigraph.values.buffers import Value
-from minigraph.values.errors import teaching
-from minigraph.values.literals import coerce
-from minigraph.values.shapes import compatible
+from minigraph.engine.values import nest
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.literals import coerce
+from minigraph.engine.values.shapes import compatible
 
 REMEMBERED = 4096  # items of each reading
 

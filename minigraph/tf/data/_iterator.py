@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Part
-from minigraph.ops import datasets
-from minigraph.ops.op_def import Spec
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops import datasets
+from minigraph.engine.ops.op_def import Spec
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, build_op
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 
 class Elements:

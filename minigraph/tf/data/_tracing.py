@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.structure import Part
-from minigraph.runtime.executor import Execution
-from minigraph.runtime.plan import Plan
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.runtime.executor import Execution
+from minigraph.engine.runtime.plan import Plan
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import UnimplementedError
+from minigraph.engine.values.iterators import Recipe
+from minigraph.engine.values.permanent import Permanent
+from minigraph.engine.values.resources import Resource
+from minigraph.engine.values.streams import Element
 from minigraph.tf._core.sources import placeholder
-from minigraph.values import nest
-from minigraph.values.errors import UnimplementedError
-from minigraph.values.iterators import Recipe
-from minigraph.values.permanent import Permanent
-from minigraph.values.resources import Resource
-from minigraph.values.streams import Element
 
 
 class Subgraph(Permanent):

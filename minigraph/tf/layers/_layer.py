@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.graph import graph_of
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.graph import graph_of
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._state.variable_scope import kept_with_graph
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])")
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from minigraph import tf
-from minigraph.ops import axes
+from minigraph.engine.ops import axes
 from minigraph.tf._core.building import refuse
 from minigraph.tf.layers._layer import Layer, if_training, known_flag
 from minigraph.tf.layers._plain import ZEROS, named, weight_options

@@ -3,9 +3,9 @@
 from typing import Any
 
 from minigraph import tf
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf.layers._layer import Layer, if_training
-from minigraph.values.errors import teaching
 
 ZEROS = tf.zeros_initializer()
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.graph.structure import Part
-from minigraph.ops import tables
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops import tables
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, build_op
-from minigraph.values.errors import teaching
 
 
 class KeyValueTensorInitializer:

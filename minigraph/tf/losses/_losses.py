@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Tensor
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import either
-from minigraph.values.errors import teaching
 
 LOSSES = tf.GraphKeys.LOSSES
 

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Tensor
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf.metrics._metric import Metric, combined, counter, paired, published, spread
-from minigraph.values.errors import teaching
 
 # What the label and the prediction are in each count.
 _CELLS = {

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Tensor
+from minigraph.engine.graph.nodes import Tensor
 from minigraph.tf.metrics._metric import Metric, combined, counter, paired, published, spread
 
 

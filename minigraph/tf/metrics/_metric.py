@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Tensor
-from minigraph.values.errors import teaching
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values.errors import teaching
 
 Metric = tuple[Tensor, Tensor]
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import nn as ops
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import nn as ops
+from minigraph.engine.values import dtypes
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import ones_like
 from minigraph.tf._array.logic import where
@@ -12,7 +13,6 @@ from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.reductions import reduce_sum
 from minigraph.tf._math.unary import abs, exp, sigmoid, square, with_derivative
-from minigraph.values import dtypes
 
 
 def _activation(kind: Any, derivative: Any) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from minigraph import tf
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf.layers._layer import Layer
 from minigraph.tf.layers._plain import activation_of
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 
 class LSTMStateTuple(NamedTuple):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import nn as ops
-from minigraph.ops.filling import ZEROS_LIKE
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import nn as ops
+from minigraph.engine.ops.filling import ZEROS_LIKE
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
@@ -18,7 +19,6 @@ from minigraph.tf._math.binary import add
 from minigraph.tf._math.reductions import reduce_sum
 from minigraph.tf._math.unary import exp, log1p
 from minigraph.tf.nn._activations import axis_or_last, log_softmax, softmax
-from minigraph.values.errors import teaching
 
 
 def l2_loss(t: Any, name: str | None = None) -> Tensor:

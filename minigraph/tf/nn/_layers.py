@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops.nn import BIAS_ADD
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops.nn import BIAS_ADD
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.shapes import reshape, shape, squeeze
 from minigraph.tf._core.building import build, either, name_scope, refuse
@@ -16,7 +17,6 @@ from minigraph.tf._math.linalg import matmul
 from minigraph.tf._math.random import random_uniform
 from minigraph.tf._math.reductions import reduce_mean, reduce_sum
 from minigraph.tf._math.unary import rsqrt, square
-from minigraph.values.errors import teaching
 
 
 def bias_add(value: Any, bias: Any, data_format: Any = None, name: str | None = None) -> Tensor:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from minigraph import tf
-from minigraph.values import nest
-from minigraph.values.errors import teaching
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 
 
 def dynamic_rnn(

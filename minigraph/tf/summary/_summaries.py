@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from minigraph.graph.graph import Graph, GraphDef
-from minigraph.graph.nodes import Operation, Tensor
-from minigraph.ops import summaries as ops
-from minigraph.ops.op_def import OpType
-from minigraph.ops.summaries import tensorboard
+from minigraph.engine.graph.graph import Graph, GraphDef
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import summaries as ops
+from minigraph.engine.ops.op_def import OpType
+from minigraph.engine.ops.summaries import tensorboard
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build, name_scope
 from minigraph.tf._core.graphs import GraphKeys, add_to_collections, get_collection
-from minigraph.values.errors import teaching
 
 
 def _summarizing(kind: OpType) -> Callable[..., Tensor]:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._state.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from minigraph.tf.train._queue_runner import QueueRunner, add_queue_runner
-from minigraph.values.errors import teaching
 
 
 @filter_traceback

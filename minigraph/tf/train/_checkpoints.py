@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from minigraph.values import checkpoints
-from minigraph.values.dtypes import as_dtype
-from minigraph.values.files import write_whole
+from minigraph.engine.values import checkpoints
+from minigraph.engine.values.dtypes import as_dtype
+from minigraph.engine.values.files import write_whole
 
 _ENTRY = re.compile(r'^all_model_checkpoint_paths: (".*")$', re.MULTILINE)
 

@@ -1,6 +1,6 @@
 """A Coordinator is a stop flag that threads share. It remembers the error that raised it.
 
-Its waits have no timeout unless one is due, so that `runtime/deadlock.py` can see through them.
+Its waits have no timeout unless one is due, so that the engine can tell a deadlock.
 """
 
 import threading
@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from minigraph.runtime.deadlock import nobody_can_help
-from minigraph.runtime.session import LOOK_AROUND_SECONDS, LOOKS_BEFORE_DEADLOCK
+from minigraph.engine.runtime.deadlock import nobody_can_help
+from minigraph.engine.runtime.session import LOOK_AROUND_SECONDS, LOOKS_BEFORE_DEADLOCK
+from minigraph.engine.values.errors import OutOfRangeError, teaching
 from minigraph.tf._core.logger import get_logger
-from minigraph.values.errors import OutOfRangeError, teaching
 
 
 class Coordinator:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph import tf
-from minigraph.values.errors import teaching
+from minigraph.engine.values.errors import teaching
 
 
 def _scaling(default_name: str, factor: Callable[[Any, Any], Any]) -> Callable[..., Any]:

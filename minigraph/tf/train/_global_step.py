@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from minigraph.graph.graph import get_default_graph
-from minigraph.graph.nodes import Tensor
+from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import zeros
 from minigraph.tf._core.building import name_scope
@@ -12,8 +14,6 @@ from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.binary import multiply
 from minigraph.tf._math.unary import floor
 from minigraph.tf._state.variables import Variable
-from minigraph.values import dtypes
-from minigraph.values.errors import teaching
 
 
 def get_global_step(graph: Any = None) -> Any:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from minigraph.graph.nodes import Tensor
-from minigraph.graph.tracebacks import filter_traceback
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.tracebacks import filter_traceback
+from minigraph.engine.values.dtypes import int64, string
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.filling import range as tf_range
 from minigraph.tf._array.shapes import shape as tf_shape
 from minigraph.tf._array.shapes import size
@@ -17,8 +19,6 @@ from minigraph.tf._math.random import random_shuffle
 from minigraph.tf._state.queues import FIFOQueue
 from minigraph.tf._state.variables import Variable
 from minigraph.tf.train._queue_runner import QueueRunner, add_queue_runner
-from minigraph.values.dtypes import int64, string
-from minigraph.values.errors import teaching
 
 
 def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = None) -> Any:

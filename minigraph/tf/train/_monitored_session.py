@@ -2,8 +2,9 @@
 
 from typing import Any, Self
 
-from minigraph.runtime.options import ConfigProto
-from minigraph.runtime.session import Session
+from minigraph.engine.runtime.options import ConfigProto
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values.errors import OutOfRangeError
 from minigraph.tf._core.building import refuse
 from minigraph.tf._state.collections import (
     global_variables_initializer,
@@ -12,7 +13,6 @@ from minigraph.tf._state.collections import (
 )
 from minigraph.tf.train._coordinator import Coordinator
 from minigraph.tf.train._queue_runner import start_queue_runners
-from minigraph.values.errors import OutOfRangeError
 
 
 class MonitoredSession:

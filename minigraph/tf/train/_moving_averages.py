@@ -3,10 +3,10 @@
 from typing import Any
 
 from minigraph import tf
-from minigraph.graph.nodes import Operation
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._state.variables import Variable
 from minigraph.tf.train._optimizers import companion
-from minigraph.values.errors import teaching
 
 
 def assign_moving_average(

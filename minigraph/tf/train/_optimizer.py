@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from minigraph.graph.graph import Graph
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.mistakes import refuse_write
-from minigraph.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.graph import Graph
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.mistakes import refuse_write
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._autodiff.backprop import gradients
 from minigraph.tf._core import control_edges
@@ -17,8 +19,6 @@ from minigraph.tf._core.graphs import GraphKeys, add_to_collection
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._state.collections import trainable_variables
 from minigraph.tf._state.variables import Variable
-from minigraph.values import nest
-from minigraph.values.errors import teaching
 
 
 class Optimizer:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from minigraph.graph.indexed_slices import IndexedSlices
-from minigraph.graph.nodes import Tensor
-from minigraph.ops import optimizers as ops
+from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.ops import optimizers as ops
+from minigraph.engine.values import nest
+from minigraph.engine.values.literals import literal
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import filled
 from minigraph.tf._array.shapes import size
@@ -16,8 +18,6 @@ from minigraph.tf._indexing.segments import unique, unsorted_segment_sum
 from minigraph.tf._math.unary import rsqrt, sqrt, square
 from minigraph.tf._state.variables import ResourceVariable, Variable
 from minigraph.tf.train._optimizer import Optimizer
-from minigraph.values import nest
-from minigraph.values.literals import literal
 
 
 def companion(variable: Any, name: str, start: Any) -> Variable:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from minigraph.graph.defaults import get_default_session
-from minigraph.graph.nodes import Operation
-from minigraph.runtime.session import Session
+from minigraph.engine.graph.defaults import get_default_session
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.runtime.session import Session
+from minigraph.engine.values.errors import CancelledError, OpError, OutOfRangeError, teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf._core.graphs import GraphKeys, add_to_collection
 from minigraph.tf._state.queues import QueueBase
 from minigraph.tf.train._coordinator import Coordinator
-from minigraph.values.errors import CancelledError, OpError, OutOfRangeError, teaching
 
 
 class _Crew:

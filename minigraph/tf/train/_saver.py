@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from minigraph import tf
-from minigraph.graph.graph import GraphDef, graph_of
-from minigraph.graph.structure import Part
-from minigraph.ops.checkpoints import RESTORE, SAVE
-from minigraph.ops.op_def import Spec
+from minigraph.engine.graph.graph import GraphDef, graph_of
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.checkpoints import RESTORE, SAVE
+from minigraph.engine.ops.op_def import Spec
+from minigraph.engine.values.checkpoints import SUFFIX
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import build_op, refuse
 from minigraph.tf._core.importing import imported
 from minigraph.tf.train._checkpoints import checkpoint_exists, list_checkpoints
-from minigraph.values.checkpoints import SUFFIX
-from minigraph.values.errors import teaching
 
 
 class _MetaGraph(NamedTuple):

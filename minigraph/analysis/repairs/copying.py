@@ -1,0 +1,204 @@
+"""Repairs for a shared buffer: a copy in the right place, or a variable that overwrites nothing."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from minigraph.analysis.causes.finding import Finding, named
+from minigraph.analysis.repairs.draft import Draft, Proposal
+from minigraph.analysis.repairs.editor import CannotEdit
+from minigraph.analysis.source_map import Source
+from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import ancestors, producers_first
+from minigraph.engine.ops import variables
+from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.passing import DEEP_COPY
+from minigraph.engine.ops.sources import IDENTITY
+from minigraph.engine.optimizer.constant_folding import is_uniformly, keeps_shape
+from minigraph.engine.values import dtypes
+from minigraph.engine.values.resources import State
+from minigraph.engine.values.slots import RefSlot, ResourceSlot
+
+_AS_RESOURCE = {
+    variables.ASSIGN: variables.ASSIGN_VARIABLE,
+    **{kind: variables.RESOURCE_WRITES[name] for name, kind in variables.REF_WRITES.items()},
+}
+
+
+class Copy(NamedTuple):
+    template: str
+    build: Callable[[Tensor], Tensor]
+
+
+def _plus_zero(tensor: Tensor) -> Tensor:
+    if tensor.dtype.base_dtype not in dtypes.NUMBERS:
+        raise CannotEdit
+    return tensor + 0
+
+
+PLUS_ZERO = Copy("{x} + 0", _plus_zero)
+BY_NAME = Copy("{tf}.raw_ops.DeepCopy(x={x})", lambda x: x.graph.apply(DEEP_COPY, x).outputs[0])
+
+
+def for_shared_buffer(found: Finding) -> Iterator[Proposal]:
+    op, place, variable = found.evidence
+    stores_it = place is not None and (op.kind.effect.writes or len(op.outputs) != 1)
+    for copy in PLUS_ZERO, BY_NAME:
+        edit = partial(copy_input, op, place, copy) if stores_it else partial(copy_result, op, copy)
+        yield Proposal("to keep the value of that moment", edit)
+    yield Proposal(
+        "to have no write reach a kept value", partial(use_resource, op.graph._ops[variable])
+    )
+
+
+def for_optimizer(found: Finding) -> Iterator[Proposal]:
+    """No rule looks through a DeepCopy, so one in the right place stops the rewrite."""
+    rewritten = found.evidence.op
+    op = rewritten.graph.source._ops.get(rewritten.name)
+    for blamed in [op, *(x.op for x in op.inputs)] if op else ():
+        if blamed.kind.role is Role.COMPUTE and blamed.part is None:
+            yield Proposal("to keep the result as written", partial(copy_result, blamed, BY_NAME))
+            for place, tensor in enumerate(blamed.inputs):
+                if tensor.op.kind.role is Role.CONSTANT:
+                    yield Proposal(
+                        "to keep the result as written", partial(copy_input, blamed, place, BY_NAME)
+                    )
+    for storage in sorted(ancestors([op] if op else []), key=lambda op: op.number):
+        if storage.kind is variables.VARIABLE:
+            yield Proposal("to have no write reach a kept value", partial(use_resource, storage))
+
+
+def copy_result(old: Operation, copy: Copy, draft: Draft) -> str:
+    """Everything that uses the op's value takes a copy of it."""
+    site, graph = draft.site(draft.op(old)), draft.graph
+    # In `tf.identity(x)` and `x + 0`, the copy can take the op's own place.
+    is_needless = old.kind is IDENTITY or _is_neutral(old)
+    kept = (
+        draft.operand(draft.op(old), 0).expression
+        if is_needless and _has_one_operand(site)
+        else None
+    )
+    for op in draft.results_of(site):
+        with graph.beside(op):
+            copied = copy.build(op.inputs[0] if kept else op.outputs[0])
+        graph.rewire(
+            copied.op, copied.op.inputs, copied.op.control_inputs + op.control_inputs * bool(kept)
+        )
+        writers = [x for x in graph.users[op] if x.kind.takes_ref and x.inputs[0].op is op]
+        graph.replace(op.outputs[0], copied, but=[copied.op, *writers])
+        draft.fetch_instead(op.outputs[0], copied)
+    if kept:
+        text = draft.editor(site).text(kept)
+        draft.editor(site).wrap(site.expression, lambda _: text)
+    _write_copy(site, copy, draft)
+    return f"make {named(old)} a copy"
+
+
+def copy_input(old: Operation, place: int, copy: Copy, draft: Draft) -> str:
+    operand = copied_input(draft.op(old), place, copy, draft)
+    return f"give {named(old)} a copy of '{ast.unparse(operand.expression)}'"
+
+
+def copied_input(example: Operation, place: int, copy: Copy, draft: Draft) -> Source:
+    operand, graph = draft.operand(example, place), draft.graph
+    for op in draft.built_by(lambda site: site == draft.site(example)):
+        if op.kind is example.kind:
+            with graph.beside(op) as built:
+                copied = copy.build(op.inputs[place])
+            graph.rewire(copied.op, copied.op.inputs, copied.op.control_inputs + op.control_inputs)
+            read = [
+                x
+                for x in [op.inputs[place].op]
+                if x.origin == op.origin and x.kind.role is not Role.PLUMBING
+            ]
+            draft.placed |= {x.name: operand for x in read + built}
+            graph.rewire(
+                op, [*op.inputs[:place], copied, *op.inputs[place + 1 :]], op.control_inputs
+            )
+    _write_copy(operand, copy, draft)
+    return operand
+
+
+def _write_copy(site: Source, copy: Copy, draft: Draft) -> None:
+    editor = draft.editor(site)
+    parent = editor.parent[site.expression]
+    binds_tighter = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript)
+    template = f"({copy.template})" if binds_tighter and copy is PLUS_ZERO else copy.template
+    editor.wrap(site.expression, lambda x: template.format(tf=editor.tf, x=x))
+
+
+def _is_neutral(op: Operation) -> bool:
+    neutral = {"AddV2": 0, "Add": 0, "Sub": 0, "Mul": 1, "RealDiv": 1, "Pow": 1}.get(op.type)
+    return neutral is not None and is_uniformly(neutral, op.inputs[1]) and keeps_shape(*op.inputs)
+
+
+def _has_one_operand(site: Source) -> bool:
+    """A call with a name=, or a read_value(), is better left as it is."""
+    node = site.expression
+    return isinstance(node, ast.BinOp) or (
+        isinstance(node, ast.Call) and bool(node.args) and not node.keywords
+    )
+
+
+def use_resource(old: Operation, draft: Draft) -> str:
+    """Each use of the variable gets a read of its own, and each write a read after it."""
+    graph, storage = draft.graph, draft.op(old)
+    site = draft.site(storage)
+    if not isinstance(site.expression, ast.Call) or len(draft.results_of(site)) > 1:
+        raise CannotEdit
+    add_keyword(site, "use_resource", "True", draft)
+    attrs = storage.attrs
+    with graph.beside(storage):
+        model = graph.apply(variables.VAR_HANDLE, **attrs)
+    graph.overwrite(storage, model)
+    handle = storage.outputs[0]
+    refs = {handle}  # what stood for the variable
+
+    def read(beside: Operation, after: list[Operation]) -> Tensor:
+        with graph.beside(beside):
+            return graph.apply(variables.READ_VARIABLE, handle, after=after, **attrs).outputs[0]
+
+    for op in producers_first(graph.get_operations()):
+        used = [x for x in op.inputs if x in refs]
+        is_captured = op.context and not set(op.outputs).isdisjoint(op.context.captured.values())
+        if used and (op.part is Part.READ or is_captured):
+            refs.update(op.outputs)
+        elif used:
+            if op.kind.role is Role.PLUMBING or (op.kind.takes_ref and op.kind not in _AS_RESOURCE):
+                raise CannotEdit
+            after = op.control_inputs
+            inputs = [read(op, after) if x in refs else x for x in op.inputs[op.kind.takes_ref :]]
+            if not op.kind.takes_ref:
+                graph.rewire(op, inputs, op.control_inputs)
+                continue
+            own = {name: value for name, value in op.attrs.items() if name != "validate_shape"}
+            with graph.beside(op):
+                write = graph.apply(_AS_RESOURCE[op.kind], handle, *inputs, after=after, **own)
+            write.part = op.part
+            graph.replace(op.outputs[0], read(op, [write]))
+            graph.remove(op)
+    for tensor in refs:
+        if tensor.op.context is None:
+            draft.fetch_instead(tensor, read(storage, []))
+    draft.adapt_state = partial(_as_resource, storage.name)
+    return f"make {named(old)} a resource variable"
+
+
+def _as_resource(name: str, state: State) -> None:
+    if isinstance(slot := state.resources.get(name), RefSlot):
+        state.resources[name] = replacement = ResourceSlot(name)
+        replacement.value = None if slot.value is None else slot.value.copy()
+
+
+def add_keyword(site: Source, name: str, value: str, draft: Draft) -> None:
+    call, editor = site.expression, draft.editor(site)
+    if not isinstance(call, ast.Call):
+        raise CannotEdit
+    given = [word.value for word in call.keywords if word.arg == name]
+    if given:
+        editor.wrap(given[0], lambda _: value)
+    else:
+        editor.wrap(call, lambda text: re.sub(r"(,?\s*\))$", rf", {name}={value}\1", text))

@@ -1,0 +1,242 @@
+"""Repairs for a race: put the ops in an order, with control edges or with runs of their own."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby, pairwise
+from typing import Any
+
+from minigraph.analysis.causes.culprits import Race, in_two_iterations
+from minigraph.analysis.causes.finding import Finding, named
+from minigraph.analysis.repairs.copying import BY_NAME, PLUS_ZERO, Copy, add_keyword, copied_input
+from minigraph.analysis.repairs.draft import Call, Draft, Proposal
+from minigraph.analysis.repairs.editor import CannotEdit, Editor
+from minigraph.analysis.repairs.placing import make_results_wait
+from minigraph.analysis.resources import target_of
+from minigraph.analysis.search.dependence import members
+from minigraph.analysis.source_map import Source, python_name
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Loop, Part, outward
+from minigraph.engine.graph.traversal import ancestors, producers_first, reachable
+from minigraph.engine.ops.op_def import Effect, Role
+from minigraph.engine.values import nest
+
+Phases = list[list[Operation]]  # each waits for the one before
+
+
+def for_race(found: Finding) -> Iterator[Proposal]:
+    race: Race = found.evidence
+    ops = _contestants(race)
+    writes = [op for op in ops if op.kind.effect.writes]
+    if in_two_iterations(race.first, race.second):
+        purpose = "to let one iteration finish before the next"
+        loop = next(x for x in outward(race.first[0].op.context) if isinstance(x, Loop))
+        for write in writes[-1:]:
+            yield Proposal(purpose, partial(make_results_wait, write))
+        yield Proposal("to run the iterations one by one", partial(one_iteration_at_a_time, loop))
+        return
+    # A read that a write is computed from goes along with that write.
+    feeding = {op for write in writes for op in producers_first([write])}
+    reads = [op for op in ops if op not in feeding]
+    each_write = [[write] for write in writes]
+    as_written = [
+        list(x) for _, x in groupby(sorted(writes + reads, key=lambda op: op.number), _phase_key)
+    ]
+    orders = {
+        "to read before the write": [reads, *each_write],
+        "to read after it": [*each_write, reads],
+    }
+    if not reads:
+        first, last = named(writes[0]), named(writes[-1])
+        orders = {f"to run {first} first": each_write, f"to run {last} first": each_write[::-1]}
+    elif _is_meant_to_follow(reads, writes, race):
+        orders = {
+            "to read after the write": [*each_write, reads],
+            "to read before it": [reads, *each_write],
+        }
+    if reads and len(writes) > 1:
+        orders = {"to keep the order of the lines": as_written} | orders
+    old_values = [
+        Proposal(
+            "to read every old value before any write", partial(read_all_first, reads, writes, copy)
+        )
+        for copy in (PLUS_ZERO, BY_NAME)
+        if _read_what_another_writes(writes)
+    ]
+    yield from old_values
+    for purpose, phases in orders.items():
+        yield Proposal(purpose, partial(add_control_edges, phases, ops))
+        yield Proposal(purpose, partial(split_run, race, phases))
+
+
+def _contestants(race: Race) -> list[Operation]:
+    """The two culprits, and all that are tied to them by conflicts or by values."""
+    instances, conflicts = list(race.listing.dependence.number), race.listing.dependence.conflicts
+    opponents: dict[Operation, set[Operation]] = {}
+    for (node, _), others in zip(instances, conflicts, strict=True):
+        if others:
+            opponents.setdefault(node.op, set()).update(instances[x][0].op for x in members(others))
+    before = {op: set(producers_first([op])) for op in opponents}
+    linked = {op: [x for x in opponents if x in before[op] or op in before[x]] for op in opponents}
+    pair = [race.first[0].op, race.second[0].op]
+    return sorted(
+        reachable(pair, lambda op: [*opponents.get(op, ()), *linked.get(op, ())]),
+        key=lambda op: op.number,
+    )
+
+
+def _phase_key(op: Operation) -> object:
+    return op.origin if op.kind.effect.writes else None
+
+
+def _is_meant_to_follow(reads: list[Operation], writes: list[Operation], race: Race) -> bool:
+    """If the read's line comes later, or a block waits for the write and uses what was read."""
+    waiters = [op for op in race.run.request.plan.ops if set(writes) & set(op.control_inputs)]
+    is_used_in_a_block = any(set(reads) & ancestors(op.inputs) for op in waiters)
+    is_fetched_variable = any(op.part is Part.READ for op in reads)
+    return is_used_in_a_block or is_fetched_variable or reads[0].number > writes[0].number
+
+
+def _read_what_another_writes(writes: list[Operation]) -> bool:
+    targets = {target_of(op) for op in writes}
+    return any((targets - {target_of(op)}) & ancestors(op.inputs[1:]) for op in writes)
+
+
+def add_control_edges(phases: Phases, contestants: list[Operation], draft: Draft) -> str:
+    if any(op.part is not None for op in contestants):
+        raise CannotEdit  # a variable's own read has no line to put in a block
+    sites = draft.side_by_side(map(draft.op, contestants))
+    ends = [list(dict.fromkeys(sites[draft.op(op)] for op in phase)) for phase in phases]
+    ends = [phase for phase, _ in groupby(ends)]  # one call may make several writes
+    for earlier, later in pairwise(ends):
+        led_up_to = {x for op in sites if sites[op] in later for x in producers_first([op])}
+        done = {x for op in sites if sites[op] in earlier for x in producers_first([op])}
+        waiting = [site for op, site in sites.items() if op in led_up_to - done]
+        _wait_for(earlier, waiting + later, later is ends[-1], draft)
+    if len(ends) < 2:
+        raise CannotEdit
+    names = [" and ".join(dict.fromkeys(map(named, phase))) for phase in phases]
+    names = [name for name, _ in groupby(names)]
+    if len(phases) == 2:  # it is the first access that has to wait, which may be a read
+        awaited, needed = (set(producers_first(phase)) for phase in phases)
+        names[-1] = named(next(op for op in contestants if op in needed - awaited))
+    edges = [f"from {a} to {b}" for a, b in pairwise(names)]
+    return f"add {'a control edge' if len(edges) == 1 else 'control edges'} {', and '.join(edges)}"
+
+
+def _wait_for(earlier: list[Source], later: list[Source], is_last: bool, draft: Draft) -> None:
+    wishes = [_wish(site, draft) for site in earlier]
+    editor = draft.editor(earlier[0])
+    for site, wish in zip(earlier, wishes, strict=True):
+        draft.name(site, wish)
+    nodes = [site.expression for site in later]
+    for site in dict.fromkeys(later):
+        if site.module is not editor.module:
+            raise CannotEdit
+        if any(outer in nodes for outer in list(editor.outward(site.expression))[1:]):
+            continue  # it is part of another, as the read is in `v.assign(v + 1)`
+        if not is_last or hasattr(editor.holder(site.expression), "body"):
+            editor.name(site.expression, _wish(site, draft))
+        draft.wait(site, site.expression, earlier, wishes)
+
+
+def _wish(site: Source, draft: Draft) -> str:
+    if isinstance(site.expression, ast.Name | ast.Attribute):
+        return f"old_{ast.unparse(site.expression).rpartition('.')[2]}"
+    op = draft.results_of(site)[-1]
+    write = next((x for x in [op, *op.control_inputs] if x.kind.effect.writes), None)
+    variable = python_name(target_of(write)).rpartition(".")[2] if write else ""
+    return site.name or (f"update_{variable}" if write else "value")
+
+
+def read_all_first(
+    reads: list[Operation], writes: list[Operation], copy: Copy, draft: Draft
+) -> str:
+    values = [draft.site(draft.op(op)) for op in reads]
+    for write in map(draft.op, writes):
+        value = write.inputs[-1].op
+        if value.kind.effect is Effect.ALLOCATES:
+            values.append(draft.site(value))
+        elif value.kind.role is not Role.CONSTANT:
+            values.append(copied_input(write, len(write.inputs) - 1, copy, draft))
+    _wait_for(list(dict.fromkeys(values)), [draft.site(draft.op(op)) for op in writes], True, draft)
+    return "take the values first, and make the writes wait for them all"
+
+
+def split_run(race: Race, phases: Phases, draft: Draft) -> str:
+    """`run([a, b])` becomes `run(a)` and `run(b)`."""
+    site, fetches = draft.stack(race.run.origin)[-1], race.run.request.as_written.fetches
+    call, editor = site.expression, draft.editor(site)
+    listed = getattr(call.args[0], "elts", []) if isinstance(call, ast.Call) and call.args else []
+    if not isinstance(fetches, list | tuple) or len(listed) != len(fetches):
+        raise CannotEdit
+    assert isinstance(call, ast.Call)
+    needs = [ancestors(nest.flatten(fetch)) for fetch in fetches]
+    turns = [
+        max((n for n, phase in enumerate(phases) if need & set(phase)), default=0) for need in needs
+    ]
+    parts = [[at for at, turn in enumerate(turns) if turn == n] for n in sorted(set(turns))]
+    acting = [{op for at in part for op in needs[at] if _acts(op)} for part in parts]
+    if len(parts) < 2 or sum(map(len, acting)) > len(set().union(*acting)):
+        raise CannotEdit  # something would happen twice
+    for run in draft.runs_from(site, call):
+        (old,) = draft.calls[run]
+        draft.calls[run] = [Call([old.fetches[at] for at in part], old.feeds) for part in parts]
+
+    def run_of(part: list[int]) -> str:
+        rest = [editor.text(x) for x in [*call.args[1:], *call.keywords]]
+        fetched = _listed([editor.text(listed[at]) for at in part])
+        return f"{editor.text(call.func)}({', '.join([fetched, *rest])})"
+
+    statement = editor.parent[call]
+    targets = getattr(statement.targets[0], "elts", []) if isinstance(statement, ast.Assign) else []
+    if len(targets) == len(listed) or isinstance(statement, ast.Expr):
+        for part in parts:
+            names = [editor.text(targets[at]) for at in part if targets]
+            editor.insert(
+                statement, f"{', '.join(names)} = " * bool(set(names) - {"_"}) + run_of(part)
+            )
+        editor.remove(statement)
+    else:
+        _split_in_place(call, parts, run_of, listed, editor)
+    names = [" and ".join(f"'{editor.text(listed[at])}'" for at in part) for part in parts]
+    return f"run {', then '.join(names)}, in runs of their own"
+
+
+def _split_in_place(
+    call: ast.Call,
+    parts: list[list[int]],
+    run_of: Callable[[list[int]], str],
+    listed: list[Any],
+    editor: Editor,
+) -> None:
+    """The list of results is an operand, so it must stay a list, in its order."""
+    order = [at for part in parts for at in part]
+    if order == sorted(order) and len(order) == len(parts):
+        results = [run_of([at]) for at in order]
+    else:
+        results = [editor.new_name(f"{editor.text(x)}_value") for x in listed]
+        for part in parts:
+            editor.insert(call, f"{', '.join(results[at] for at in part)} = {run_of(part)}")
+    editor.wrap(call, lambda _: f"[{', '.join(results)}]")
+
+
+def _listed(texts: list[str]) -> str:
+    return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
+
+
+def _acts(op: Operation) -> bool:
+    return (
+        op.kind.effect.writes
+        or op.kind.role in (Role.RANDOM, Role.MESSAGE)
+        or op.kind.effect is Effect.CALLS
+    )
+
+
+def one_iteration_at_a_time(old: Loop, draft: Draft) -> str:
+    site = draft.site(draft.op(old.pivot))
+    add_keyword(site, "parallel_iterations", "1", draft)
+    for op in draft.built_by(lambda other: other == site):
+        if op.part is Part.LOOP_VARIABLE and isinstance(op.context, Loop):
+            op.context.parallel_iterations = 1
+    return "pass parallel_iterations=1"

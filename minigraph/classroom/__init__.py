@@ -1,0 +1,1 @@
+"""For the instructor: editions, homework, the site and grading."""

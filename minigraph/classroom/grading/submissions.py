@@ -1,0 +1,124 @@
+"""Finding one student's notebooks, and telling from their code which lessons they are."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from minigraph.classroom.grading.archives import BadArchive, Scratch
+from minigraph.course.cells import defines, names_given_to
+from minigraph.course.lesson import Exercise
+from minigraph.course.saved_work import choices_in
+from minigraph.pictures.view_models.choices import Choices
+
+_NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)  # as browsers save them
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+_EXPORTS = (".html", ".htm", ".pdf", ".py", ".md", ".docx")  # handed in for a notebook, by mistake
+_CELL_KINDS = ("code", "markdown", "raw", "heading")
+_LITTER = ("__MACOSX", "__pycache__", "site-packages")
+
+Lessons = Mapping[str, list[Exercise]]
+
+
+@dataclass(eq=False)
+class Notebook:
+    path: Path
+    name: str  # within the student's folder
+    code: dict[int, str]  # by the number of the cell, counting all cells from 1
+    lessons: list[str]
+
+
+@dataclass
+class Submission:
+    notebooks: list[Notebook] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # with files that cannot be graded
+    lessons: set[str] = field(default_factory=set)  # those handed in, readable or not
+    choices: dict[str, Choices] = field(default_factory=dict)  # by the name of the prediction
+
+
+def is_litter(name: str) -> bool:
+    """Checkpoints, and what else editors and archivers leave behind."""
+    return name.startswith(".") or name in _LITTER
+
+
+def is_notebook(name: str) -> bool:
+    return _NOTEBOOK.search(name) is not None
+
+
+def read_submission(folder: Path, lessons: Lessons, scratch: Scratch) -> Submission:
+    submission, files = Submission(), _by_name(folder)
+    for name, path in list(files.items()):
+        if path.suffix.lower() == ".zip":  # only hers, and none inside it
+            del files[name]
+            try:
+                files |= {f"{name}/{x}": file for x, file in _by_name(scratch.unpack(path)).items()}
+            except BadArchive as why:
+                submission.problems.append(f"{name} is an archive that {why}.")
+    # Exports come last, since they are the least likely reason for a missing lesson.
+    for name, path in sorted(files.items(), key=lambda item: item[1].suffix.lower() in _EXPORTS):
+        if path.suffix.lower() in _ARCHIVES:
+            submission.problems.append(f"{name} is an archive: unpack it and grade again.")
+        elif is_notebook(name):
+            _add(submission, path, name, lessons)
+        elif path.suffix.lower() in _EXPORTS:
+            submission.problems.append(f"{name} is not a notebook: ask for the .ipynb file.")
+    return submission
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not is_litter(name))
+        yield from (Path(parent, name) for name in sorted(names) if not is_litter(name))
+
+
+def _by_name(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in files_in(folder)}
+
+
+def _add(submission: Submission, path: Path, name: str, lessons: Lessons) -> None:
+    by_name = [lesson for lesson in lessons if path.name.startswith(lesson)]
+    try:
+        code, choices = _contents_of(path)
+    except (OSError, RecursionError, ValueError) as error:
+        why = error.strerror if isinstance(error, OSError) else error
+        submission.problems.append(f"{name} is corrupt, or cannot be read: {why}.")
+        submission.lessons.update(by_name)
+        return
+    submission.choices = choices | submission.choices
+    if found := _lessons_in("\n".join(code.values()), lessons) or by_name:
+        submission.notebooks.append(Notebook(path, name, code, found))
+        submission.lessons.update(found)
+    else:
+        submission.problems.append(f"{name} answers no known exercise. Is --exercises missing?")
+
+
+def _contents_of(path: Path) -> tuple[dict[int, str], dict[str, Choices]]:
+    """Its code, and her choices. Only the cells' kinds and sources need to be valid."""
+    if not (contents := path.read_bytes()):
+        raise ValueError("it is empty")
+    try:
+        notebook, code = json.loads(contents), {}
+        sheets = notebook.get("worksheets", [notebook])  # format 3 has them
+        for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
+            if "cell_type" not in cell or cell["cell_type"] not in _CELL_KINDS:
+                raise ValueError(f"cell {number} is not marked as code, markdown or raw")
+            if cell["cell_type"] == "code":
+                code[number] = "".join(cell["input"] if "input" in cell else cell["source"])
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON, as a Jupyter notebook is ({error})") from None
+    except (AttributeError, KeyError, TypeError):
+        raise ValueError("it has no list of cells, as a Jupyter notebook has") from None
+    return code, choices_in(notebook)
+
+
+def _lessons_in(code: str, lessons: Lessons) -> list[str]:
+    """The lesson with the most signs of its exercises, and any other with more than a stray one."""
+    checked = names_given_to("check", code)
+    signs = {
+        lesson: sum(defines(code, x.name) + (x.name in checked) for x in exercises)
+        for lesson, exercises in lessons.items()
+    }
+    enough = 2 if max(signs.values(), default=0) >= 2 else 1
+    return [lesson for lesson, count in signs.items() if count >= enough]

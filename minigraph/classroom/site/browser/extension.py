@@ -1,0 +1,59 @@
+"""The IPython extension that each kernel of the site loads as it starts."""
+
+import json
+import re
+import sys
+import threading
+from functools import partial
+from importlib import resources
+from typing import Any, NoReturn
+
+from IPython.display import display
+
+from minigraph.classroom.site.browser import alarm, kept_choices, pygraphviz
+from minigraph.course import predicting, reminders
+from minigraph.pictures.views.cards import note_card
+
+MARKER = "# In a browser, this cell shows a saved result ({key})."
+SAVED_RESULTS = "saved_results.json"
+_ELSEWHERE = "To run this, download the notebook, and open it where minigraph is installed."
+
+
+def load_ipython_extension(shell: Any) -> None:
+    sys.modules["pygraphviz"] = pygraphviz
+    sys.meta_path.append(_NoTensorBoard)
+    alarm.install()
+    vars(predicting)["chosen_earlier"] = partial(kept_choices.recall, predicting.chosen_earlier)
+    threading.Thread.start = _no_threads  # type: ignore[method-assign]
+    shell.input_transformers_cleanup.append(_saved_if_marked)
+    reminders.load_ipython_extension(shell)
+
+
+def show_saved(key: str) -> None:
+    saved = json.loads(resources.files(__package__).joinpath(SAVED_RESULTS).read_bytes())
+    why, outputs = saved.get(key, ["This cell cannot run in a browser.", []])
+    display(note_card(f"{why} {_ELSEWHERE}"))
+    for output in outputs:
+        display(output, raw=True)
+
+
+def _saved_if_marked(lines: list[str]) -> list[str]:
+    found = re.match(re.escape(MARKER).replace(re.escape("{key}"), r"([\w.]+)"), "".join(lines[:1]))
+    return (
+        [f"__import__('sys').modules[{__name__!r}].show_saved({found[1]!r})\n"] if found else lines
+    )
+
+
+def _no_threads(self: threading.Thread) -> NoReturn:
+    raise RuntimeError(f"A browser has no threads. {_ELSEWHERE}")
+
+
+class _NoTensorBoard:
+    """Advice to install it would lead nowhere."""
+
+    @staticmethod
+    def find_spec(name: str, *_: Any) -> None:
+        if name == "tensorboard":
+            raise RuntimeError(
+                f"A browser has no TensorBoard, which tf.summary needs. {_ELSEWHERE}"
+            )

@@ -1,0 +1,1 @@
+"""The graph engine: values, ops, graphs, the optimizer and the runtime."""

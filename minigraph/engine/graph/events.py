@@ -1,0 +1,20 @@
+"""The observer pattern: the one way in which anything is told what a program does."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Generic, ParamSpec
+
+from minigraph.engine.graph.defaults import pushed
+
+Details = ParamSpec("Details")
+
+
+class Event(list[Callable[Details, None]], Generic[Details]):
+    """Its observers, in every thread. Calling it tells each of them."""
+
+    def __call__(self, *args: Details.args, **kwargs: Details.kwargs) -> None:
+        for observer in self:
+            observer(*args, **kwargs)
+
+    def observed_by(self, observer: Callable[Details, None]) -> AbstractContextManager[object]:
+        return pushed(self, observer)

@@ -1,0 +1,44 @@
+"""Keeping the engine's frames from burying the user's line in a traceback."""
+
+import os
+from collections.abc import Callable
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from types import TracebackType
+from typing import ParamSpec, TypeVar
+
+from minigraph.engine.values.errors import OpError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+OUR_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
+_OUR_FILES = (OUR_FOLDER, contextmanager.__code__.co_filename)
+_NOT_OUR_FAULT = (AttributeError, KeyboardInterrupt, OpError, RuntimeError, TypeError, ValueError)
+
+
+def filter_traceback(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a function that runs deep: the traceback of a mistake keeps only the user's frames."""
+
+    @wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return function(*args, **kwargs)
+        except _NOT_OUR_FAULT as mistake:
+            mistake.__traceback__ = without_frames(mistake.__traceback__, _OUR_FILES)
+            raise
+
+    return call
+
+
+def without_frames(traceback: TracebackType | None, files: tuple[str, ...]) -> TracebackType | None:
+    """The traceback, less the frames whose file names start in one of these ways."""
+    kept = []
+    while traceback is not None:
+        if not traceback.tb_frame.f_code.co_filename.startswith(files):
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback

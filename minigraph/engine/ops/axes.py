@@ -1,0 +1,81 @@
+"""Reading the inputs that name axes and sizes, as far as a shape rule can know them."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from minigraph.engine.ops.op_def import Spec
+from minigraph.engine.values import shapes
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.shapes import Shape, Size
+
+
+def number(spec: Spec) -> Size:
+    """The one number in a scalar input, if it is known."""
+    shapes.with_rank(spec.shape, 0)
+    return None if spec.known is None else spec.known.item()
+
+
+def vector(spec: Spec) -> Shape:
+    """The numbers in a vector input, with None for those that are not known."""
+    shapes.with_rank(spec.shape, 1)
+    return spec.as_shape()
+
+
+def sizes(spec: Spec) -> Shape:
+    """The shape that a vector input asks for."""
+    return checked(vector(spec))
+
+
+def checked(shape: Shape) -> Shape:
+    for size in shape or ():
+        if size is not None and size < 0:
+            advice = "Only reshape works a size out from -1. Use tf.shape(x)[axis] here."
+            raise ValueError(teaching(f"Dimension {size} must be >= 0", advice))
+    return shape
+
+
+def place(axis: int, rank: int, what: str = "") -> int:
+    """The axis, counted from the front. `what` is the complaint if there is no such axis."""
+    if not -rank <= axis < rank:
+        needed = axis + 1 if axis >= 0 else -axis
+        what = what or f"Shape must be at least rank {needed} but is rank {rank}"
+        advice = f"There is no axis {axis} among {rank}. Axes count from 0, or back from -1."
+        raise ValueError(teaching(what, advice))
+    return axis % rank
+
+
+def distinct(named: Shape, rank: int, what: str) -> None:
+    """Each of these axes must exist, and be named once."""
+    known = [place(axis, rank, what.format(axis)) for axis in named or () if axis is not None]
+    if len(set(known)) < len(known):
+        raise ValueError(teaching(f"An axis is specified more than once: {named}", "Drop one."))
+
+
+def spliced(shape: tuple[Size, ...], axis: int, *middle: Size) -> tuple[Size, ...]:
+    """The shape with these sizes in place of one axis."""
+    return (*shape[:axis], *middle, *shape[axis + 1 :])
+
+
+def unknown(shape: Shape, more: int = 0) -> Shape:
+    """A shape of which only the rank is known: that of `shape`, and `more`."""
+    return None if shape is None else (None,) * (len(shape) + more)
+
+
+def merged(alike: Iterable[Shape]) -> Shape:
+    """All that is known about a shape that several tensors must share."""
+    return functools.reduce(shapes.merge, alike, None)
+
+
+@contextmanager
+def rephrased(what: str, advice: str) -> Iterator[None]:
+    """Add one op's own words to a general complaint about shapes, and replace its advice."""
+    try:
+        yield
+    except ValueError as clash:
+        raise ValueError(teaching(f"{str(clash).splitlines()[0]}. {what}", advice)) from None
+
+
+def total(parts: list[Size]) -> Size:
+    known = tuple(parts)
+    return sum(known) if shapes.is_known(known) else None

@@ -1,0 +1,125 @@
+"""Ops that spread a tensor over a larger one. Each shares its input if the shape stays the same."""
+
+from collections.abc import Callable, Sized
+
+import numpy as np
+
+from minigraph.engine.ops import axes
+from minigraph.engine.ops.filling import zero_of
+from minigraph.engine.ops.op_def import Effect, OpType, Spec
+from minigraph.engine.values import shapes
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.shapes import brackets
+
+
+def _tile_rule(x: Spec, multiples: Spec) -> Spec:
+    counts = axes.sizes(multiples)
+    if x.shape is not None:
+        with axes.rephrased(
+            f"Expected multiples argument to be a vector of length {len(x.shape)}",
+            "Give one count for each axis. To repeat along a new axis, tf.expand_dims first.",
+        ):
+            counts = shapes.with_rank(counts, len(x.shape))
+    if counts is None:
+        return Spec(x.dtype.base_dtype, None)
+    pairs = zip(shapes.with_rank(x.shape, len(counts)), counts, strict=True)
+    shape = tuple(None if size is None or n is None else size * n for size, n in pairs)
+    return Spec(x.dtype.base_dtype, shape)
+
+
+TILE = OpType(
+    "Tile",
+    takes="input multiples:index",
+    infer=_tile_rule,
+    kernel=lambda x, multiples: x if (multiples == 1).all() else np.tile(x, multiples.tolist()),
+    effect=Effect.MAY_SHARE,
+    sentence="repeats {0}, as often along each axis as {1} says.",
+    rearranges=True,
+    recheck=True,
+)
+
+
+def _broadcast_rule(x: Spec, shape: Spec) -> Spec:
+    target = axes.sizes(shape)
+    if not shapes.compatible(shapes.broadcast(x.shape, target), target):
+        what = f"Unable to broadcast tensor of shape {brackets(x.shape)} to {brackets(target)}"
+        raise ValueError(teaching(what, "Only an axis of size 1 can be stretched."))
+    return Spec(x.dtype.base_dtype, target)
+
+
+def _broadcast_to(x: Value, shape: Value) -> Value:
+    target = tuple(shape.tolist())
+    return x if x.shape == target else np.full(target, x)
+
+
+BROADCAST_TO = OpType(
+    "BroadcastTo",
+    takes="input shape:index",
+    infer=_broadcast_rule,
+    kernel=_broadcast_to,
+    effect=Effect.MAY_SHARE,
+    sentence="stretches {0} to the shape {1}.",
+    recheck=True,
+)
+
+
+def stretched_axes(shape: tuple[int, ...], other: Sized) -> list[int]:
+    """The axes of the result along which a tensor is repeated when it meets another."""
+    rank = max(len(shape), len(other))
+    return [axis for axis, size in enumerate((1,) * (rank - len(shape)) + shape) if size == 1]
+
+
+def _gradient_axes(first: Value, second: Value) -> list[Value]:
+    a, b = tuple(first.tolist()), tuple(second.tolist())
+    return [np.array(stretched_axes(a, b)), np.array(stretched_axes(b, a))]
+
+
+BROADCAST_GRADIENT_ARGS = OpType(
+    "BroadcastGradientArgs",
+    takes="s0:index s1:index",
+    infer=lambda s0, s1: [Spec(s0.dtype, (None,))] * 2,
+    kernel=_gradient_axes,
+    effect=Effect.ALLOCATES,
+    sentence="finds the axes along which the shapes {0} and {1} were stretched to meet.",
+)
+
+
+def _pad_rule(x: Spec, paddings: Spec, *_: Spec, mode: str = "constant") -> Spec:
+    rank = shapes.with_rank(paddings.shape, 2)[0]
+    shapes.merge(paddings.shape, (rank, 2))
+    shape = x.shape if rank is None else shapes.with_rank(x.shape, rank)
+    if shape is None or paddings.known is None:
+        return Spec(x.dtype.base_dtype, axes.unknown(shape))
+    pairs = list(zip(shape, paddings.known.tolist(), strict=True))
+    for size, widths in pairs:
+        if min(widths) < 0:
+            raise ValueError(teaching("Paddings must be non-negative", "To crop, take a slice."))
+        if mode != "constant" and size is not None and max(widths) > size - (mode == "reflect"):
+            what = f"paddings must be less than the dimension size: {widths} against {size}"
+            raise ValueError(teaching(what, "There are not enough elements to mirror."))
+    return Spec(x.dtype.base_dtype, tuple(axes.total([size, *widths]) for size, widths in pairs))
+
+
+def _pad(x: Value, paddings: Value, filler: Value | None = None) -> Value:
+    if not paddings.any():
+        return x
+    padded = np.full(
+        x.shape + paddings.sum(axis=1), zero_of(x.dtype) if filler is None else filler, x.dtype
+    )
+    starts = paddings[:, 0].tolist()
+    padded[tuple(slice(at, at + size) for at, size in zip(starts, x.shape, strict=True))] = x
+    return padded
+
+
+def _padding(name: str, takes: str = "", kernel: Callable[..., Value] = _pad) -> OpType:
+    sentence = "puts a border around {0}, giving {out}."
+    takes = f"input:T paddings:index {takes}"
+    return OpType(name, takes, _pad_rule, kernel, Effect.MAY_SHARE, sentence, recheck=True)
+
+
+PAD = _padding("Pad")
+PAD_V2 = _padding("PadV2", "constant_values:T")
+MIRROR_PAD = _padding(
+    "MirrorPad", kernel=lambda x, paddings, mode: np.pad(x, paddings, mode) if paddings.any() else x
+)

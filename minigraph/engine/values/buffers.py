@@ -1,0 +1,77 @@
+"""Buffers are real: a value is a NumPy array, and two values share a buffer by being views of it.
+
+Every value covers one unbroken stretch of its buffer, in order, and nearly always all of it.
+"""
+
+import math
+from typing import Any, cast
+
+import numpy as np
+
+from minigraph.engine.values.errors import ResourceExhaustedError
+
+Value = np.ndarray[Any, np.dtype[Any]]
+
+MAX_ELEMENTS = 2**27  # in one tensor: 512 MiB of float32
+ALIGNMENT = 64  # bytes, which the widest vector instructions want
+
+
+def buffer_of(value: Value) -> Value:
+    """The array that owns the value's memory. Compare buffers with `is`."""
+    return value if value.base is None else value.base
+
+
+def allocate(contents: Any, dtype: np.dtype[Any] | None = None) -> Value:
+    """A value on a new buffer."""
+    return np.array(contents, dtype, order="C")
+
+
+def span(value: Value) -> range:
+    """The places in its buffer that the value covers."""
+    buffer = buffer_of(value)
+    start = 0 if buffer.size == value.size else _bytes_into(buffer, value) // value.itemsize
+    return range(start, start + value.size)
+
+
+def share_if_in_order(view: Any, dtype: np.dtype[Any]) -> Value:
+    """Keep a view that is one unbroken stretch of a buffer, and copy anything else."""
+    is_array = isinstance(view, np.ndarray) and isinstance(buffer_of(view), np.ndarray)
+    if is_array and view.dtype == dtype and view.flags.c_contiguous:
+        return cast(Value, view)
+    return allocate(view, dtype)
+
+
+def has_aligned_rows(whole: Value) -> bool:
+    """A row is all that is under one index of the first axis."""
+    is_numeric = whole.ndim > 1 and whole.size > 0 and not whole.dtype.hasobject
+    return is_numeric and whole[0].nbytes % ALIGNMENT == 0
+
+
+def share_if_aligned(part: Value, whole: Value) -> Value:
+    """Keep a slice that takes everything, or aligned rows, or an aligned stretch of a vector."""
+    if part.size == whole.size:
+        return part
+    is_vector = whole.ndim == 1 and not whole.dtype.hasobject
+    if part.size and part.nbytes % ALIGNMENT == 0 and (is_vector or has_aligned_rows(whole)):
+        unit = ALIGNMENT if is_vector else whole[0].nbytes
+        if part.nbytes % unit == 0 and _bytes_into(whole, part) % unit == 0:
+            return part
+    return allocate(part)
+
+
+def _bytes_into(whole: Value, part: Value) -> int:
+    return int(part.ctypes.data - whole.ctypes.data)
+
+
+def positions(value: Value) -> Value:
+    """Each element's place in the buffer. Index this as an op would, to see what it touches."""
+    return np.arange(value.size).reshape(value.shape)
+
+
+def check_size(shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MAX_ELEMENTS:
+        raise ResourceExhaustedError.saying(
+            f"OOM when allocating tensor with shape {list(shape)}",
+            f"minigraph refuses a tensor of more than {MAX_ELEMENTS:,} elements. "
+            "A small one will behave in the same way.",
+        )

@@ -1,0 +1,50 @@
+"""Resources are the things that ops change, and a session's State is all of its resources."""
+
+import random
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+from minigraph.engine.values.buffers import Value
+
+
+class Resource:
+    """A variable's slot, a queue, a TensorArray, a table, or a position in some stream."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def held(self) -> Iterator[Value]:
+        """Every value that it keeps hold of."""
+        return iter(())
+
+    def save(self) -> tuple[Any, ...]:
+        """All that can change, as nested tuples of values and other hashable things."""
+        return ()
+
+    def restore(self, saved: tuple[Any, ...]) -> None:
+        """Go back to how it was when `save` was called."""
+
+
+# What an edge carries. None is the dead mark, sent down a branch that was not taken.
+Token = Value | Resource | None
+
+AnyResource = TypeVar("AnyResource", bound=Resource)
+
+
+class State:
+    """What a session remembers from run to run."""
+
+    def __init__(self, default_seed: int) -> None:
+        self.resources: dict[str, Resource] = {}
+        self.runs_begun = 0
+        self.default_seed = default_seed
+
+    def open(self, name: str, make: Callable[[str], AnyResource]) -> AnyResource:
+        """The resource of this name, which is made the first time that it is asked for."""
+        if name not in self.resources:
+            self.resources[name] = make(name)
+        return cast(AnyResource, self.resources[name])
+
+    def seed_for(self, name: str, seed: tuple[int, int] | None) -> int:
+        """Where the random stream of the op with this name and this `seed` attribute starts."""
+        return random.Random(str(seed or (self.default_seed, name))).getrandbits(64)

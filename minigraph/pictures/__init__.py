@@ -1,0 +1,1 @@
+"""Turns runs into view models, and view models into pictures."""

@@ -1,0 +1,33 @@
+"""Of all that a task touches, the one variable that its step is about."""
+
+import numpy as np
+
+from minigraph.analysis.search.accesses import Access, Footprint, Owners
+from minigraph.engine.ops.op_def import Effect
+from minigraph.engine.runtime.frames import Task
+from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.resources import State, Token
+from minigraph.engine.values.slots import Slot
+
+
+def access_of(task: Task, state: State) -> Access | None:
+    """The variable that it is about to write, or else the first that it reads."""
+    effect = task.node.kind.effect
+    on_another_resource = (
+        effect.on_resource and not task.dead and not isinstance(task.inputs[0], Slot)
+    )
+    if task.dead or on_another_resource or effect is Effect.SHARES:
+        return None
+    accesses = Footprint(task, Owners(state)).accesses
+    return next((access for access in accesses if isinstance(access.resource, Slot)), None)
+
+
+def element_of(access: Access) -> str:
+    """The index, if the access is to one element of a vector."""
+    is_one = np.ndim(access.resource.value) == 1 and len(access.cells or ()) == 1
+    return str(*access.cells or ()) if is_one else ""
+
+
+def value_of(token: Token) -> Value | None:
+    value = token.value if isinstance(token, Slot) else token
+    return value if isinstance(value, np.ndarray) else None

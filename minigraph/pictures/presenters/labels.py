@@ -1,0 +1,198 @@
+"""What to call each op: the learner's own words where they can be found, and else its name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import cache, cached_property
+
+from minigraph.analysis.resources import target_of
+from minigraph.analysis.source_map import Source, clip, source_of
+from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.origin import Origin
+from minigraph.engine.graph.structure import Loop, Part, loop_of
+from minigraph.engine.ops.op_def import STORES, Role
+from minigraph.engine.ops.tensor_arrays import WRITE
+from minigraph.engine.ops.variables import READ_VARIABLE
+from minigraph.pictures.presenters.abbreviation import abbreviate
+from minigraph.pictures.presenters.folding import Folding
+from minigraph.pictures.presenters.functional_ops import FunctionalParts
+from minigraph.pictures.view_models.words import clip_start
+
+LONGEST_LABEL = 30
+LONGEST_NAME = 20
+LONGEST_SHORT = 16
+
+_NAMED_THINGS = (*STORES, Role.PLACEHOLDER, Role.CONSTANT)
+
+
+class Labels:
+    def __init__(
+        self,
+        folding: Folding,
+        left_out: Collection[Operation] = (),
+        slots: Collection[Operation] = (),
+    ) -> None:
+        self.folding, self.left_out = folding, left_out
+        self.slots = slots  # the optimizer's variables, which would crowd the memory panel
+        self._spell = cache(source_of)
+        self._given: dict[Operation, str] = {}  # names for what a functional op builds
+        self._small_print: dict[Operation, str] = {}
+        for functional in folding.functional_ops:
+            self._name_parts(functional)
+        self._built_at: dict[Origin, list[Operation]] = defaultdict(list)
+        for op in folding.ops:
+            if folding.is_shown(op) and op.kind is not READ_VARIABLE and op not in self._given:
+                self._built_at[op.origin].append(op)
+        self._spelt = {op for ops in self._built_at.values() for op in _results(ops)}
+        self._spelt.update(
+            result for functional in folding.functional_ops for result in functional.results
+        )
+        stores = [op for op in folding.ops if op.kind.role in STORES and op not in left_out]
+        self._store_names = Counter(self._python_name(op) for op in stores)
+        self.short = cache(self._short)
+        self.subject = cache(self._subject)
+        self.holder = cache(self._holder)
+
+    def label(self, op: Operation) -> str:
+        """For its node, as in `push = queue.enqueue(…)`."""
+        name, source = self._python_name(op), self._spelling(op)
+        if op.kind.role is Role.CONSTANT:
+            return f"{self.short(op)} = {abbreviate(op.attrs['value'], 18)}"
+        if not name or not source or op.kind.role in _NAMED_THINGS:
+            return self.subject(op)
+        expression = source.within(max(LONGEST_LABEL - len(name), 18))
+        is_mangled = expression.startswith("….") and not self.subject(op).startswith("….")
+        return self.subject(op) if is_mangled else f"{name} = {expression}"
+
+    def detail(self, op: Operation) -> str:
+        """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""
+        if op in self._small_print:
+            return self._small_print[op]
+        if op.part is Part.LOOP_VARIABLE:
+            start = op.inputs[0].op.inputs[0].op  # by way of an Enter
+            is_literal = start.kind.role is Role.CONSTANT and start in self.folding.hidden
+            return (
+                f"starts at {abbreviate(start.attrs['value'], 14)}"
+                if is_literal
+                else "loop variable"
+            )
+        name = op.name.removeprefix(f"{op.context.name}/") if op.context else op.name
+        return op.type if self.label(op).startswith(base_name(op)) else clip(name, LONGEST_LABEL)
+
+    def loop(self, name: str) -> str:
+        """A functional op's loop goes by the functional op's name, as in `map`."""
+        scopes = (s.scope for s in self.folding.functional_ops if s.loop.name == name)
+        return next(scopes, name)
+
+    def _subject(self, op: Operation) -> str:
+        """For the start of a sentence, as in `queue.enqueue(…)`."""
+        if op.part is Part.INITIALIZER:
+            return f"{self.short(op.inputs[0].op)}.initializer"
+        if op.kind is WRITE and op in self.folding.host:
+            return self.short(self.folding.host[op])
+        if not self.folding.is_shown(op):
+            return op.name
+        if op.kind.role in _NAMED_THINGS or op.part is Part.LOOP_VARIABLE or op in self._given:
+            return self.short(op)
+        if op.kind is READ_VARIABLE and (variable := self.folding.carrier(op.inputs[0])):
+            return f"read {self.short(variable)}"
+        source = self._spelling(op)
+        return source.within(LONGEST_LABEL) if source else self._unspelt(op)
+
+    def _short(self, op: Operation) -> str:
+        """For a holder in memory, as in `push`."""
+        name = self._python_name(op)
+        if op in self._given:
+            return self._given[op]
+        if op.part is Part.READ:
+            return f"{self.short(op.inputs[0].op)}/read"
+        if op.part is Part.LOOP_VARIABLE:
+            return self._loop_variable(op)
+        if op.kind.role in STORES:
+            is_clear = name and self._store_names[name] == 1 and op not in self.left_out
+            return name if is_clear else op.name
+        if name or op.kind.role in _NAMED_THINGS:
+            return name or base_name(op)
+        source = self._spelling(op)
+        return source.within(LONGEST_SHORT) if source else self.subject(op)
+
+    def _holder(self, op: Operation) -> str:
+        """For a tensor's row in memory. A name that two loops use says which is meant."""
+        name, loop = self.short(op), loop_of(op.context)
+        if loop and len(self._loops_using[name]) > 1:
+            return f"{clip(name, LONGEST_SHORT)} in {clip_start(self.loop(loop.name), 12)}"
+        return clip(name, LONGEST_NAME)
+
+    @cached_property
+    def _loops_using(self) -> dict[str, set[Loop]]:
+        loops: dict[str, set[Loop]] = defaultdict(set)
+        for op in filter(self.folding.is_shown, self.folding.ops):
+            if (loop := loop_of(op.context)) and op not in self.left_out:
+                loops[self.short(op)].add(loop)
+        return loops
+
+    def _name_parts(self, functional: FunctionalParts) -> None:
+        source = self._spell(functional.loop.pivot.origin)
+        parameters = iter(source.parameters(0, "fn") if source else [])
+        if functional.accumulators:
+            self._given |= _numbered(next(parameters, "accumulator"), functional.accumulators)
+        self._given |= _numbered(next(parameters, "row"), functional.rows)
+        scope = clip_start(functional.scope, 10)
+        self._given |= _numbered(f"{scope} input", list(map(target_of, functional.rows)))
+        self._given |= _numbered(f"{scope} output", list(map(target_of, functional.results)))
+        self._small_print |= dict.fromkeys(functional.rows, "one row")
+        self._small_print |= dict.fromkeys(functional.results, "every row's result")
+
+    def _spelling(self, op: Operation) -> Source | None:
+        return (
+            self._spell(op.origin)
+            if op in self._spelt and op.part is not Part.LOOP_VARIABLE
+            else None
+        )
+
+    def _python_name(self, op: Operation) -> str:
+        source = self._spelling(op)
+        return source.name if source else ""
+
+    def _loop_variable(self, merge: Operation) -> str:
+        loop = merge.context
+        assert isinstance(loop, Loop)
+        fellows = [variable.merge for variable in loop.variables][loop.has_counter :]
+        if merge not in fellows:
+            return "iterations"
+        source = self._spell(merge.origin)
+        names = source.parameters(1, "body") if source else []
+        place = fellows.index(merge)
+        is_named = len(names) == len(fellows) and names[place] != "_"
+        return names[place] if is_named else f"loop variable {place + 1}"
+
+    def _unspelt(self, op: Operation) -> str:
+        """With no expression to show them, folded constants show as arguments."""
+        arguments = [
+            abbreviate(tensor.op.attrs["value"], 12)
+            if tensor.op.kind.role is Role.CONSTANT and tensor.op in self.folding.hidden
+            else "·"
+            for tensor in op.inputs
+        ]
+        has_constants = any(argument != "·" for argument in arguments)
+        call = f"{base_name(op)}({', '.join(arguments)})"
+        return call if has_constants and len(call) <= LONGEST_LABEL else base_name(op)
+
+
+def _results(siblings: list[Operation]) -> list[Operation]:
+    """Of the ops that one expression built, those that it stands for."""
+    last = siblings[-1]
+    if all(op.kind is last.kind for op in siblings):
+        return siblings  # it ran several times
+    if any(op.part is Part.LOOP_VARIABLE for op in siblings):
+        return []  # they have names of their own
+    # A variable or a queue is built before the ops that serve it, which go under its name.
+    stores = [op for op in siblings if op.kind.role in STORES]
+    return [store for store in stores if last.name.startswith(f"{store.name}/")] or [last]
+
+
+def _numbered(name: str, ops: list[Operation]) -> dict[Operation, str]:
+    return {op: f"{name}[{at}]" if len(ops) > 1 else name for at, op in enumerate(ops)}
+
+
+def base_name(op: Operation) -> str:
+    return op.name.rpartition("/")[2]

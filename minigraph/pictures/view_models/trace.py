@@ -1,0 +1,124 @@
+"""A recording, ready to be stepped through."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from minigraph.pictures.view_models.outline import Diagram
+
+OpState = Literal["failed", "firing", "blocked", "ready", "waiting", "done", "dead", "pruned"]
+ShelfRole = Literal["variable", "queue", "fetch", "tensor"]
+Tag = tuple[tuple[str, int], ...]  # an iteration: each loop around it, and its number there
+Cell = tuple[int, int]  # a row and a column of `Contents.cells`
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What a buffer holds, abbreviated to a small grid, and what this step did to it."""
+
+    cells: tuple[tuple[str, ...], ...]
+    caption: str = ""
+    old: Mapping[Cell, str] = field(default_factory=dict)
+    read: frozenset[Cell] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """Something that keeps a buffer alive. An empty variable has no buffer."""
+
+    key: str
+    label: str
+    buffer: int | None
+    part: str = ""  # if it covers only some of the buffer, which; if it has none, why
+    cells: frozenset[Cell] = frozenset()  # of that part, as far as they are drawn
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """Holders that belong together, such as the slots of a queue. `more` did not fit."""
+
+    key: str
+    role: ShelfRole
+    title: str
+    holders: tuple[Holder, ...]
+    more: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    shelves: tuple[Shelf, ...] = ()
+    buffers: Mapping[int, Contents] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class LaneMark:
+    """A step's place in a loop. `too_early_for` is the step of a write that this read missed."""
+
+    loop: str
+    iteration: tuple[int, ...]
+    access: Literal["read", "write", "other"] = "other"
+    element: str = ""
+    too_early_for: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One moment. `states` holds only the ops whose state differs from the step before.
+
+    The graph shows one iteration of each loop: those `in_view`, among which is the step's `tag`.
+    """
+
+    run: int
+    sentence: str
+    memory: Memory
+    op: str | None = None
+    subject: str = ""  # the start of the sentence, which is the learner's code
+    line_number: int | None = None
+    line: str = ""
+    states: Mapping[str, OpState] = field(default_factory=dict)
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    tag: Tag = ()
+    in_view: tuple[Tag, ...] = ((),)
+    lane: LaneMark | None = None
+    plumbing: bool = False
+    changes_state: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call of `Session.run`, on the graph `Trace.diagrams[diagram]`."""
+
+    call: str
+    ending: str
+    diagram: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Every step, by its number. `opening` tells the most; `note` says what was left out."""
+
+    diagrams: tuple[Diagram, ...]
+    runs: tuple[Run, ...]
+    steps: tuple[Step, ...]
+    opening: int
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Series:
+    """A quantity over a recording: from each of `steps` on, the numbers in that row of `values`."""
+
+    title: str
+    quantity: str
+    steps: tuple[int, ...]
+    values: tuple[tuple[float, ...], ...]
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A move in a game. Clicking a node that is named in `nodes` makes it too."""
+
+    label: str
+    nodes: tuple[str, ...]

@@ -1,0 +1,115 @@
+"""A multiple-choice question. The replies stay in the kernel until the learner has chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+import ipywidgets
+from IPython.display import display
+
+from minigraph.pictures.view_models.choices import Choices
+from minigraph.pictures.views.cards import BLUE, GREEN, ORANGE, Card, box, paragraph, prose
+from minigraph.pictures.views.markup import tag
+from minigraph.pictures.views.stand_in import StandIn
+
+_UNANSWERED = "Choose before you read on. Run this cell to get buttons that reply."
+_ANSWERED = (
+    "To go on from here, select this cell, choose Run ▸ Run All Above Selected Cell, "
+    "and then run it. Your choices are kept."
+)
+_OUT_OF_REACH = "This page has been reloaded. Run this cell again, so that your choice is saved."
+
+
+@dataclass(frozen=True, repr=False)
+class Reply(Card):
+    """Shown as a cell's result, it saves the choice as a button would."""
+
+    record: Mapping[str, Any]
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return dict(self.record)
+
+
+class Question(ipywidgets.VBox):  # type: ignore[misc]
+    """The widget is a button for each choice, and the reply to the one last pressed."""
+
+    def __init__(
+        self, question: str, replies: Mapping[str, str], right: str, chosen: Choices
+    ) -> None:
+        self._choices = dict(zip(ascii_uppercase, replies, strict=False))
+        self._letters = {choice: letter for letter, choice in self._choices.items()}
+        self._replies, self._right, self._chosen = replies, right, chosen
+        self._card = _question_card(question, self._choices)
+        self._buttons = {letter: self._button(letter) for letter in self._choices}
+        self._reply = ipywidgets.HTML(layout={"margin": "0 20px 0 0"})  # as the question has
+        self._stand_ins: list[StandIn] = []
+        row = [ipywidgets.Label("Your prediction:"), *self._buttons.values()]
+        super().__init__([ipywidgets.HBox(row), self._reply])
+        for choice in filter(None, [chosen.first, chosen.last]):
+            self._show_reply(choice)
+
+    def answer(self, letter: str) -> Card:
+        """Choose, as a button does, and get the reply."""
+        letter = str(letter).strip().upper()
+        if letter not in self._choices:
+            raise ValueError(f"Answer with one of the letters {', '.join(self._choices)}.")
+        self._chosen.add(self._choices[letter])
+        card = self._show_reply(self._choices[letter])
+        for stand_in in self._stand_ins:
+            stand_in.update(self._without_kernel())
+        return Reply(card.text, card.html, self._chosen.as_output())
+
+    def _button(self, letter: str) -> ipywidgets.Button:
+        button = ipywidgets.Button(
+            description=letter, tooltip=self._choices[letter], layout={"width": "4em"}
+        )
+        button.on_click(lambda _: self._on_click(letter))
+        return button
+
+    def _on_click(self, letter: str) -> None:
+        self.answer(letter)
+        if not all(stand_in.is_in_reach for stand_in in self._stand_ins):
+            self._reply.value += tag("small", _OUT_OF_REACH)
+
+    def _show_reply(self, choice: str) -> Card:
+        is_right = choice == self._right
+        card = self._reply_card(choice, ending="" if is_right else " Try again.")
+        self._reply.value = card.html
+        self._buttons[self._letters[choice]].button_style = "success" if is_right else "warning"
+        return card
+
+    def _reply_card(self, choice: str, label: str = "", ending: str = "") -> Card:
+        letter, is_right = self._letters[choice], choice == self._right
+        heading = label + (f"✓ Yes, {letter}." if is_right else f"✗ Not {letter}.")
+        words = self._replies[choice] + ending
+        reply = tag("span", tag("b", heading), " ", prose(words), role="status")
+        return Card(f"{heading} {words}", box(GREEN if is_right else ORANGE, reply))
+
+    def _without_kernel(self) -> dict[str, Any]:
+        first, last = self._chosen.first, self._chosen.last
+        labels = {first: "Your first choice: ", last: "Your last choice: "}
+        cards = [
+            self._reply_card(choice, "Your choice: " if first == last else label)
+            for choice, label in labels.items()
+            if choice
+        ]
+        advice = _ANSWERED if cards else _UNANSWERED
+        return self._chosen.as_output() | {
+            "text/plain": "\n".join([*(card.text for card in cards), advice]),
+            "text/html": "".join(card.html for card in cards) + tag("small", advice),
+        }
+
+    def __repr__(self) -> str:
+        return self._card.text
+
+    def _ipython_display_(self) -> None:
+        display(self._card)
+        self._stand_ins.append(StandIn(self, self._without_kernel()))
+
+
+def _question_card(question: str, choices: Mapping[str, str]) -> Card:
+    lines = [f"  {letter}. {choice}" for letter, choice in choices.items()]
+    rows = [paragraph(tag("b", f"{letter}. "), prose(choice)) for letter, choice in choices.items()]
+    html = box(BLUE, paragraph(tag("b", "Predict. "), prose(question)), *rows)
+    return Card("\n".join([f"Predict. {question}", *lines]), html)

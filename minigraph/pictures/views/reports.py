@@ -1,0 +1,135 @@
+"""The results of a search and the causes in a recording, as cards whose buttons open a stepper."""
+
+import textwrap
+from collections.abc import Sequence
+
+from minigraph.pictures.view_models.results import Cause, Edit, ResultRow, Results
+from minigraph.pictures.views.cards import BLUE, GREEN, ORANGE, box, paragraph, prose
+from minigraph.pictures.views.markup import escape, tag
+from minigraph.pictures.views.page import image
+from minigraph.pictures.views.spread_picture import draw_spread
+from minigraph.pictures.views.still import standalone_svg
+
+_DEFAULT = "the default schedule"
+_CELL = "text-align:left;padding:2px 10px;font-size:14px"
+_CODE = "margin:6px 0;background-color:transparent;line-height:1.35"
+_BUTTON = (
+    "font:inherit;font-size:13px;color:inherit;background-color:transparent;cursor:pointer;"
+    "border:1px solid #888;border-radius:4px;padding:1px 8px;white-space:nowrap"
+)
+
+
+def results_text(results: Results) -> str:
+    width = len(str(results.count))
+    rows = [
+        f"  {row.number:>{width}}  {row.ending}" + f"  <- {_DEFAULT}" * _is_marked(results, row)
+        for row in results.rows
+    ]
+    return "\n".join([results.heading, *rows, *results.notes])
+
+
+def results_card(results: Results) -> str:
+    steps = (_button("Step through it", data_picture=place) for place in range(len(results.rows)))
+    rows = [
+        _row("td", str(row.number), escape(row.ending), step, _DEFAULT * _is_marked(results, row))
+        for row, step in zip(results.rows, steps, strict=True)
+    ]
+    parts = [paragraph(tag("b", escape(results.heading)))]
+    if results.spread:
+        description = f"A picture of all {results.count:,} results"
+        parts.append(image(standalone_svg(draw_spread(results.spread), description), description))
+    parts.append(_table(rows))
+    if folded := results.folded:
+        rest = results.count - len(results.rows)
+        words = f"Show the other {rest:,}" if rest == len(folded) else f"Show {len(folded)} more"
+        table = _table([_row("td", str(row.number), escape(row.ending)) for row in folded])
+        parts.append(tag("details", tag("summary", words, style="cursor:pointer"), table))
+    parts.append(paragraph(tag("small", escape(" ".join(results.notes)))))
+    return box(BLUE, *parts)
+
+
+def _table(rows: list[str]) -> str:
+    heading = _row("th", "Number", "Result")
+    return tag("table", heading, *rows, style="margin:6px 0;color:inherit;table-layout:auto")
+
+
+def _row(kind: str, number: str, result: str, *more: str) -> str:
+    style = _CELL + ";font-family:monospace" * (kind == "td")
+    cells = [tag(kind, number, style=_CELL), tag(kind, result, style=style)]
+    return tag(
+        "tr",
+        *cells,
+        *(tag(kind, x, style=_CELL) for x in more),
+        style="background-color:transparent",
+    )
+
+
+def _is_marked(results: Results, row: ResultRow) -> bool:
+    return results.count > 1 and row.is_default
+
+
+def cause_text(cause: Cause) -> str:
+    def filled(words: str) -> str:
+        return textwrap.fill(words, 88, break_on_hyphens=False)
+
+    parts = [filled(cause.what), *(f"  line {n}: {text}".rstrip(": ") for n, text in cause.lines)]
+    for number, edit in enumerate(cause.edits, 1):
+        parts += filled(f"Fix {number}: {edit.sentence}"), textwrap.indent(edit.diff, "  ")
+    parts += [filled(cause.advice if cause.edits else f"Fix: {cause.advice}")] * bool(cause.advice)
+    parts.append(f"See {f'step {cause.step}, and ' if cause.step else ''}lesson {cause.lesson}.")
+    return f"{cause.kind}: {cause.headline}\n" + textwrap.indent("\n".join(parts), "  ")
+
+
+def causes_card(causes: Sequence[Cause], remarks: Sequence[str], is_all_clear: bool) -> str:
+    cards = list(map(_cause_card, causes))
+    if remarks:
+        cards.append(box(GREEN if is_all_clear else BLUE, *(paragraph(prose(x)) for x in remarks)))
+    return "".join(cards)
+
+
+def _cause_card(cause: Cause) -> str:
+    source = "\n".join(f"{number:>3}  {line}" for number, line in cause.lines)
+    is_download = cause.link.startswith("data:")
+    lesson = tag(
+        "a",
+        f"{'Download lesson' if is_download else 'Lesson'} {cause.lesson}",
+        href=cause.link,
+        **({"download": f"{cause.lesson}.ipynb"} if is_download else {}),
+    )
+    step = _button(f"Show step {cause.step}", data_step=cause.step) if cause.step else ""
+    results = [_button(escape(x), data_picture=picture) for picture, x in cause.results.items()]
+    return box(
+        ORANGE,
+        paragraph(tag("b", escape(cause.headline)), " ", tag("small", f"({cause.kind})")),
+        paragraph(prose(cause.what)),
+        tag("pre", escape(source), style=_CODE),
+        paragraph("Step through a schedule that gives: ", " ".join(results)) if results else "",
+        *(_edit(number, edit) for number, edit in enumerate(cause.edits, 1)),
+        paragraph(tag("b", "Fix: " * (not cause.edits)), prose(cause.advice))
+        if cause.advice
+        else "",
+        paragraph(step, " ", lesson),
+    )
+
+
+def _edit(number: int, edit: Edit) -> str:
+    tints = {"+": GREEN, "-": ORANGE}
+    rows = [
+        tag(
+            "div",
+            escape(row),
+            style=f"background-color:rgba({tints.get(row[0], '0,0,0')},{0.2 * (row[0] in tints)})",
+        )
+        for row in edit.diff.splitlines()
+    ]
+    whole = tag("pre", escape(edit.source.strip("\n")), style=f"{_CODE};user-select:all")
+    summary = tag("summary", "The whole repaired code: click it, and copy", style="cursor:pointer")
+    return (
+        paragraph(tag("b", f"Fix {number}: "), prose(edit.sentence))
+        + tag("pre", *rows, style=_CODE)
+        + tag("details", summary, whole)
+    )
+
+
+def _button(words: str, **target: int) -> str:
+    return tag("button", words, type="button", style=_BUTTON, **target)

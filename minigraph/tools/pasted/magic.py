@@ -1,0 +1,58 @@
+"""`%%minigraph`: a cell's program, then its stepper and its findings."""
+
+import sys
+from functools import partial
+
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+
+from minigraph.tools.explanation import explain
+from minigraph.tools.pasted.program import Ending, run_program, stop_threads
+
+FILENAME = "<minigraph cell>"
+
+
+def register(shell: InteractiveShell) -> None:
+    shell.register_magic_function(partial(run_cell, shell), "cell", "minigraph")
+    if keep_cell_as_pasted not in shell.input_transformers_cleanup:
+        shell.input_transformers_cleanup.insert(0, keep_cell_as_pasted)
+
+
+def keep_cell_as_pasted(lines: list[str]) -> list[str]:
+    """IPython would strip the prompts before the magic saw them, and leave output among code."""
+    first = next((index for index, line in enumerate(lines) if line.strip()), None)
+    if first is None or lines[first].split()[0] != "%%minigraph":
+        return lines
+    options = lines[first].strip().removeprefix("%%minigraph").strip()
+    cell = "\n" * first + "".join(lines[first + 1 :])
+    return [f"get_ipython().run_cell_magic('minigraph', {options!r}, {cell!r})\n"]
+
+
+def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
+    """Run the cell as a TensorFlow 1 program, unchanged, on a fresh graph."""
+    if line.strip() not in ("", "--optimize"):
+        raise UsageError("%%minigraph takes only --optimize. Start the program on the next line.")
+    text = "\n" + cell  # line 1 is `%%minigraph`
+    ending = run_program(
+        text, [FILENAME], echo_last=True, optimize=bool(line.strip()), show=display
+    )
+    stop_threads(ending)
+    match ending.error:
+        case None | SystemExit(code=None | 0):
+            pass
+        case SystemExit(code=status):
+            print(f"The program called sys.exit({status!r}).", file=sys.stderr)
+        case KeyboardInterrupt() as interrupt:
+            _show_what_ran(ending)
+            __tracebackhide__ = True  # IPython then leaves this frame out
+            raise interrupt
+        case error:
+            shell.showtraceback((type(error), error, error.__traceback__), tb_offset=0)
+    _show_what_ran(ending)
+
+
+def _show_what_ran(ending: Ending) -> None:
+    if ending.recording.runs or ending.graph:
+        display(ending.picture)
+        display(explain(ending.recording))
