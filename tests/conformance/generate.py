@@ -1,81 +1,60 @@
-"""Write small random stateful programs as a file of cases: generate.py FILE [COUNT] [SEED]
+"""Write seeded random programs as a file of cases.
 
-Each has one result as written. It computes with two variables, keeps the value across a write (in
-the same run, or in a queue), and then uses it. The operations are those that optimizers rewrite.
+Each file under families/TOPIC/ defines families of programs. The families take turns.
 """
 
+import argparse
+import itertools
 import random
-import sys
+import runpy
+import textwrap
 from pathlib import Path
 
-CONSTANTS = ["0.0", "1.0", "0.0", "1.0", "2.0", "0.5", "3.0", "tf.constant(2.0) - 2"]
-# Each of these gives x again, and may turn from a copy into no copy.
-LIKE_X = [
-    "({x} + 0.0)", "(0.0 + {x})", "({x} - 0.0)", "({x} * 1.0)", "({x} / 1.0)", "({x} ** 1.0)",
-    "(-(-{x}))", "(0.0 - (0.0 - {x}))", "({x} * 2.0 / 2.0)", "({x} + 3.0 - 3.0)",
-    "tf.identity({x})", "({x} + tf.zeros_like({y}))", "({x} + {y} * 0.0)",
-    "tf.stack([{x}, {y}])[0]",
-    "tf.transpose(tf.transpose({x}))", "tf.reshape({x}, shape)", "tf.stop_gradient({x})",
-    "tf.cond(tf.constant(True), lambda: {x}, lambda: {y})",
-]  # fmt: skip
-FORMS = [
-    "({x} + ({c}))", "(({c}) + {x})", "({x} - ({c}))", "(({c}) - {x})", "({x} * ({c}))",
-    "({x} / 2.0)", "(-{x})", "({x} + {y})", "({x} - {y})", "({x} * {y})", "({x} + -{y})",
-    "(2.0 * {x} + 2.0 * {y})", "tf.maximum({x}, {y})", "tf.add_n([{x}, {y}])",
-]  # fmt: skip
-WRITES = ["a.assign({x})", "a.assign_add({x})", "b.assign({x})", "b.assign_sub({x})"]
+FAMILIES = Path(__file__).parent / "families"
+HEADER = '''\
+"""Written by `generate.py {topic} FILE {count} {seed}`. Do not edit."""
 
-START = """
+# ruff: noqa
+import os
+import tempfile
 
-@case(as_written=True)
-def program_{number}(tf):
-    shape = {shape}
-    a = tf.Variable(tf.fill(shape, 3.0), use_resource={is_resource})
-    b = tf.Variable(tf.fill(shape, 5.0))
-    fed = tf.placeholder(tf.float32, shape)
-    feeds = {{fed: np.full(shape, 7.0)}}
-    sess = tf.Session()
-    sess.run(tf.global_variables_initializer())
-    kept = {kept}
-"""
-IN_ONE_RUN = """\
-    with tf.control_dependencies([kept]):
-        write = {write}
-    with tf.control_dependencies([write]):
-        result = tf.reduce_sum({use})
-    return sess.run(result, feeds), sess.run([a, b])
-"""
-THROUGH_A_QUEUE = """\
-    queue = tf.FIFOQueue(1, tf.float32)
-    sess.run(queue.enqueue(kept), feeds)
-    sess.run({write}, feeds)
-    return sess.run(queue.dequeue()), sess.run([a, b])
-"""
+import numpy as np
+from conformance import case, generated
+from running import *
+'''
 
 
-def expression(rng, leaves, depth):
-    if not depth:
-        return rng.choice(leaves)
-    x, y = expression(rng, leaves, depth - 1), expression(rng, leaves, rng.randrange(depth))
-    return rng.choice(rng.choice([FORMS, LIKE_X, LIKE_X])).format(x=x, y=y, c=rng.choice(CONSTANTS))
+def families_of(topic, keyword):
+    """The families of a topic whose `FILE.FUNCTION` contains the keyword."""
+    return [
+        value
+        for path in sorted((FAMILIES / topic).glob("*.py"))
+        for name, value in runpy.run_path(str(path)).items()
+        if hasattr(value, "mark") and keyword in f"{path.stem}.{name}"
+    ]
 
 
-def program(rng, number):
-    return (START + rng.choice([IN_ONE_RUN, THROUGH_A_QUEUE])).format(
-        number=number,
-        shape=rng.choice([[], [2], [2, 2]]),
-        is_resource=rng.random() < 0.15,
-        kept=expression(rng, ["a", "a", "b", "b", "fed"], rng.choice([1, 1, 2, 3])),
-        write=rng.choice(WRITES).format(x=rng.choice(["fed", "tf.fill(shape, 11.0)"])),
-        use=expression(rng, ["kept", "kept", "fed"], rng.randrange(3)),
-    )
+def program(family, rng, number):
+    body = textwrap.indent(textwrap.dedent(family(rng)).strip("\n"), "    ")
+    return f"\n\n@{family.mark}\ndef {family.__name__}_{number}(tf):\n{body}\n"
 
 
-def main(path, count=200, seed=0):
-    rng = random.Random(int(seed))
-    programs = "".join(program(rng, number) for number in range(int(count)))
-    Path(path).write_text("import numpy as np\nfrom conformance import case\n" + programs)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("topic", choices=sorted(path.name for path in FAMILIES.iterdir()))
+    parser.add_argument("file", type=Path)
+    parser.add_argument("count", type=int)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("-k", default="", help="only families whose FILE.FUNCTION contains this")
+    args = parser.parse_args()
+    families = families_of(args.topic, args.k)
+    if not families:
+        parser.error(f"no family matches {args.k!r}")
+    rng = random.Random(args.seed)
+    turns = zip(range(args.count), itertools.cycle(families))
+    programs = [program(family, rng, number) for number, family in turns]
+    args.file.write_text(HEADER.format(**vars(args)) + "".join(programs))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
