@@ -60,6 +60,7 @@ class Operation(Permanent):
         self.context: Context | None = None  # the loop or branch in which its outputs live
         self.part: Part | None = None
         self.is_training = False  # an optimizer built it
+        self.is_imported = False  # it was copied from a saved graph
         self.forward: Operation | None = None  # the op whose gradient it helps to compute
         self.gradient: Any = None  # a rule, or a rule's name, that replaces its type's own
         self.outputs = [Tensor(self, index, spec) for index, spec in enumerate(specs)]
