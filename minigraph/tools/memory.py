@@ -1,4 +1,4 @@
-"""`mg.memory`."""
+"""`mg.memory`: a picture of the memory that live arrays share."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ from minigraph.tools.showing import Picture
 
 
 class MemoryPicture(Picture):
-    """Who held which buffer at the moment of the call. `save` writes .svg or .html."""
+    """The arrays and their buffers at the moment of the call. `save` writes .svg or .html."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._memory, self._summary = live_memory(values)
@@ -38,10 +38,11 @@ class MemoryPicture(Picture):
 
 @filter_traceback
 def memory(*unnamed: Any, **values: Any) -> MemoryPicture:
-    """Draw who shares a buffer, among NumPy arrays, PyTorch tensors and JAX arrays.
+    """Draw which NumPy arrays, PyTorch tensors and JAX arrays share a buffer.
 
-    Call it as `mg.memory(kept=kept, model=model)`. It looks inside lists, tuples, dicts,
-    dataclasses and PyTorch modules, and outlines the part of a buffer that a view covers.
+    Call it as `mg.memory(kept=kept, model=model)`. It looks inside containers, attributes, PyTorch
+    modules, gradients and optimizers, and names anything that it could not look into. An outline
+    shows the part of a buffer that a view covers.
     """
     if unnamed or not values:
         raise TypeError("Give each value the name to draw it by, as in mg.memory(a=a, b=b).")

@@ -2,13 +2,18 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+import tracemalloc
+from collections import UserDict
+from dataclasses import dataclass, field
+from functools import partial
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import minigraph as mg
+from minigraph.analysis.live.walk import walk
 
 
 def lines(**values):
@@ -100,3 +105,106 @@ def test_it_imports_no_framework():
     program = "import minigraph as mg, numpy, sys; mg.memory(a=numpy.ones(1)); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"torch", "jax"} & set(loaded)
+
+
+class Plain:
+    def __init__(self, **attributes):
+        vars(self).update(attributes)
+
+
+class Slotted:
+    __slots__ = ("unset", "x")
+
+    def __init__(self, x):
+        self.x = x
+
+
+@dataclass
+class HalfSet:
+    x: object
+    later: object = field(init=False)
+
+
+def in_an_object_array(a):
+    holder = np.empty(1, object)
+    holder[0] = a
+    return holder
+
+
+HOLDERS = {
+    "attribute": lambda a: Plain(inner=Plain(x=a)),
+    "slot": Slotted,
+    "unset field": HalfSet,
+    "namespace": lambda a: SimpleNamespace(x=a),
+    "class attribute": lambda a: type("Shared", (), {"x": [a]})(),
+    "closure": lambda a: lambda: a,
+    "default": lambda a: lambda x=a: x,
+    "bound method": lambda a: Plain(x=a).__init__,
+    "set": lambda a: {Plain(x=a)},
+    "key": lambda a: {Plain(x=a): 1},
+    "user dict": lambda a: UserDict(x=a),
+    "object array": in_an_object_array,
+    "mask": lambda a: np.ma.masked_array(np.ones(2), mask=a),
+}
+
+
+@pytest.mark.parametrize("hold", HOLDERS.values(), ids=HOLDERS)
+def test_sharing_is_found_wherever_the_array_is_kept(hold):
+    a = np.array([True, False])
+    shown = lines(a=a, holder=hold(a))
+    assert sum(line.endswith("-> buffer 1") for line in shown) == 1
+    assert "Not looked into" not in shown[-1]
+
+
+@pytest.mark.parametrize("hide", [iter, memoryview, lambda a: partial(print, a)])
+def test_what_cannot_be_looked_into_is_named(hide):
+    a = np.ones(2)
+    assert lines(a=a, kept=[a.copy(), hide(a)])[-1] == (
+        "Each of the 2 arrays seen has a buffer of its own. Not looked into: kept[1]."
+    )
+
+
+def test_a_walk_that_reaches_its_limit_names_what_it_left():
+    found = walk("kept", [[np.ones(1)], [0] * 50], max_objects=10)
+    assert [x.path for x in found.arrays + found.unopened] == ["kept[0][0]", "kept[1]"]
+
+
+def test_keys_that_print_alike_are_two_entries():
+    a = np.ones(1)
+    assert lines(d={float("nan"): a, float("nan"): a})[-1] == "The 2 arrays are on one buffer."
+
+
+def test_one_container_stored_twice_is_shown_twice():
+    state = {"w": np.ones(1)}
+    assert lines(history=[state, state])[1] == "history[1]['w'] -> buffer 1"
+
+
+def test_looking_runs_none_of_the_users_code():
+    class Touchy(dict):
+        def refuse(self, *_):
+            raise AssertionError
+
+        __getattribute__ = __repr__ = __iter__ = __len__ = items = refuse
+        lazy = property(refuse)
+
+    assert lines(t=Touchy(w=np.ones(1))) == ["t['w'] -> buffer 1 holding [1]"]
+
+
+def test_arrays_that_share_are_drawn_first():
+    kept = [np.array(n) for n in range(30)]
+    assert "kept[25] -> buffer 1" in lines(a=kept[25], kept=kept)
+
+
+def test_a_large_array_is_not_copied():
+    data = np.zeros((5000, 5000), np.float32)
+    lines(warm_up=np.ones(1))
+    tracemalloc.start()
+    shown = lines(data=data, batch=data[64:4000], column=data[:, 7], flat=data.ravel()[1:])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [line.split(" of ")[0] for line in shown[1:4]] == [
+        "batch -> [64:4000]",
+        "column -> [:, 7]",
+        "flat -> flat[1:25000000]",
+    ]
+    assert peak < data.nbytes / 20

@@ -1,127 +1,128 @@
-"""The memory panel's data for live Python values. Arrays whose storage overlaps share a buffer."""
+"""The memory panel for live Python values, and a sentence that says what they share."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
-from minigraph.analysis.source_map import clip
-from minigraph.engine.values.buffers import Value
-from minigraph.pictures.presenters.abbreviation import cells_of, grid_of, shape_of
-from minigraph.pictures.presenters.live_arrays import LiveArray, Storage, is_array, leaves, locate
-from minigraph.pictures.presenters.memory import touched_cells
-from minigraph.pictures.view_models.trace import Contents, Holder, Memory, Shelf
+from minigraph.analysis.live.arrays import LiveArray, NoBuffer, locate
+from minigraph.analysis.live.buffers import LiveBuffer, buffers_of, places_of
+from minigraph.analysis.live.walk import Found, Walk, walk
+from minigraph.pictures.presenters.memory import MemoryPanel
+from minigraph.pictures.view_models.trace import Holder, Memory, Shelf
 
 MAX_HOLDERS = 10  # for each name
-LONGEST_LABEL = 40
+LONGEST_LABEL = 44
+MAX_UNOPENED_NAMED = 4
+
+
+@dataclass
+class _Row:
+    name: str
+    path: str
+    target: LiveArray | NoBuffer
+    buffer: LiveBuffer | None = None
 
 
 def live_memory(values: Mapping[str, Any]) -> tuple[Memory, str]:
-    """The panel, and a sentence on all the arrays, whether or not there was room to draw them."""
-    shelves: dict[str, dict[str, LiveArray | str]] = {}
-    for name, value in values.items():
-        found = _places(name, value)
-        shelves.setdefault("names" if name in found else f"in {name}", {}).update(found)
-    arrays = [x for shelf in shelves.values() for x in shelf.values() if not isinstance(x, str)]
-    buffers = _merged(array.storage for array in arrays)
-    drawn: dict[int, Contents] = {}
-
-    def holder(label: str, array: LiveArray | str) -> Holder:
-        if isinstance(array, str):
-            return Holder(label, clip(label, LONGEST_LABEL), None, array)
-        number = _buffer_of(array, buffers)
-        elements, covered = buffers[number].elements, _covered(array, buffers[number])
-        grid = grid_of(elements)
-        is_whole = elements.ndim <= 2 and all(None not in row for row in grid)
-        drawn[number] = Contents(cells_of(elements, grid), "" if is_whole else shape_of(elements))
-        if covered.all():
-            return Holder(label, clip(label, LONGEST_LABEL), number)
-        cells = frozenset(touched_cells(grid, np.flatnonzero(covered)))
-        return Holder(label, clip(label, LONGEST_LABEL), number, _as_index(covered), cells)
-
-    def shelf(title: str, places: dict[str, LiveArray | str]) -> Shelf:
-        shown = list(places.items())[: None if title == "names" else MAX_HOLDERS]
-        holders = tuple(holder(*place) for place in shown)
-        return Shelf(title, "variable", title, holders, len(places) - len(holders))
-
-    memory = Memory(tuple(shelf(*each) for each in shelves.items()), drawn)
-    return memory, _summary(Counter(_buffer_of(array, buffers) for array in arrays))
+    """Return the panel and its summary. The summary also counts the arrays that are not drawn."""
+    walks = {name: walk(name, value) for name, value in values.items()}
+    rows = [row for name in values for row in _rows(Found(name, values[name]), walks[name])]
+    located = [(row, row.target) for row in rows if isinstance(row.target, LiveArray)]
+    buffers = buffers_of([array for _, array in located])
+    for (row, _), buffer in zip(located, buffers, strict=True):
+        row.buffer = buffer
+    panel = MemoryPanel()
+    shelves = [
+        Shelf(title, "variable", title, tuple(_holder(panel, *x) for x in enumerate(shown)), more)
+        for title, shown, more in _shelves(rows)
+    ]
+    unopened = [
+        row.path for row in rows if isinstance(row.target, NoBuffer) and row.target.may_share
+    ]
+    unopened += [found.path for each in walks.values() for found in each.unopened]
+    return panel.finish_step(shelves), _summary(buffers, unopened)
 
 
-def _places(name: str, value: Any) -> dict[str, LiveArray | str]:
-    """Beside arrays, the other things in a container would only be clutter."""
-    found = dict(leaves(value, name)) or {name: value}
-    arrays = {path: locate(x) for path, x in found.items() if is_array(x)}
-    return arrays or {path: _no_array(x) for path, x in found.items()}
+def _rows(root: Found, found: Walk) -> list[_Row]:
+    """Return a row for each array. Other values get rows only if there is no array."""
+    if found.arrays:
+        return [_Row(root.path, path, locate(array)) for path, array in found.arrays]
+    is_container = issubclass(type(root.value), list | tuple | dict)
+    others = found.plain if is_container and found.plain else [root]
+    return [_Row(root.path, path, NoBuffer(_describe(value))) for path, value in others]
 
 
-def _no_array(value: Any) -> str:
+def _describe(value: Any) -> str:
     if value is None:
         return "None"
-    if isinstance(value, int | float | np.number):
+    if issubclass(type(value), int | np.integer):
+        return f"the number {value}"
+    if issubclass(type(value), float | np.inexact):
         return f"the number {value:.6g}"
     return f"no array seen in this {type(value).__name__}"
 
 
-def _merged(storages: Iterable[Storage]) -> list[Storage]:
-    """One framework's storage may be a piece of another's, as after `torch.from_numpy`."""
-    buffers: list[Storage] = []
-    for device, addresses, elements in sorted(storages, key=_widest_first):
-        last = buffers[-1] if buffers else None
-        if not last or last.device != device or addresses.start >= last.addresses.stop:
-            buffers.append(Storage(device, addresses, elements))
-        elif addresses.stop > last.addresses.stop:
-            both = range(last.addresses.start, addresses.stop, last.addresses.step)
-            beyond = elements.ravel()[len(last.addresses) - len(both) :]
-            buffers[-1] = Storage(device, both, np.append(last.elements, beyond))
-    return buffers
+def _shelves(rows: list[_Row]) -> list[tuple[str, list[_Row], int]]:
+    """Return each shelf's title, its rows, and how many more rows did not fit.
+
+    When rows do not fit, those that share with another name are kept, and then others that share.
+    """
+    holders = Counter(row.buffer for row in rows if row.buffer)
+    names = Counter(buffer for buffer, _ in {(row.buffer, row.name) for row in rows} if buffer)
+    first_row = {row.buffer: number for number, row in reversed(list(enumerate(rows)))}
+
+    def priority(number: int) -> tuple[bool, bool, int]:
+        buffer = rows[number].buffer
+        if buffer is None:
+            return True, True, len(rows)
+        return names[buffer] == 1, holders[buffer] == 1, first_row[buffer]
+
+    # A name that is itself an array goes with the other such names, unless it has many parts.
+    sizes = Counter(row.name for row in rows)
+    simple = {row.name for row in rows if row.path == row.name and sizes[row.name] <= MAX_HOLDERS}
+    by_title = defaultdict(list)
+    for number, row in enumerate(rows):
+        by_title["names" if row.name in simple else f"in {row.name}"].append(number)
+    shelves = []
+    for title, numbers in by_title.items():
+        kept = numbers if title == "names" else sorted(sorted(numbers, key=priority)[:MAX_HOLDERS])
+        shelves.append((title, [rows[number] for number in kept], len(numbers) - len(kept)))
+    return shelves
 
 
-def _widest_first(storage: Storage) -> tuple[str, int, int]:
-    return storage.device, storage.addresses.start, -storage.addresses.stop
+def _holder(panel: MemoryPanel, number: int, row: _Row) -> Holder:
+    key, label, target = str(number), _shortened(row.path), row.target
+    if isinstance(target, NoBuffer):
+        return Holder(key, label, None, target.reason)
+    assert row.buffer
+    holder = panel.holder(key, label, row.buffer, row.buffer, places_of(target, row.buffer))
+    return replace(holder, part=" of ".join(filter(None, [target.transform, holder.part])))
 
 
-def _buffer_of(array: LiveArray, buffers: list[Storage]) -> int:
-    return next(
-        number
-        for number, (device, addresses, _) in enumerate(buffers)
-        if device == array.storage.device and addresses.start <= array.address < addresses.stop
-    )
+def _shortened(path: str) -> str:
+    """Cut the middle out of a long path. Its two ends tell it from the others."""
+    if len(path) <= LONGEST_LABEL:
+        return path
+    head = LONGEST_LABEL // 3
+    return f"{path[:head]}…{path[head + 1 - LONGEST_LABEL :]}"
 
 
-def _covered(array: LiveArray, buffer: Storage) -> Value:
-    """For each of the buffer's elements, whether the array has it. Its dtype may be another."""
-    marks = np.zeros(len(buffer.addresses) * buffer.addresses.step, bool)
-    first = marks[array.address - buffer.addresses.start :]
-    as_strided(first, (*array.shape, array.itemsize), (*array.strides, 1))[...] = True
-    return np.reshape(marks.reshape(-1, buffer.addresses.step).any(axis=1), buffer.elements.shape)
-
-
-def _as_index(covered: Value) -> str:
-    """Such as `[:, 1]`, if one index picks just these elements."""
-    axes = range(covered.ndim)
-    along = [np.flatnonzero(covered.any(axis=tuple(set(axes) - {axis}))) for axis in axes]
-    is_even = all(len(set(np.diff(places))) <= 1 for places in along)
-    if not is_even or np.prod([*map(len, along)]) != covered.sum():
-        return f"{covered.sum()} elements"
-    return f"[{', '.join(map(_as_slice, along, covered.shape)).removesuffix(', :')}]"
-
-
-def _as_slice(places: Value, length: int) -> str:
-    if len(places) == length:
-        return ":"
-    if len(places) == 1:
-        return str(places[0])
-    step = places[1] - places[0]
-    return f"{places[0]}:{places[-1] + 1}" + f":{step}" * int(step > 1)
-
-
-def _summary(holders: Counter[int]) -> str:
-    if holders.total() < 2:
-        return ""
-    if len(holders) == holders.total():
-        return f"Each of the {len(holders)} arrays has a buffer of its own."
-    buffers = "one buffer" if len(holders) == 1 else f"{len(holders)} buffers"
-    return f"The {holders.total()} arrays are on {buffers}."
+def _summary(buffers: list[LiveBuffer], unopened: list[str]) -> str:
+    """`buffers` has one entry for each array."""
+    arrays = f"{len(buffers):,} arrays seen" if unopened else f"{len(buffers):,} arrays"
+    different = len(set(buffers))
+    sentences = []
+    if different == len(buffers) > 1:
+        sentences.append(f"Each of the {arrays} has a buffer of its own.")
+    elif different < len(buffers):
+        count = "one buffer" if different == 1 else f"{different:,} buffers"
+        sentences.append(f"The {arrays} are on {count}.")
+    if unopened:
+        named = ", ".join(map(_shortened, unopened[:MAX_UNOPENED_NAMED]))
+        if len(unopened) > MAX_UNOPENED_NAMED:
+            named += f" and {len(unopened) - MAX_UNOPENED_NAMED:,} more"
+        sentences.append(f"Not looked into: {named}.")
+    return " ".join(sentences)

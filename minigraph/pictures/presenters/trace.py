@@ -20,10 +20,11 @@ from minigraph.pictures.presenters.abbreviation import LONGEST_ON_EDGE, abbrevia
 from minigraph.pictures.presenters.access import access_of, value_of
 from minigraph.pictures.presenters.holders import fetch_label, groups_of, input_tensors
 from minigraph.pictures.presenters.lanes import EarlyReads, lane_mark
-from minigraph.pictures.presenters.memory import MemoryCamera
+from minigraph.pictures.presenters.memory import MemoryPanel
 from minigraph.pictures.presenters.opening import most_telling
 from minigraph.pictures.presenters.outline import Outliner
 from minigraph.pictures.presenters.rewrites import since_rewritten, what_became_of
+from minigraph.pictures.presenters.run_memory import memory_of
 from minigraph.pictures.presenters.sentences import Narrator, ending_of, error_in_brief
 from minigraph.pictures.presenters.states import RunStates, tag_of
 from minigraph.pictures.view_models import trace as view_model
@@ -64,7 +65,7 @@ class _Tracer:
         self.outliners: dict[Graph, Outliner] = {}
         self.several_sessions = any(run.session for run in recording.runs)
         self.steps: list[Step] = []
-        self.camera = MemoryCamera(has_training=any(map(_trains, recording.graphs)))
+        self.panel = MemoryPanel(expects_long_floats=any(map(_trains, recording.graphs)))
         self.states: dict[Run, RunStates] = {}
         self.on_show: dict[Graph, dict[str, OpState]] = defaultdict(dict)
         self.latest: dict[Run, int] = {}
@@ -127,7 +128,7 @@ class _Tracer:
         states.update(execution)
         self.reads[run] = EarlyReads()
         if not self.steps:
-            memory = self.camera.picture(groups_of(execution, outliner.labels))
+            memory = memory_of(self.panel, groups_of(execution, outliner.labels))
             sentence = "Nothing has fired yet. The run needs only the ops that are not pruned."
             changes = self._newly_on_show(run, states.everything())
             self.steps.append(Step(self.places[run], sentence, memory, states=changes))
@@ -151,7 +152,7 @@ class _Tracer:
                 run=self.places[run],
                 subject=subject,
                 sentence=f"{subject} {narrator.tell(fired)}{aside}",
-                memory=self.camera.picture(groups_of(fired.execution, labels), narrator.access),
+                memory=memory_of(self.panel, groups_of(fired.execution, labels), narrator.access),
                 op=op.name,
                 line_number=origin.line or None,
                 line=origin.text,

@@ -20,7 +20,7 @@ def test_detach_shares_and_clone_does_not():
         "detached -> [:, 0] of buffer 1",
         "clone -> buffer 2 holding [1 2; 3 4]",
         "array -> [1] of buffer 1",
-        "The 4 arrays are on 2 buffers.",
+        "The 4 arrays seen are on 2 buffers. Not looked into: clone.grad_fn.",
     ]
 
 
@@ -43,8 +43,63 @@ def test_a_module_shows_its_tied_weights():
 
 def test_unusual_tensors():
     assert lines(x=torch.ones(2, dtype=torch.bfloat16)) == ["x -> buffer 1 holding [1 1]"]
-    for odd in torch.eye(2).to_sparse(), torch.ones(2, device="meta"):
-        assert lines(x=odd) == ["x not in one plain buffer"]
+    assert lines(x=torch.ones(2, device="meta")) == ["x a meta tensor, with no numbers"]
+    assert lines(m=torch.nn.LazyLinear(2))[0] == "m.weight not initialized yet"
+
+
+@pytest.mark.filterwarnings("ignore")  # some of these are prototypes, or deprecated
+def test_tensors_whose_memory_is_unknown_are_named():
+    for odd in (
+        torch.eye(2).to_sparse(),
+        torch.quantize_per_tensor(torch.ones(2), 0.1, 0, torch.qint8),
+        torch.nested.nested_tensor([torch.ones(1), torch.ones(2)]),
+        torch.nested.nested_tensor([torch.ones(1), torch.ones(2)], layout=torch.jagged),
+    ):
+        assert lines(x=odd)[-1].endswith("Not looked into: x.")
+
+
+def trained(model):
+    optimizer = torch.optim.Adam(model.parameters())
+    model(torch.ones(2, 1)).sum().backward()
+    optimizer.step()
+    return optimizer
+
+
+def test_gradients_and_optimizer_state_are_followed():
+    model = torch.nn.Linear(1, 1, bias=False)
+    optimizer = trained(model)
+    assert lines(model=model, kept=model.weight.grad)[1:] == [
+        "model.weight.grad -> buffer 2 holding [2]",
+        "kept -> buffer 2",
+        "The 3 arrays are on 2 buffers.",
+    ]
+    shown = lines(optimizer=optimizer, saved=optimizer.state_dict())
+    assert shown[-1] == "The 8 arrays are on 5 buffers."
+
+
+def test_buffers_and_attributes_outside_the_state_dict_are_followed():
+    model, kept = torch.nn.Module(), torch.ones(1)
+    model.register_buffer("mask", kept, persistent=False)
+    model.cache = [kept]
+    assert lines(model=model, kept=kept)[-1] == "The 3 arrays are on one buffer."
+
+
+def test_looking_changes_nothing():
+    tensor, array = torch.ones(2), jax.numpy.arange(4.0) + 1
+    lines(tensor=tensor, array=array)
+    assert tensor._version == 0
+    assert tensor.resize_(100).shape == (100,)
+    jax.jit(lambda x: x + 1, donate_argnums=0)(array).block_until_ready()
+    assert array.is_deleted()
+
+
+def test_a_conjugated_view_shows_what_the_buffer_stores():
+    z = torch.tensor([1 + 2j])
+    assert lines(view=z.conj(), z=z, imaginary=z.conj().imag)[:3] == [
+        "view -> conjugate of buffer 1 holding [(1+2j)]",
+        "z -> buffer 1",
+        "imaginary -> negative of buffer 1",
+    ]
 
 
 def test_jax_arrays():
