@@ -1,8 +1,7 @@
-"""The notebook that this kernel serves, as it was last saved."""
+"""Finding the notebook that this kernel serves, and reading it as it was last saved."""
 
 import json
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +9,44 @@ from IPython.core.getipython import get_ipython
 
 Notebook = dict[str, Any]
 
+_first_seen: Notebook = {"cells": []}
+
 
 def last_saved() -> Notebook:
-    """It has no cells outside a notebook, or where the file cannot be told or read."""
-    shell: Any = get_ipython()
-    if not hasattr(shell, "kernel"):
+    """Return the saved notebook. It has no cells if there is none, or if it cannot be found."""
+    if not _is_in_a_kernel():
         return {"cells": []}
-    named = Path(os.environ.get("JPY_SESSION_NAME", ""))
-    if named.suffix == ".ipynb" and named.is_file():
-        return _read(named)
-    # Only a Jupyter server names the file. Elsewhere, it is the one whose cells have been run.
-    run = {source.strip() for source in shell.history_manager.input_hist_raw}
-    nearby = [_read(path) for path in Path().glob("*.ipynb")]
-    scores = [len(run.intersection(map(source_of, each["cells"])) - {""}) for each in nearby]
+    if path := _path_from_server():
+        return read(path)
+    # Without a Jupyter server, take the notebook that has most of the cells that were run.
+    shell: Any = get_ipython()
+    run = {source.strip() for source in shell.history_manager.input_hist_raw} - {""}
+    nearby = [read(path) for path in Path().glob("*.ipynb")] if run else []
+    scores = [len(run.intersection(map(source_of, each["cells"]))) for each in nearby]
     best = max(scores, default=0)
     return nearby[scores.index(best)] if best and scores.count(best) == 1 else {"cells": []}
 
 
-@cache
 def as_first_seen() -> Notebook:
-    """Read once, and early: running a cell clears its output, and the next save forgets it."""
-    return last_saved()
+    """Return the saved notebook as it was when this kernel first found it.
+
+    Call this early: running a cell clears its output, and the next save loses that output.
+    """
+    if not _first_seen["cells"]:
+        _first_seen.update(last_saved())
+    return _first_seen
 
 
-def source_of(cell: dict[str, Any]) -> str:
-    return "".join(cell.get("source", "")).strip()
+def folder() -> Path | None:
+    """Return the notebook's folder, or None if the kernel cannot see it, as in Colab."""
+    if not _is_in_a_kernel():
+        return None
+    path = _path_from_server() or next(Path().glob("*.ipynb"), None)
+    return path.parent if path else None
 
 
-def _read(path: Path) -> Notebook:
+def read(path: Path) -> Notebook:
+    """Return a notebook file's cells, or no cells if the file cannot be read."""
     try:
         match json.loads(path.read_bytes()):
             case {"cells": list(cells)}:
@@ -45,3 +54,16 @@ def _read(path: Path) -> Notebook:
     except (OSError, ValueError):  # it may be in the middle of a save
         pass
     return {"cells": []}
+
+
+def source_of(cell: dict[str, Any]) -> str:
+    return "".join(cell.get("source", "")).strip()
+
+
+def _is_in_a_kernel() -> bool:
+    return hasattr(get_ipython(), "kernel")
+
+
+def _path_from_server() -> Path | None:
+    path = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    return path if path.suffix == ".ipynb" and path.is_file() else None

@@ -1,24 +1,26 @@
 """`mg.predict`: a question that reveals nothing until it has been answered."""
 
-from minigraph.course import catalog, open_notebook
+from functools import cache, partial
+
+from minigraph.course import catalog, choice_store
 from minigraph.course.lesson import Prediction
-from minigraph.course.saved_work import choices_in
 from minigraph.pictures.view_models.choices import Choices
 from minigraph.pictures.views.question import Question
-
-_chosen: dict[Prediction, Choices] = {}
 
 
 def predict(name: str) -> Question:
     """Ask a prediction. Answer with its buttons, or with `.answer("B")`."""
     prediction = catalog.find_prediction(name)
-    if prediction not in _chosen:
-        _chosen[prediction] = chosen_earlier(prediction)
-    return Question(prediction.question, prediction.replies, prediction.right, _chosen[prediction])
+    return Question(
+        prediction.question,
+        prediction.replies,
+        prediction.right,
+        _choices_of(prediction),
+        keep=partial(choice_store.save, prediction),
+    )
 
 
-def chosen_earlier(prediction: Prediction) -> Choices:
-    """Running the cell again in a new kernel must not lose what was chosen in the old one."""
-    saved = choices_in(open_notebook.as_first_seen()).get(prediction.name)
-    is_valid = saved and {saved.first, saved.last} <= prediction.replies.keys()
-    return saved if saved and is_valid else Choices(prediction.name)
+@cache
+def _choices_of(prediction: Prediction) -> Choices:
+    """Return the one record that all of a prediction's widgets in this kernel add to."""
+    return choice_store.load(prediction)

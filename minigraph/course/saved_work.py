@@ -1,4 +1,4 @@
-"""What a saved notebook remembers of the learner's work. A notebook here is its parsed JSON."""
+"""Reading a student's choices and passes from the parsed JSON of a saved notebook."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ from minigraph.pictures.view_models.choices import MIME_TYPE, Choices
 
 
 def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:
-    """The first and the last choice in each prediction that was answered, by its name."""
+    """Return the first and the last choice in each answered prediction, by its name."""
     found: dict[str, Choices] = {}
     for record in _shown_as(MIME_TYPE, notebook):
         match record:
@@ -18,7 +18,7 @@ def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:
 
 
 def passes_in(notebook: Mapping[str, Any]) -> set[str]:
-    """The exercises whose saved verdict is a pass. This is for reminding, never for grading."""
+    """Return the exercises whose saved verdict is a pass. Grading must never rely on this."""
     texts = ("".join(text) for text in _shown_as("text/plain", notebook))
     return {name for text in texts for name in re.findall(r"^✓ Passed: `(\w+)`", text)}
 

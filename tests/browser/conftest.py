@@ -21,8 +21,16 @@ PATIENCE = 120  # seconds; the machine may be busy
 expect.set_options(timeout=PATIENCE * 250)
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects tests
+def pytest_collection_modifyitems(items):
+    """Mark every test in this folder as slow."""
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.slow)
+
+
 def installed(*names, advice):
-    """The path of a program. Without it a test is skipped, but not in CI."""
+    """Return the path of a program. If it is missing, skip the test, or fail it in CI."""
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
@@ -32,7 +40,7 @@ def installed(*names, advice):
 
 @contextmanager
 def serving(command, log, announcement, **options):
-    """Runs a program until the block ends. Gives the address that it announces in its log."""
+    """Run a program until the block ends, and yield the address that it prints in its log."""
     with log.open("w") as output:
         server = subprocess.Popen(command, stdout=output, stderr=output, process_group=0, **options)
     try:
@@ -130,6 +138,9 @@ class Lab:
 
     def visit(self, name):
         self.page.goto(f"{self.address}lab/tree/{name}?reset&token={self.token}")
+        self.wait_for_kernel()
+
+    def wait_for_kernel(self):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
@@ -183,3 +194,5 @@ def lab(page, lab_server):
     tab = Lab(page, *lab_server)
     yield tab
     page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+    for file in tab.folder.glob(".choices-*"):  # the next test uses the same folder
+        file.unlink()

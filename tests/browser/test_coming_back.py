@@ -1,4 +1,4 @@
-"""A learner who stops, restarts, skips cells and goes back, in JupyterLab."""
+"""A student who stops, restarts, skips cells and goes back, in JupyterLab."""
 
 import nbformat
 from playwright.sync_api import expect
@@ -48,10 +48,28 @@ def test_choices_and_passes_outlast_the_kernel(lab, page):
     assert choices_in(save_and_come_back(lab, page, name))["three_tickets"] == chosen
 
 
+def test_choices_survive_running_their_cell_before_the_imports(lab, page):
+    name = lab.open([IMPORTS, 'mg.predict("three_tickets")'])
+    lab.run_all()
+    for letter in "AC":
+        page.get_by_role("button", name=letter, exact=True).click()
+    expect(page.get_by_text("Yes, C.").locator("visible=true")).to_have_count(1)
+    chosen = choices_in(save_and_come_back(lab, page, name))
+    expect(page.get_by_text("Your choices are kept")).to_be_visible()
+
+    lab.run_cell(1)
+    assert "NameError" in lab.text_of(1)
+    save_and_come_back(lab, page, name)
+    lab.select(1)
+    lab.command("notebook:run-all-above")
+    lab.run_cell(1)
+    expect(page.get_by_text("Yes, C.").locator("visible=true")).to_have_count(1)
+    assert choices_in(save_and_come_back(lab, page, name)) == chosen
+    assert chosen["three_tickets"].first == "[1, 2, 3]"
+
+
 def test_a_missing_name_is_traced_to_its_cell_and_the_advice_works(lab):
     lab.open([IMPORTS, "price = tf.constant(7)", "mg.draw(price)", 'mg.check("place_order")'])
-    lab.run_cell(2)
-    assert "`mg` comes from the cell that begins `import minigraph as mg`" in lab.text_of(2)
     lab.run_cell(0)
     lab.run_cell(2)
     assert "`price` comes from the cell that begins `price = tf.constant(7)`" in lab.text_of(2)

@@ -1,4 +1,4 @@
-"""What a learner chose in a prediction, as a notebook stores it."""
+"""What a student chose in a prediction, as a notebook stores it."""
 
 from dataclasses import asdict, dataclass
 
@@ -7,7 +7,10 @@ MIME_TYPE = "application/vnd.minigraph.choices+json"
 
 @dataclass
 class Choices:
-    """Each is the text of a choice, which outlasts a change of letters; empty until she chooses."""
+    """The first and the last choice in a prediction, which are empty until the student chooses.
+
+    A choice is stored as its text, so that it stays valid if the choices are put in another order.
+    """
 
     prediction: str
     first: str = ""
@@ -17,5 +20,5 @@ class Choices:
         self.first, self.last = self.first or choice, choice
 
     def as_output(self) -> dict[str, dict[str, str]]:
-        """An entry for an output's data. Front ends save it, and show nothing of it."""
+        """Return an entry for an output's data. Front ends save the entry, and do not show it."""
         return {MIME_TYPE: asdict(self)} if self.first else {}

@@ -1,6 +1,6 @@
-"""A multiple-choice question. The replies stay in the kernel until the learner has chosen."""
+"""A multiple-choice question. The replies stay in the kernel until the student has chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
@@ -16,14 +16,16 @@ from minigraph.pictures.views.stand_in import StandIn
 _UNANSWERED = "Choose before you read on. Run this cell to get buttons that reply."
 _ANSWERED = (
     "To go on from here, select this cell, choose Run ▸ Run All Above Selected Cell, "
-    "and then run it. Your choices are kept."
+    "and then run it."
 )
-_OUT_OF_REACH = "This page has been reloaded. Run this cell again, so that your choice is saved."
+_KEPT = "Your choices are kept in this folder."
+_NOT_KEPT = "Running it in a new kernel may clear your choices."
+_PAGE_RELOADED = "This page has been reloaded. Run this cell again, so that your choice is saved."
 
 
 @dataclass(frozen=True, repr=False)
 class Reply(Card):
-    """Shown as a cell's result, it saves the choice as a button would."""
+    """The reply to a choice. As a cell's result, it also saves the choice in the notebook."""
 
     record: Mapping[str, Any]
 
@@ -32,11 +34,21 @@ class Reply(Card):
 
 
 class Question(ipywidgets.VBox):  # type: ignore[misc]
-    """The widget is a button for each choice, and the reply to the one last pressed."""
+    """A widget with a button for each choice, and the reply to the latest choice.
+
+    `keep` stores the choices outside the notebook, and returns whether that worked.
+    """
 
     def __init__(
-        self, question: str, replies: Mapping[str, str], right: str, chosen: Choices
+        self,
+        question: str,
+        replies: Mapping[str, str],
+        right: str,
+        chosen: Choices,
+        keep: Callable[[Choices], bool],
     ) -> None:
+        self._keep = keep
+        self._is_kept = bool(chosen.first) and keep(chosen)
         self._choices = dict(zip(ascii_uppercase, replies, strict=False))
         self._letters = {choice: letter for letter, choice in self._choices.items()}
         self._replies, self._right, self._chosen = replies, right, chosen
@@ -55,6 +67,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         if letter not in self._choices:
             raise ValueError(f"Answer with one of the letters {', '.join(self._choices)}.")
         self._chosen.add(self._choices[letter])
+        self._is_kept = self._keep(self._chosen)
         card = self._show_reply(self._choices[letter])
         for stand_in in self._stand_ins:
             stand_in.update(self._without_kernel())
@@ -70,7 +83,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
     def _on_click(self, letter: str) -> None:
         self.answer(letter)
         if not all(stand_in.is_in_reach for stand_in in self._stand_ins):
-            self._reply.value += tag("small", _OUT_OF_REACH)
+            self._reply.value += tag("small", _PAGE_RELOADED)
 
     def _show_reply(self, choice: str) -> Card:
         is_right = choice == self._right
@@ -87,6 +100,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         return Card(f"{heading} {words}", box(GREEN if is_right else ORANGE, reply))
 
     def _without_kernel(self) -> dict[str, Any]:
+        """Return the output that a saved notebook shows in place of the buttons."""
         first, last = self._chosen.first, self._chosen.last
         labels = {first: "Your first choice: ", last: "Your last choice: "}
         cards = [
@@ -94,7 +108,9 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
             for choice, label in labels.items()
             if choice
         ]
-        advice = _ANSWERED if cards else _UNANSWERED
+        advice = _UNANSWERED
+        if cards:
+            advice = f"{_ANSWERED} {_KEPT if self._is_kept else _NOT_KEPT}"
         return self._chosen.as_output() | {
             "text/plain": "\n".join([*(card.text for card in cards), advice]),
             "text/html": "".join(card.html for card in cards) + tag("small", advice),

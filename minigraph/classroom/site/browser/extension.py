@@ -4,14 +4,13 @@ import json
 import re
 import sys
 import threading
-from functools import partial
 from importlib import resources
 from typing import Any, NoReturn
 
 from IPython.display import display
 
-from minigraph.classroom.site.browser import alarm, kept_choices, pygraphviz
-from minigraph.course import predicting, reminders
+from minigraph.classroom.site.browser import alarm, pygraphviz
+from minigraph.course import reminders
 from minigraph.pictures.views.cards import note_card
 
 MARKER = "# In a browser, this cell shows a saved result ({key})."
@@ -23,7 +22,6 @@ def load_ipython_extension(shell: Any) -> None:
     sys.modules["pygraphviz"] = pygraphviz
     sys.meta_path.append(_NoTensorBoard)
     alarm.install()
-    vars(predicting)["chosen_earlier"] = partial(kept_choices.recall, predicting.chosen_earlier)
     threading.Thread.start = _no_threads  # type: ignore[method-assign]
     shell.input_transformers_cleanup.append(_saved_if_marked)
     reminders.load_ipython_extension(shell)
