@@ -1,5 +1,7 @@
 """What many cases do with the graph that they have built."""
 
+import numpy as np
+
 
 def evaluate(tf, fetches, feeds=None):
     with tf.Session() as sess:
@@ -46,3 +48,31 @@ def in_loop(tf, build):
         [tf.TensorShape([]), tf.TensorShape(None)],
         parallel_iterations=1,
     )[1]
+
+
+def ramp_of(tf, first=-0.4, last=0.6):
+    """An initializer that gives evenly spaced values, for any shape."""
+
+    def initializer(shape, dtype=tf.float32, partition_info=None):
+        sizes = [int(size) for size in shape]
+        values = np.linspace(first, last, int(np.prod(sizes))).reshape(sizes)
+        return tf.constant(values, dtype.base_dtype)
+
+    return initializer
+
+
+def gradients_of(tf, y, xs):
+    """The dense gradients of a sum of y's sines. An x that has none gets the constant -1."""
+    gradients = tf.gradients(tf.reduce_sum(tf.sin(y)), xs)
+    return [tf.constant(-1) if x is None else tf.convert_to_tensor(x) for x in gradients]
+
+
+def model_state(tf, sess, feeds):
+    """Each variable's value by name, the regularization losses, and what the collections hold."""
+    keys = tf.GraphKeys.TRAINABLE_VARIABLES, tf.GraphKeys.MODEL_VARIABLES
+    return [
+        sess.run({variable.op.name: variable for variable in tf.global_variables()}),
+        [sorted(variable.op.name for variable in tf.get_collection(key)) for key in keys],
+        sorted(float(x) for x in sess.run(tf.losses.get_regularization_losses(), feeds)),
+        len(tf.get_collection(tf.GraphKeys.UPDATE_OPS)),
+    ]

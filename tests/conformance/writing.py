@@ -42,6 +42,11 @@ def tensor(rng, shape, value, dtype="tf.float32", least_known="nothing"):
     return f"fed(tf, feeds, {value}, {dtype}, {rng.choice(declared)})"
 
 
+def floats(rng, shape, least_known="nothing"):
+    """An expression for a float32 tensor of arbitrary numbers."""
+    return tensor(rng, shape, numbers(rng, shape), least_known=least_known)
+
+
 def nested(rng, expression):
     """The expression of one float32 tensor, built inside zero, one or two control flow ops."""
     for _ in range(rng.choice([0, 0, 1, 1, 2])):
