@@ -7,12 +7,15 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from minigraph.classroom.homework import Homework
+from minigraph.classroom.checkers import checker_files
+from minigraph.classroom.homework import handouts
+from minigraph.classroom.own_exercises import load_files
 from minigraph.classroom.refusal import Refusal
 from minigraph.course import catalog, material
 from minigraph.course.lesson import Exercise
 from minigraph.engine.values.files import write_whole
 
+_NO_SOLUTION = "# An open problem: no solution is distributed."
 # nbgrader puts `raise NotImplementedError()` in place of the solution.
 _NBGRADER_ANSWER = """\
 {starter}
@@ -34,12 +37,13 @@ def edition_files(
     exercise_files: Sequence[Path] = (),
     adapt: Callable[[NotebookNode], None] = lambda _: None,
 ) -> dict[str, str]:
-    """The text of each file, by its name. `adapt` may change a notebook that still has outputs."""
+    """Return the text of each file, by its name. `adapt` gets each notebook with its outputs."""
     notebooks = {path.stem: material.read(path) for path in material.notebook_paths()}
-    homeworks = [Homework(file) for file in exercise_files]
-    notebooks |= {x: homework.handout(x) for homework in homeworks for x in homework.lessons}
+    homeworks = load_files(exercise_files)
+    for homework in homeworks:
+        notebooks |= handouts(homework)
     chosen = [catalog.lesson_among(notebooks, lesson) for lesson in lessons] or list(notebooks)
-    files = {x.file.name: x.checker() for x in homeworks if set(x.lessons) & set(chosen)}
+    files = checker_files([x for x in homeworks if set(x.lessons) & set(chosen)])
     for lesson in chosen:
         adapt(notebooks[lesson])
         _prepare(notebooks[lesson], lesson, edition)
@@ -48,7 +52,7 @@ def edition_files(
 
 
 def write_missing(files: Mapping[str, str], folder: Path) -> tuple[list[str], list[str]]:
-    """Add the files that the folder lacks. Gives the names of those written, and of those kept."""
+    """Add the files that the folder lacks. Return the names of those written and those kept."""
     folder.mkdir(parents=True, exist_ok=True)
     kept = [name for name in files if os.path.lexists(folder / name)]
     written = [name for name in files if name not in kept]
@@ -56,6 +60,7 @@ def write_missing(files: Mapping[str, str], folder: Path) -> tuple[list[str], li
         if name.endswith(".py") and (folder / name).read_bytes() != files[name].encode():
             raise Refusal(f"{folder / name} is not this checker. Move it, or give another folder")
     for name in written:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, files[name])
     return written, kept
 
@@ -63,7 +68,9 @@ def write_missing(files: Mapping[str, str], folder: Path) -> tuple[list[str], li
 def _prepare(notebook: NotebookNode, lesson: str, edition: str) -> None:
     cells = material.code_cells(notebook)
     for exercise, answer in list(material.answer_cells(notebook, lesson)):
-        answer.source = exercise.solution if edition == "solved" else exercise.starter
+        answer.source = exercise.starter
+        if edition == "solved":
+            answer.source = exercise.solution or f"{_NO_SOLUTION}\n{exercise.starter}"
         if edition == "nbgrader":
             _mark_for_nbgrader(exercise, answer, check=cells[cells.index(answer) + 1])
     for cell in cells:
@@ -73,7 +80,13 @@ def _prepare(notebook: NotebookNode, lesson: str, edition: str) -> None:
 
 def _mark_for_nbgrader(exercise: Exercise, answer: NotebookNode, check: NotebookNode) -> None:
     name = exercise.name
-    answer.source = _NBGRADER_ANSWER.format(starter=exercise.starter, solution=exercise.solution)
+    if exercise.hidden_trials:
+        raise Refusal(
+            f"nbgrader would not run the hidden trials of `{name}`. "
+            "Hand out the student edition, and grade it with `minigraph grade`"
+        )
+    solution = exercise.solution or "pass"
+    answer.source = _NBGRADER_ANSWER.format(starter=exercise.starter, solution=solution)
     check.source = _NBGRADER_TEST.format(name=name)
     answer.metadata.nbgrader = {"grade_id": name, "solution": True, "grade": False}
     check.metadata.nbgrader = {"grade_id": f"{name}-check", "solution": False, "grade": True}

@@ -1,119 +1,130 @@
-"""From an instructor's file of exercises, the source of a checker that students may read."""
+"""Removing the solutions and wrong answers from an instructor's source files.
+
+They are the arguments `solution` and `wrong` of `lesson.exercise(...)`. A constant, a function or
+an import that only those arguments used is removed with them. Nothing here proves that the result
+is free of answers, so checkers.py searches it before students get it.
+"""
 
 import ast
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
-from minigraph.classroom.refusal import Refusal
-
-_BLOCKS = (ast.For, ast.While, ast.If, ast.With, ast.Try)
-
-
-def redacted(source: bytes) -> str:
-    """Without solutions, wrong answers, predictions, hidden trials, comments and docstrings, and
-    without whatever only those needed."""
-    tree = ast.parse(source)
-    for call in _calls(tree, "exercise"):
-        call.keywords = [x for x in call.keywords if x.arg not in ("solution", "wrong")]
-        call.keywords.append(ast.keyword("solution", ast.Constant("")))
-    was_needed = {statement for statement in _locals(tree) if _is_needed(*statement)}
-    redactor = _Redactor(tree)
-    while doomed := redactor.doomed(tree) | _unneeded(tree, was_needed):
-        _remove(tree, doomed)
-    keywords = [node for node in ast.walk(tree) if isinstance(node, ast.keyword)]
-    if any(ast.unparse(keyword) == "hidden=True" for keyword in keywords):
-        raise Refusal("a hidden trial must start with `with Trial(..., hidden=True)`")
-    return ast.unparse(ast.fix_missing_locations(tree))
+from minigraph.classroom.sources import Import, Trees, files_imported, with_imports
 
 
-class _Redactor:
-    def __init__(self, tree: ast.Module) -> None:
-        self._helpers: set[str] = set()  # those that had only hidden trials
-        self._open = {"Trial", "run", "expect", "expect_equal"}  # and the helpers that call these
-        functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        while more := {x.name for x in functions if "open" in self._judges(x)} - self._open:
-            self._open |= more
+def for_grading(trees: Trees, roots: Collection[str]) -> dict[str, str]:
+    """Return the source of each file that the roots still need once the answers are removed."""
+    return _without_answers(trees, roots, keep=_unused(trees))
 
-    def doomed(self, tree: ast.Module) -> set[ast.AST]:
-        return {node for node in ast.walk(tree) if self._is_secret(node)}
 
-    def _is_secret(self, node: ast.AST) -> bool:
+def for_students(trees: Trees, roots: Collection[str]) -> dict[str, str]:
+    """Like `for_grading`, but also remove predictions, docstrings and all unused definitions."""
+    top_level = {statement for tree in trees.values() for statement in tree.body}
+    keep = {node for node in _unused(trees) - top_level if isinstance(node, ast.stmt)}
+    for tree in trees.values():
+        _remove(tree, {node for node in ast.walk(tree) if _is_prose_or_prediction(node)})
+    return _without_answers(trees, roots, keep)
+
+
+def calls_to(function: str, node: ast.AST) -> list[ast.Call]:
+    """Return the calls, within the node, of a function or a method with this name."""
+    calls = (call for call in ast.walk(node) if isinstance(call, ast.Call))
+    return [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == function]
+
+
+def _without_answers(
+    trees: Trees, roots: Collection[str], keep: Collection[ast.AST]
+) -> dict[str, str]:
+    for tree in trees.values():
+        _remove(tree, {x for x in tree.body if _is_main_block(x)})
+        for call in calls_to("exercise", tree):
+            others = [x for x in call.keywords if x.arg not in ("solution", "wrong")]
+            has_solution = any(x.arg == "solution" for x in call.keywords)
+            blank = [ast.keyword("solution", ast.Constant(""))] if has_solution else []
+            call.keywords = others + blank
+    while True:
+        trees = with_imports(roots, trees.get)
+        if not (unused := _unused(trees).difference(keep)):
+            return {file: f"{ast.unparse(tree)}\n" for file, tree in trees.items()}
+        for tree in trees.values():
+            _remove(tree, unused)
+
+
+def _is_main_block(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) in (
+        "__name__ == '__main__'",
+        "'__main__' == __name__",
+    )
+
+
+def _is_prose_or_prediction(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(value=ast.Constant(value=str())):
+            return True
+        case ast.FunctionDef():
+            return any(calls_to("prediction", decorator) for decorator in node.decorator_list)
+    return False
+
+
+def _unused(trees: Trees) -> set[ast.AST]:
+    """Return the definitions and imported names that no other code mentions."""
+    unused = set()
+    for file, tree in trees.items():
+        mentions = Counter(_names_read(tree))
+        for other in trees.values():
+            if other is not tree:
+                mentions.update(_names_taken_from_modules(other))
+        for node, names in _definitions(file, trees):
+            own = Counter(_names_read(node))  # a recursive function mentions itself
+            if names and all(mentions[name] == own[name] for name in names):
+                unused.add(node)
+    return unused
+
+
+def _definitions(file: str, trees: Trees) -> Iterator[tuple[ast.AST, set[str]]]:
+    """Yield each node that only defines names, at the top level or in a function there."""
+    body = trees[file].body
+    inner = [x for function in body if isinstance(function, ast.FunctionDef) for x in function.body]
+    for node in body + inner:
         match node:
-            case ast.Expr(value=ast.Constant(value=str())):
-                return True
-            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
-                return True
-            case ast.FunctionDef(decorator_list=[decorator, *_]):
-                return any(_calls(decorator, "prediction"))
-            case ast.FunctionDef() if self._judges(node) == {"hidden"}:
-                self._helpers.add(node.name)
-                return True
-        return isinstance(node, (*_BLOCKS, ast.Expr)) and self._judges(node) == {"hidden"}
+            case ast.FunctionDef(decorator_list=[]) | ast.ClassDef(decorator_list=[]):
+                yield node, {node.name}
+            case ast.Assign() | ast.AnnAssign() if not calls_to("exercise", node):
+                variables = (x for x in ast.walk(node) if isinstance(x, ast.Name))
+                yield node, {x.id for x in variables if isinstance(x.ctx, ast.Store)}
+            case ast.Import() | ast.ImportFrom():
+                local = [trees[x] for x in files_imported(node, file) if x in trees]
+                if local and not any(calls_to("exercise", tree) for tree in local):
+                    for alias in node.names:
+                        yield alias, {alias.asname or alias.name.partition(".")[0]} - {"*"}
 
-    def _judges(self, node: ast.AST) -> set[str]:
-        """Does it judge in hidden trials, in the open, in both ways or in neither?"""
+
+def _names_read(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
         match node:
-            case ast.With() if any(_is_hidden(item.context_expr) for item in node.items):
-                return {"hidden"}
-            case ast.Call() if _name_of(node) in self._helpers:
-                return {"hidden"}
-            case ast.Assert() | ast.Raise():
-                return {"open"}
-            case ast.Call() if _name_of(node) in self._open:
-                return {"open"}
-        return {way for child in ast.iter_child_nodes(node) for way in self._judges(child)}
+            case ast.Name(id=name, ctx=ast.Load() | ast.Del()):
+                yield name
+            case ast.AugAssign(target=ast.Name(id=name)):
+                yield name
 
 
-def _is_hidden(call: ast.expr) -> bool:
-    if not isinstance(call, ast.Call) or _name_of(call) != "Trial":
-        return False
-    values = [keyword.value for keyword in call.keywords if keyword.arg == "hidden"]
-    if not all(isinstance(value, ast.Constant) for value in values):
-        raise Refusal(
-            f"line {call.lineno}: write hidden=True, and give hidden inputs their own loop"
-        )
-    return any(map(ast.literal_eval, values))
+def _names_taken_from_modules(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.alias(name="*"):
+                yield from _names_read(tree)
+            case ast.alias(name=name) | ast.Attribute(attr=name):
+                yield name
 
 
-def _unneeded(tree: ast.Module, was_needed: set[tuple[ast.stmt, ast.FunctionDef]]) -> set[ast.AST]:
-    read = _names(tree, ast.Load)
-    unread = {x for x in tree.body if (given := _given_by(x)) and not given & read}
-    return {*unread, *(x[0] for x in _locals(tree) if x in was_needed and not _is_needed(*x))}
+def _remove(tree: ast.Module, nodes: Collection[ast.AST]) -> None:
+    def stays(statement: ast.stmt) -> bool:
+        if isinstance(statement, Import):
+            statement.names = [alias for alias in statement.names if alias not in nodes]
+            return bool(statement.names)
+        return statement not in nodes
 
-
-def _locals(tree: ast.Module) -> Iterator[tuple[ast.stmt, ast.FunctionDef]]:
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    return ((x, function) for function in functions for x in function.body if _given_by(x))
-
-
-def _is_needed(statement: ast.stmt, function: ast.FunctionDef) -> bool:
-    later = function.body[function.body.index(statement) + 1 :]
-    return any(_given_by(statement) & _names(other, ast.Load) for other in later)
-
-
-def _given_by(statement: ast.stmt) -> set[str]:
-    """The names that it defines, if it does nothing else."""
-    match statement:
-        case ast.FunctionDef(decorator_list=[]) | ast.ClassDef(decorator_list=[]):
-            return {statement.name}
-        case ast.Assign() | ast.AnnAssign() if not any(_calls(statement, "exercise")):
-            return _names(statement, ast.Store)
-    return set()
-
-
-def _remove(tree: ast.Module, doomed: set[ast.AST]) -> None:
     for node in ast.walk(tree):
         for field in "body", "orelse", "finalbody":
             if isinstance(block := getattr(node, field, None), list) and block:
-                block[:] = [x for x in block if x not in doomed] or [ast.Pass()]
-
-
-def _names(node: ast.AST, use: type) -> set[str]:
-    return {x.id for x in ast.walk(node) if isinstance(x, ast.Name) and isinstance(x.ctx, use)}
-
-
-def _calls(node: ast.AST, name: str) -> list[ast.Call]:
-    return [x for x in ast.walk(node) if isinstance(x, ast.Call) and _name_of(x) == name]
-
-
-def _name_of(call: ast.Call) -> str:
-    return ast.unparse(call.func).rpartition(".")[2]
+                block[:] = list(filter(stays, block)) or [ast.Pass()]

@@ -1,8 +1,9 @@
-"""What a lesson asks of the learner: predictions and exercises, each named by its function."""
+"""What a lesson asks of the student: predictions and exercises, each named by its function."""
 
 import base64
 import json
 import math
+import re
 import textwrap
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +12,9 @@ from string import ascii_uppercase
 from typing import Any
 
 CHECK_SECONDS = 10.0
+
+# A check is given the answer, and raises if it is wrong. It may return a message for a pass.
+Check = Callable[[Any], str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Prediction:
 
     @property
     def seal(self) -> str:
-        """It stops a glance, and not a student who sets out to read it."""
+        """The replies and the right choice, encoded. A determined student can decode them."""
         secret = json.dumps([self.replies, self.right]).encode()
         return base64.b64encode(zlib.compress(secret)).decode()
 
@@ -32,15 +36,18 @@ class Prediction:
 @dataclass(frozen=True, eq=False)
 class Exercise:
     lesson: str
-    name: str  # also the Python name that the learner gives to the answer
-    judge: Callable[[Any], None]  # raises if the answer is wrong
+    name: str  # also the Python name that the student gives to the answer
+    judge: Check
     starter: str  # like the solution and the wrong answers, the source of a cell
-    solution: str
+    solution: str  # empty where it is not published
     wrong: tuple[str, ...]
     hints: tuple[str, ...]
     seconds: float
     task: str = ""  # Markdown, for a handout
     points: float = 1
+    builds_graph: bool = True  # if not, the optimizer has nothing to rewrite
+    hidden_trials: str = ""  # the name of a file beside the instructor's own
+    hidden_check: Check | None = None  # from that file; only a grader loads it
 
 
 # All that have been defined in this process, oldest first.
@@ -71,7 +78,7 @@ class Lesson:
         return define
 
     def sealed_prediction(self, name: str, question: str, seal: str) -> None:
-        """As a students' checker defines one, with its replies out of plain sight."""
+        """Define a prediction from its `seal`. A checker that students get calls this."""
         replies, right = json.loads(zlib.decompress(base64.b64decode(seal)))
         predictions.append(Prediction(self.name, name, question, replies, right, lambda: right))
 
@@ -85,14 +92,21 @@ class Lesson:
         seconds: float = CHECK_SECONDS,
         task: str = "",
         points: float = 1,
-    ) -> Callable[[Callable[[Any], None]], Exercise]:
-        """Decorates a function that is given the learner's answer, and raises if it is wrong."""
+        builds_graph: bool = True,
+        hidden_trials: str = "",
+    ) -> Callable[[Check], Exercise]:
+        """Decorates a function that is given the student's answer, and raises if it is wrong."""
         if isinstance(wrong, str) or isinstance(hints, str):
             raise TypeError("`wrong` and `hints` are lists of strings. Put brackets around one.")
         if not isinstance(points, int | float) or not 0 <= points < math.inf:
             raise ValueError(f"`points` is a number, 0 or more, and not {points!r}.")
+        if hidden_trials and not re.fullmatch(r"[\w .-]+\.py", str(hidden_trials)):
+            raise ValueError(
+                "`hidden_trials` is the name of a Python file in the same folder, such as "
+                f'"homework_hidden.py", and not {hidden_trials!r}.'
+            )
 
-        def define(judge: Callable[[Any], None]) -> Exercise:
+        def define(judge: Check) -> Exercise:
             exercise = Exercise(
                 lesson=self.name,
                 name=judge.__name__,
@@ -104,6 +118,8 @@ class Lesson:
                 seconds=seconds,
                 task=_cell(task),
                 points=points,
+                builds_graph=builds_graph,
+                hidden_trials=hidden_trials,
             )
             exercises.append(exercise)
             return exercise

@@ -53,8 +53,8 @@ class Trial:
     """`with Trial("x = 2") as trial:` opens a fresh graph. The words name the input being tried.
 
     Variables are initialized before the first run, unless `initialize` is false. With `optimize`,
-    each run is tried as a default TensorFlow Session would rewrite it. A `hidden` trial is left
-    out of the checker that students get.
+    each run is tried as a default TensorFlow Session would rewrite it. `hidden` changes nothing:
+    files from version 0.1 that use it can be graded, but not handed out.
     """
 
     def __init__(

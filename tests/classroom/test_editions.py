@@ -36,6 +36,7 @@ def test_the_student_edition_has_every_lesson_with_no_output_and_no_solution(tmp
         assert not any(cell.outputs or cell.execution_count for cell in material.code_cells(copy))
 
 
+@pytest.mark.slow
 def test_the_solved_edition_passes_every_check_when_it_is_graded(tmp_path):
     edition(tmp_path / "class" / "teacher", "solved")
     has_frameworks = find_spec("torch") and find_spec("jax")
@@ -45,7 +46,8 @@ def test_the_solved_edition_passes_every_check_when_it_is_graded(tmp_path):
     assert main(["grade", str(tmp_path / "class"), *options]) == 0
     with (tmp_path / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         marks = {row["exercise"]: (row["passed"], row["message"]) for row in csv.DictReader(file)}
-    assert marks == {exercise.name: ("True", "") for exercise in exercises}
+    unsolved = "False", "Not started: this is still the starter."
+    assert marks == {x.name: ("True", "") if x.solution else unsolved for x in exercises}
 
 
 def test_work_is_never_overwritten_and_a_lost_lesson_comes_back(tmp_path, capsys):
@@ -73,6 +75,7 @@ def test_the_commands_load_nothing_heavy_until_they_run():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 def test_nbgrader_releases_and_grades_its_edition(tmp_path):
     api = pytest.importorskip("nbgrader.api", reason="nbgrader is in the `instructor` group")
 
@@ -90,7 +93,7 @@ def test_nbgrader_releases_and_grades_its_edition(tmp_path):
         released = material.read(tmp_path / f"release/lessons/{exercise.lesson}.ipynb")
         code = "\n".join(sources(released))
         assert exercise.starter in code
-        assert exercise.solution not in code
+        assert not exercise.solution or exercise.solution not in code
 
     # One right answer, one that is right by luck, and two left as they were.
     exercises = catalog.exercises()

@@ -49,6 +49,8 @@ def each(entries):
 
 
 each_exercise = each(catalog.exercises().values())
+# The labs' open problems have no published solution. test_open_problems.py tests them.
+each_solved = each(x for x in catalog.exercises().values() if x.solution)
 each_prediction = each(catalog.predictions().values())
 
 
@@ -59,13 +61,13 @@ def test_the_starter_fails_and_is_known_for_the_starter(it):
     assert judgement.status == "not started", judgement.message
 
 
-@each_exercise
+@each_solved
 def test_the_solution_passes(it):
     judgement = judge(it, namespace_after(it.solution))
     assert judgement.status == "passed", judgement.message
 
 
-@each_exercise
+@each_solved
 def test_tempting_wrong_answers_fail_for_what_they_do(it):
     assert it.wrong
     for source in it.wrong:
@@ -83,7 +85,7 @@ def test_an_answer_that_does_nothing_fails(it):
 @each_exercise
 def test_hints_are_there_and_do_not_quote_the_solution(it):
     assert it.hints
-    assert it.solution not in "\n".join(it.hints)
+    assert not it.solution or it.solution not in "\n".join(it.hints)
 
 
 @each_prediction
