@@ -1,4 +1,4 @@
-"""Saying what an answer must do, and how it fell short."""
+"""Saying what an answer must do, and how it differs from that."""
 
 import textwrap
 from typing import Any
@@ -14,11 +14,14 @@ LONGEST_VALUE = 200  # characters, in a message
 
 
 class Failure(Exception):
-    """The answer is wrong. `recording` is a schedule that shows it, where there is one."""
+    """The answer is wrong. `recording` may hold a schedule that shows it, at `step`."""
 
-    def __init__(self, message: str, recording: Recording | None = None) -> None:
+    def __init__(
+        self, message: str, recording: Recording | None = None, step: int | None = None
+    ) -> None:
         super().__init__(message)
         self.recording = recording
+        self.step = step
 
 
 def expect(condition: object, message: str) -> None:
@@ -38,7 +41,7 @@ def mismatch(what: str, actual: Any, wanted: Any) -> str:
 
 
 def same(actual: Any, wanted: Any) -> bool:
-    """Lists, tuples and arrays pass for one another, and floats need only be close."""
+    """Compare two values. Lists, tuples and arrays are alike, and floats need only be close."""
     actual, wanted = _plain(actual), _plain(wanted)
     if isinstance(actual, Operand):
         return actual is wanted
@@ -52,7 +55,7 @@ def same(actual: Any, wanted: Any) -> bool:
 
 
 def shown(value: Any) -> str:
-    """Short, and the same in every process."""
+    """Format a value for a message. The text is short, and the same in every process."""
     return textwrap.shorten(_written(value), LONGEST_VALUE, placeholder=" ...")
 
 

@@ -1,4 +1,9 @@
-"""Stopping Python code that has gone on for too long."""
+"""Stopping an answer that runs for too long.
+
+Where it can, this uses SIGALRM, which also wakes code that sleeps or waits. Windows has no such
+signal, and other threads than the main one get none. There the answer runs in a thread of its own,
+and the caller stops waiting for it.
+"""
 
 import ctypes
 import math
@@ -7,91 +12,136 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from minigraph.course.cells import is_in_a_cell
+from minigraph.engine.runtime import deadlock
 
-AGAIN_SECONDS = 0.05  # a bare `except:` may swallow the first TimeUp, so more follow
+REPEAT_SECONDS = 0.05  # between alarms, since a bare `except:` may catch the first TimeUp
+POLL_SECONDS = 0.1  # Windows notices Ctrl-C only between two waits
+GRACE_SECONDS = 0.5  # for a thread to end after an exception was raised in it
+
+Result = TypeVar("Result")
 
 _deadline = ContextVar("deadline", default=math.inf)
 
 
 class TimeUp(BaseException):
-    """Not an Exception, so that `except Exception` in an answer lets it through."""
+    """The time limit has passed. This is no Exception, so `except Exception` does not catch it."""
 
 
 def seconds_left() -> float:
     return _deadline.get() - time.monotonic()
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise TimeUp inside the block once the time has passed."""
-    has_alarm = hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()
+def call_within(seconds: float, function: Callable[[], Result]) -> Result:
+    """Return what the function returns, or raise TimeUp once the time has passed."""
     earlier = _deadline.set(time.monotonic() + seconds)
     try:
-        with _alarm(seconds) if has_alarm else _watchdog(seconds):
-            yield
+        if hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread():
+            return _call_with_alarm(seconds, function)
+        return _call_in_thread(function)
     finally:
         _deadline.reset(earlier)
 
 
-@contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    """A signal also wakes code that sleeps or waits for a thread."""
-    outside, tracer = _learners_frames(sys._getframe()), sys.gettrace()
-    rung = False
+def _call_with_alarm(seconds: float, function: Callable[[], Result]) -> Result:
+    outside, tracer = _students_frames(sys._getframe()), sys.gettrace()
+    has_rung = False
 
     def ring(_: int, top: FrameType | None) -> NoReturn:
-        nonlocal rung
-        inside = _learners_frames(top) - outside
-        if inside:  # elsewhere a second alarm could only break into the cleaning up
-            signal.setitimer(signal.ITIMER_REAL, AGAIN_SECONDS)
-        if inside and rung:  # a bare `except:` swallowed the last, so raise from there too
-            sys.settrace(lambda *_: None)
-            for frame in inside:
-                frame.f_trace = _raise_at_the_next_line
-        rung = True
+        nonlocal has_rung
+        if inside := _students_frames(top) - outside:  # elsewhere, let the cleanup finish
+            signal.setitimer(signal.ITIMER_REAL, REPEAT_SECONDS)
+            if has_rung:
+                _raise_at_next_line(inside)
+        has_rung = True
         raise TimeUp
 
     earlier = signal.signal(signal.SIGALRM, ring)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        yield
+        return function()
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
-        if rung:
+        if has_rung:
             sys.settrace(tracer)
 
 
-def _learners_frames(top: FrameType | None) -> set[FrameType]:
-    return {frame for frame, _ in traceback.walk_stack(top) if is_in_a_cell(frame)}
+def _call_in_thread(function: Callable[[], Result]) -> Result:
+    outcome: Future[Result] = Future()
 
+    def work() -> None:
+        with suppress(TimeUp):  # it may arrive just after the function has ended
+            try:
+                outcome.set_result(function())
+            except BaseException as error:
+                outcome.set_exception(error)
 
-def _raise_at_the_next_line(frame: FrameType, event: str, argument: object) -> Any:
-    if event == "line":
-        raise TimeUp
-    return _raise_at_the_next_line
-
-
-@contextmanager
-def _watchdog(seconds: float) -> Iterator[None]:
-    """For Windows, and threads other than the main one. It stops only code that is running."""
-    watched, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
-
-    def watch() -> None:
-        wait = seconds
-        while not done.wait(wait):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(watched, ctypes.py_object(TimeUp))
-            wait = AGAIN_SECONDS
-
-    threading.Thread(target=watch, daemon=True).start()
+    worker = threading.Thread(target=copy_context().run, args=[work], name="check", daemon=True)
+    deadlock.abandoned.add(threading.current_thread())  # while it waits, it serves no queue
     try:
-        yield
+        worker.start()
+        while not outcome.done() and seconds_left() > 0:
+            wait([outcome], POLL_SECONDS)
     finally:
-        done.set()
+        deadlock.abandoned.discard(threading.current_thread())
+        _stop(worker, outcome)
+    if not outcome.done():
+        raise TimeUp
+    return outcome.result()
+
+
+def _stop(worker: threading.Thread, outcome: Future[Any]) -> None:
+    """End the thread. One that is blocked cannot be ended, so make sure that it never goes on."""
+    for exception in TimeUp, _TimeUpAgain, _Freeze:
+        if outcome.done() or not worker.ident:
+            return
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(worker.ident), ctypes.py_object(exception)
+        )
+        if exception is not _Freeze:
+            wait([outcome], GRACE_SECONDS)
+    deadlock.abandoned.add(worker)
+
+
+# Python calls the `__init__` of these two in the thread in which they are raised.
+
+
+class _TimeUpAgain(TimeUp):
+    def __init__(self) -> None:
+        _raise_at_next_line(_students_frames(sys._getframe()))
+
+
+class _Freeze(TimeUp):
+    def __init__(self) -> None:
+        # Its cleanup would restore settings of the engine, long after the check has ended.
+        threading.Event().wait()
+
+
+def _raise_at_next_line(frames: set[FrameType]) -> None:
+    """Raise TimeUp at the next line that any of these frames runs, even in an `except:` block."""
+
+    class Repeated(TimeUp):
+        def __del__(self) -> None:  # if the frames still run, an outer `except:` has caught it
+            _raise_at_next_line(frames)
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            raise Repeated
+        return trace
+
+    if running := frames & _students_frames(sys._getframe()):
+        sys.settrace(lambda *_: None)
+        for frame in running:
+            frame.f_trace = trace
+
+
+def _students_frames(top: FrameType | None) -> set[FrameType]:
+    return {frame for frame, _ in traceback.walk_stack(top) if is_in_a_cell(frame)}

@@ -1,7 +1,10 @@
-"""What a learner hears from mg.check, mg.hint, mg.progress and mg.predict."""
+"""What a student hears from mg.check, mg.hint, mg.progress and mg.predict."""
 
 import re
+import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +12,13 @@ import pytest
 
 import minigraph as mg
 from minigraph import tf
+from minigraph.course import catalog, checking, open_notebook
 from minigraph.course import lesson as registry
 from minigraph.course import trial as trials
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, verify
 from minigraph.course.cells import namespace_after
 from minigraph.course.expectations import Failure, same, shown
-from minigraph.course.time_limit import TimeUp, time_limit
+from minigraph.course.judging import judge
 
 STARTER = """
 def deposit_twice(balance):
@@ -100,11 +104,6 @@ def test_an_answer_that_is_right_by_luck_fails_with_its_schedule():
         (body("raise SystemExit"), "SystemExit"),
         (body("raise BaseException"), "BaseException"),
         (body("while True: print('again')"), "stopped at the time limit"),
-        (
-            body("import time", "while True:", "    try: time.sleep(60)", "    except: pass"),
-            "stopped at the time limit",
-        ),
-        (body("import time", "time.sleep(60)"), "stopped at the time limit"),
         (body("return tf.while_loop(lambda i: i > -1, lambda i: i * 1, [0])"), "never finished"),
         (body("return tf.FIFOQueue(1, tf.int32, name='empty').dequeue()"), "queue 'empty'"),
         (body("return tf.placeholder(tf.int32)"), "InvalidArgumentError"),
@@ -149,21 +148,80 @@ def test_an_interrupt_is_not_taken_for_a_wrong_answer():
         checked(body("raise KeyboardInterrupt"))
 
 
-def test_an_endless_loop_is_stopped_on_a_thread_that_gets_no_signals():
-    stopped = []
+CATCHES_ALL = ["while True:", "    try:", "        while True: pass", "    except: pass"]
+NEVER_ENDS = {
+    "loop": ["while True: pass"],
+    "sleep": ["import time", "time.sleep(3600)"],
+    "wait": ["import threading", "threading.Event().wait()"],
+    "catch": CATCHES_ALL,
+    "catch twice": ["while True:", "  try:", *(f"    {x}" for x in CATCHES_ALL), "  except: pass"],
+    "sleep and catch": ["import time", "while True:", "  try: time.sleep(3600)", "  except: pass"],
+}
 
-    def spin():
-        try:
-            with time_limit(0.05):
-                while True:
-                    pass
-        except TimeUp:
-            stopped.append(True)
 
-    thread = threading.Thread(target=spin, daemon=True)
-    thread.start()
-    thread.join(30)
-    assert stopped
+@pytest.fixture(params=["with SIGALRM", "without SIGALRM"])
+def any_platform(request, monkeypatch):
+    if request.param == "without SIGALRM":
+        monkeypatch.delattr(signal, "SIGALRM", raising=False)
+
+
+@pytest.mark.parametrize("kind", NEVER_ENDS)
+def test_an_answer_that_never_ends_is_stopped(kind, any_platform):
+    exercise, before = catalog.find_exercise("deposit_twice"), set(threading.enumerate())
+    judgement = judge(replace(exercise, seconds=0.2), namespace_after(body(*NEVER_ENDS[kind])))
+    assert "stopped at the time limit" in judgement.message
+    assert checked(SOLUTION)
+    if kind not in (
+        "sleep",
+        "wait",
+        "sleep and catch",
+    ):  # a blocked thread stays, and uses no processor time
+        for thread in set(threading.enumerate()) - before:
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+def test_the_thread_of_a_check_changes_no_message(any_platform):
+    blocked = checked(body("tf.Session().run(tf.FIFOQueue(1, tf.int32).dequeue())"))
+    assert "DeadlockError: This run can never finish" in blocked.message
+    mixed = checked("old = tf.constant(1)\n" + body("return old + balance"))
+    assert "starts a fresh graph" in mixed.message
+    assert "thread" not in mixed.message
+
+
+def test_a_check_returns_when_it_is_not_called_from_the_main_thread():
+    with ThreadPoolExecutor() as pool:
+        verdict = pool.submit(checked, body(*CATCHES_ALL)).result()
+    assert "stopped at the time limit" in verdict.message
+
+
+def test_a_pass_shows_what_the_check_returns(lesson):
+    @lesson.exercise(starter="peak = ...", solution="peak = 3")
+    def peak(answer):
+        return f"Your peak is {answer}."
+
+    assert checked("peak = 3", "peak").message == "Your peak is 3."
+
+
+def test_a_pass_from_before_a_restart_is_counted_and_kept(monkeypatch):
+    def restart(*verdicts):
+        outputs = [{"data": {"text/plain": repr(verdict)}} for verdict in verdicts]
+        monkeypatch.setattr(
+            open_notebook, "as_first_seen", lambda: {"cells": [{"outputs": outputs}]}
+        )
+        monkeypatch.setattr(checking, "_statuses", {})
+
+    restart(checked(SOLUTION), checked("nodes = 4", "nodes"))
+    assert repr(mg.progress("bank")).startswith("bank: 2 of 2 passed before the restart, and")
+    assert not checked("")
+    assert checked("nodes = 4", "nodes")
+    assert repr(mg.progress("bank")).splitlines()[:3] == [
+        "bank: 2 of 2 passed (1 before the restart)",
+        "✓ `deposit_twice`: passed before the restart, and not checked since",
+        "✓ `nodes`: passed",
+    ]
+    checked(body("return balance"))
+    assert repr(mg.progress("bank")).startswith("bank: 1 of 2 passed\n✗ `deposit_twice`")
 
 
 def test_later_runs_start_from_every_state_that_earlier_ones_leave():
@@ -287,6 +345,6 @@ def test_the_examples_in_the_guide_work():
     verify(Lesson("homework"))
 
 
-def test_the_runs_of_a_failed_check_are_headed_in_the_learners_words():
+def test_the_runs_of_a_failed_check_are_headed_in_the_students_words():
     verdict = checked(body("deposit = balance.assign_add(10)", "return deposit"))
     assert "run(deposit) returns 1010" in repr(verdict.recording)

@@ -1,10 +1,11 @@
-"""Boxes of words: verdicts, hints and progress.
+"""Cards that show text: verdicts, hints and progress.
 
 An untrusted notebook drops scripts and style sheets, so a card has neither. Its colours are
-see-through and its text inherits the page's, which suits every theme.
+translucent and its text has the page's colour, which suits every theme.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -53,7 +54,7 @@ def box(colour: str, *children: str) -> str:
 
 
 def prose(words: str) -> str:
-    """Text as typed, except that `backticks` mark code."""
+    """Return HTML for plain text in which `backticks` mark code."""
     marked = re.sub(r"`([^`\n]+)`", _CODE, escape(words))
     return tag("span", marked, style="white-space:pre-wrap")
 
@@ -72,9 +73,7 @@ def verdict_card(
     lesson: Mapping[str, str],
 ) -> Card:
     sign, words, colour = _LOOKS[status]
-    heading, tally = f"{words}: `{name}`", f"{_tally(lesson)} in this lesson."
-    if earlier := list(lesson.values()).count("passed before"):
-        tally += f" {earlier} more passed before the restart."
+    heading, tally = f"{words}: `{name}`", _tally(lesson, " in this lesson") + "."
     lines = [f"{sign} {heading}", message]
     parts = [paragraph(_sign(status), tag("b", prose(heading)))]
     parts += [paragraph(prose(line)) for line in message.splitlines() if line]
@@ -103,7 +102,12 @@ def note_card(words: str) -> Card:
 def progress_card(lesson: str, statuses: Mapping[str, str]) -> Card:
     waiting = [status for status in statuses.values() if status in ("unchecked", "passed before")]
     nothing = "nothing has been checked since the kernel last started"
-    heading = f"{lesson}: {nothing if len(waiting) == len(statuses) else _tally(statuses)}"
+    if len(waiting) < len(statuses):
+        heading = f"{lesson}: {_tally(statuses)}"
+    elif "passed before" in waiting:
+        heading = f"{lesson}: {_tally(statuses)}, and {nothing}"
+    else:
+        heading = f"{lesson}: {nothing}"
     lines, rows = [heading], [paragraph(tag("b", escape(heading)))]
     for name, status in statuses.items():
         line = f"`{name}`: {_LOOKS[status].words.lower()}"
@@ -116,8 +120,16 @@ def progress_card(lesson: str, statuses: Mapping[str, str]) -> Card:
     return Card("\n".join(lines), box(colour, *rows))
 
 
-def _tally(statuses: Mapping[str, str]) -> str:
-    return f"{list(statuses.values()).count('passed')} of {len(statuses)} passed"
+def _tally(statuses: Mapping[str, str], where: str = "") -> str:
+    """Count every row that has a tick, as in "3 of 4 passed (2 before the restart)"."""
+    counts = Counter(statuses.values())
+    earlier = counts["passed before"]
+    tally = f"{counts['passed'] + earlier} of {len(statuses)} passed{where}"
+    if not earlier:
+        return tally
+    if not counts["passed"]:
+        return f"{tally} before the restart"
+    return f"{tally} ({earlier} before the restart)"
 
 
 def _sign(status: str) -> str:
@@ -131,7 +143,7 @@ def _section(*children: str) -> str:
 
 
 def _folded(hints: Sequence[str], number: int) -> str:
-    """Each hint is folded inside the one before, so that they open one at a time."""
+    """Return the hints, each folded inside the one before, so that they open one at a time."""
     if number > len(hints):
         return ""
     summary = tag("summary", f"Hint {number} of {len(hints)}", style="cursor:pointer")
