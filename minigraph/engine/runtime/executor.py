@@ -50,6 +50,7 @@ class Execution:
         self.fetched: dict[Node, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
         self.error: OpError | None = None  # the first
+        self.times_dead: dict[Node, int] = {}  # tells a recording which branches were not taken
         self.steps: list[Instance] = []  # the session's note of what it has fired in this turn
         (begin or Execution.begin)(self, feeds)
 
@@ -69,6 +70,7 @@ class Execution:
         node, iteration = task.node, task.iteration
         try:
             if task.dead:
+                self.times_dead[node] = self.times_dead.get(node, 0) + 1
                 outputs: Sequence[Token] = node.dead_outputs
             else:
                 outputs = node.compute(task.inputs) if node.is_plain else self._compute(task)
