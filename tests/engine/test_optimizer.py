@@ -84,7 +84,7 @@ def test_the_stepper_says_what_became_of_an_op(refill):
     session, added = refill
     with mg.watch(optimize=True) as recording:
         session.run(added)
-    assert "is gone. Two negations cancel" in recording._trace().diagrams[0].as_written.note
+    assert "was removed. Two negations cancel" in recording._trace().diagrams[0].as_written.note
 
 
 def test_a_learners_pass_runs_beside_ours_and_may_replace_a_fetch():

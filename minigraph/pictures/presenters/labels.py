@@ -57,6 +57,8 @@ class Labels:
         name, source = self._python_name(op), self._spelling(op)
         if op.kind.role is Role.CONSTANT:
             return f"{self.short(op)} = {abbreviate(op.attrs['value'], 18)}"
+        if op.kind.role not in _NAMED_THINGS and _has_new_type(op):
+            return f"{op.type} (was {clip(self.short(op), LONGEST_NAME)})"
         if not name or not source or op.kind.role in _NAMED_THINGS:
             return self.subject(op)
         expression = source.within(max(LONGEST_LABEL - len(name), 18))
@@ -176,6 +178,12 @@ class Labels:
         has_constants = any(argument != "·" for argument in arguments)
         call = f"{base_name(op)}({', '.join(arguments)})"
         return call if has_constants and len(call) <= LONGEST_LABEL else base_name(op)
+
+
+def _has_new_type(op: Operation) -> bool:
+    """Whether a rewrite has made the op another kind than the one that the student wrote."""
+    as_written = op.graph.original._ops.get(op.name)
+    return as_written is not None and as_written.type != op.type
 
 
 def _results(siblings: list[Operation]) -> list[Operation]:

@@ -1,6 +1,7 @@
 """What the optimizer did, in words and as one pair of pictures for each rewrite."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from minigraph.analysis.source_map import python_name
 from minigraph.engine.graph.nodes import Operation
@@ -11,6 +12,7 @@ from minigraph.engine.optimizer.rewriter import Rewriter
 from minigraph.pictures.presenters.outline import Outliner
 from minigraph.pictures.view_models.outline import Diagram
 from minigraph.pictures.view_models.rewrites import Rewrite, Rewrites
+from minigraph.pictures.view_models.words import counted
 
 MAX_DRAWN = 20
 MAX_TOLD = 3
@@ -38,23 +40,40 @@ def _diagram(graph: Rewriter) -> Diagram:
 
 
 def sentence(change: Change) -> str:
-    own = python_name(change.op)
-    gone = dict.fromkeys(python_name(op) for op in change.removed if _is_worth_naming(op))
-    fate = "is gone" if change.op in change.removed else f"is now {_with_article(change.became)}"
-    others = ", ".join(f"`{name}`" for name in gone if name != own)
-    return f"`{own}` {fate}. {change.why}".strip() + f" Nothing needs {others} any more." * bool(
-        others
-    )
+    """Describe one rewrite."""
+    is_removed = change.op in change.removed
+    fate = "is removed" if is_removed else f"becomes {_with_article(change.became)}"
+    return " ".join(filter(None, [f"`{python_name(change.op)}` {fate}.", *_reasons(change)]))
 
 
 def what_became_of(changes: Sequence[Change]) -> str:
-    """For the note under a picture of the graph that really ran."""
+    """Return the note under an optimized graph. It gives one account of each rewritten op."""
     if not changes:
         return ""
-    telling = sorted(changes, key=lambda change: change.rule == "constant_folding")
-    more = f" It made {len(changes) - MAX_TOLD} more rewrites, which mg.optimize shows."
-    told = " ".join(map(sentence, telling[:MAX_TOLD])).replace("`", "'")
-    return f"As the optimizer left it: {told}" + more * (len(changes) > MAX_TOLD)
+    by_op = defaultdict(list)
+    for change in changes:
+        by_op[change.op].append(change)
+    removed = {op for change in changes for op in change.removed}
+    histories = sorted(by_op.values(), key=lambda history: history[0].rule == "constant_folding")
+    sentences = ["This is the graph after the optimizer."]
+    for history in histories[:MAX_TOLD]:
+        op = history[0].op
+        types = dict.fromkeys(x.became for x in history if op not in x.removed)
+        events = [f"became {_with_article(op_type)}" for op_type in types]
+        if op in removed:
+            events.append("was removed")
+        sentences += [f"`{python_name(op)}` {', and then '.join(events)}.", *_reasons(history[0])]
+    if len(histories) > MAX_TOLD:
+        more = counted(len(histories) - MAX_TOLD, "more op")
+        sentences.append(f"It rewrote {more}, which mg.optimize shows.")
+    return " ".join(filter(None, sentences)).replace("`", "'")
+
+
+def _reasons(change: Change) -> Iterator[str]:
+    yield change.why
+    names = dict.fromkeys(python_name(op) for op in change.removed if _is_worth_naming(op))
+    if others := [f"`{name}`" for name in names if name != python_name(change.op)]:
+        yield f"Nothing needs {', '.join(others)} any more."
 
 
 def since_rewritten(op: Operation, changes: Sequence[Change]) -> str:

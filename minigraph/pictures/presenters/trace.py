@@ -142,7 +142,9 @@ class _Tracer:
         succeeded = not task.dead and isinstance(fired.result, Sequence)
         results = fired.result if isinstance(fired.result, Sequence) and kind is not FETCH else ()
         produced = [task.node.tensor] if task.node.tensor is not None else op.outputs
-        plumbing = self._is_plumbing(fired, narrator)
+        is_detail = self._is_detail(fired, narrator)
+        in_closed_scope = not is_detail and self._is_in_closed_scope(fired)
+        plumbing = is_detail or in_closed_scope
         origin = run.origin if kind is FETCH else op.origin
         subject = fetch_label(op, labels) if kind is FETCH else labels.subject(op)
         aside = "" if kind is FETCH else since_rewritten(op, run.request.rewrites)
@@ -163,6 +165,7 @@ class _Tracer:
                 in_view=self.states[run].in_view,
                 lane=None if plumbing else lane_mark(task.iteration.tag, narrator.access, labels),
                 plumbing=plumbing,
+                in_closed_scope=in_closed_scope,
                 changes_state=succeeded and kind.effect.writes,
             )
         )
@@ -173,20 +176,25 @@ class _Tracer:
         if succeeded and narrator.access and task.iteration.tag:
             self.reads[run].note(self.steps, task.iteration.tag, narrator.access)
 
-    def _is_plumbing(self, fired: Fired, narrator: Narrator) -> bool:
+    def _is_detail(self, fired: Fired, narrator: Narrator) -> bool:
+        """Whether the step is of interest only in the view of every node."""
         task, op = fired.task, fired.task.node.op
-        if not isinstance(fired.result, Sequence) or task.node.tensor is not None:
-            return False  # it failed or is blocked, or it is a feed or a fetch
+        if _is_always_shown(fired):
+            return False
         if op in narrator.labels.left_out or (task.dead and not isinstance(op.context, Branch)):
             return True
         if op.kind.role in (*STORES, Role.CONSTANT) or op.part is Part.LOOP_VARIABLE:
             return True
         if op.kind.effect.writes and target_of(op) in narrator.labels.slots:
             return True
-        outliner = self.outliners[fired.run.request.graph]
-        if op in outliner.folding.hidden:
-            return True
-        return not outliner.has_own_node(op) and not op.kind.effect.writes
+        folding = narrator.labels.folding
+        return op in folding.hidden or not (folding.is_shown(op) or op.kind.effect.writes)
+
+    def _is_in_closed_scope(self, fired: Fired) -> bool:
+        op = fired.task.node.op
+        if _is_always_shown(fired) or op.kind.effect.writes:
+            return False
+        return not self.outliners[fired.run.request.graph].has_own_node(op)
 
     def _end(self, run: Run) -> None:
         if not run.error:
@@ -214,6 +222,11 @@ class _Tracer:
     def _ending(self, run: Run) -> str:
         was_cut_off = self.recording.tape.stopped or self.recording.tape.steps > MAX_STEPS_SHOWN
         return "is under way" if run in self.states and not was_cut_off else ending_of(run)
+
+
+def _is_always_shown(fired: Fired) -> bool:
+    """Whether the op failed or is blocked, or the step is a feed or a fetch."""
+    return not isinstance(fired.result, Sequence) or fired.task.node.tensor is not None
 
 
 def _trains(graph: Graph) -> bool:

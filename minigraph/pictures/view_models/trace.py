@@ -29,7 +29,7 @@ class Holder:
     key: str
     label: str
     buffer: int | None
-    part: str = ""  # if it covers only some of the buffer, which; if it has none, why
+    part: str = ""  # which part of the buffer it covers, if not all; or why it has no buffer
     cells: frozenset[Cell] = frozenset()  # of that part, as far as they are drawn
 
 
@@ -81,7 +81,8 @@ class Step:
     tag: Tag = ()
     in_view: tuple[Tag, ...] = ((),)
     lane: LaneMark | None = None
-    plumbing: bool = False
+    plumbing: bool = False  # the arrow keys skip it in the default view
+    in_closed_scope: bool = False  # they skip it only while its scope is closed
     changes_state: bool = False
 
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 Point = tuple[float, float]
@@ -46,6 +47,7 @@ def render(dot: str, file_format: str) -> bytes:
         return bytes(pygraphviz.AGraph(string=dot).draw(format=file_format, prog="dot"))
 
 
+@lru_cache(maxsize=8)  # each result of a run draws the same graph
 def lay_out(dot: str) -> Layout:
     drawn = json.loads(render(dot, "json"))
     _, _, width, height = map(float, drawn["bb"].split(","))

@@ -1,5 +1,6 @@
 """The memory panel: holders on the left, buffers on the right, and an arrow from each holder."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from math import atan2, degrees
@@ -14,6 +15,10 @@ ARROW_LENGTH = 76
 MARGIN = 6
 FONT_SIZE = 15
 CROWDED_FONT_SIZE = 26
+PART_FONT_SIZE = 14
+# The parts of one buffer take these styles in turn. Each has its own colour and dashes (see
+# picture.css), and its own distance from the cells, so that outlines do not hide each other.
+PART_PADDINGS = (2, -2.5, 5, 0)
 
 
 def draw_memory(film: Film, memories: Sequence[Memory]) -> Panel:
@@ -35,11 +40,14 @@ class _Painter:
     def __init__(self, memories: Sequence[Memory]) -> None:
         self.plan = MemoryPlan(memories)
         shelves = [shelf for memory in memories for shelf in memory.shelves]
-        labels = {holder.label for shelf in shelves for holder in shelf.holders}
-        widest = max((text_width(label, FONT_SIZE) for label in labels), default=0)
-        self.holder_width = max(widest, 60) + 30
-        parts = (text_width(x.part, 14) + 8 for shelf in shelves for x in shelf.holders)
-        self.left = MARGIN + self.holder_width + max([ARROW_LENGTH, *parts])
+        holders = list(dict.fromkeys(holder for shelf in shelves for holder in shelf.holders))
+        self.holder_width = max([60, *map(_label_width, holders)]) + 30
+        self.left = MARGIN + self.holder_width + ARROW_LENGTH
+        self.part_styles: dict[int | None, dict[str, int]] = defaultdict(dict)
+        for holder in holders:
+            if holder.cells:
+                styles = self.part_styles[holder.buffer]
+                styles.setdefault(holder.part, len(styles) % len(PART_PADDINGS))
         titles = {shelf.title for shelf in shelves}
         self.width = max([self.left + 60, *(text_width(title, 13) + 12 for title in titles)])
         # Most steps leave most of the panel as it was.
@@ -87,22 +95,28 @@ class _Painter:
         place = self.plan.buffers[holder.buffer]
         top, height = _extent(place)
         if holder.cells:
-            parts += self._outlines(holder.cells, place)
+            part_style = self.part_styles[holder.buffer][holder.part]
+            style += f" part-style-{part_style}"
+            parts += self._outlines(holder.cells, place, PART_PADDINGS[part_style])
             top += min(holder.cells)[0] * place.line_height
         parts.append(self.arrow(y, top, height))
-        if holder.cells:  # last, so that its arrow passes behind it
-            parts.append(text(holder.part, MARGIN + self.holder_width + 3, y - 11, "part-name"))
+        if holder.part:  # inside the holder's box, where no arrow passes
+            parts.append(text(holder.part, MARGIN + self.holder_width - 21, y, "part-name"))
         return tag("g", *parts, class_=style, data_points_at=str(holder.buffer))
 
-    def _outlines(self, cells: frozenset[Cell], place: BufferPlace) -> list[str]:
-        """One around them all, unless that would take in others too."""
+    def _outlines(self, cells: frozenset[Cell], place: BufferPlace, padding: float) -> list[str]:
+        """Draw one outline if the cells fill a rectangle, and otherwise one around each cell."""
         rows, columns = zip(*cells, strict=True)
         down, across = max(rows) - min(rows), max(columns) - min(columns) + 1
         if len(cells) < (down + 1) * across:
-            return [x for cell in sorted(cells) for x in self._outlines(frozenset([cell]), place)]
-        width, top = _cell_width(place), _extent(place)[0] + min(rows) * place.line_height
-        size = across * width + 6, down * place.line_height + CELL_HEIGHT + 6
-        return [rect(self.left + min(columns) * width - 3, top - 3, *size, "part")]
+            singles = (frozenset([cell]) for cell in sorted(cells))
+            return [x for single in singles for x in self._outlines(single, place, padding)]
+        left = self.left + min(columns) * _cell_width(place)
+        top = _extent(place)[0] + min(rows) * place.line_height
+        width, height = across * _cell_width(place), down * place.line_height + CELL_HEIGHT
+        return [
+            rect(left - padding, top - padding, width + 2 * padding, height + 2 * padding, "part")
+        ]
 
     def _arrow(self, y: float, top: float, height: float) -> str:
         """Arrows land apart, in the order of their holders, so that they can be counted."""
@@ -156,8 +170,15 @@ class _Painter:
         self.width = max(self.width, x + MARGIN)
 
 
+def _label_width(holder: Holder) -> float:
+    has_part = holder.part and holder.buffer is not None
+    part_width = text_width(f" {holder.part}", PART_FONT_SIZE) if has_part else 0
+    return text_width(holder.label, FONT_SIZE) + part_width
+
+
 def _cell_width(place: BufferPlace) -> float:
-    return text_width(place.longest_cell, FONT_SIZE) + 7 + 5 * (len(place.longest_cell) < 2)
+    padding = 12 if len(place.longest_cell) < 2 else 7
+    return text_width(place.longest_cell, FONT_SIZE) + padding
 
 
 def _middle(row: int) -> float:

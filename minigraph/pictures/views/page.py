@@ -28,7 +28,12 @@ def embed_behind_links(links: str, pictures: Sequence[dict[str, Any]]) -> str:
     An element with `data-step="12"` opens a stepper at that step when clicked, and one with
     `data-picture="2"` chooses which picture is meant (the first, without it).
     """
-    return _output(links, tag("small", "Run the cell to step."), pictures, one_at_a_time=True)
+    # The results of one run have the same graphs, so later pictures give the first one's number.
+    graphs, shared = [picture["graphs"] for picture in pictures], []
+    for number, picture in enumerate(pictures):
+        first = graphs.index(picture["graphs"])
+        shared.append(picture if first == number else picture | {"graphs": first})
+    return _output(links, tag("small", "Run the cell to step."), shared, one_at_a_time=True)
 
 
 def image(svg: str, description: str) -> str:

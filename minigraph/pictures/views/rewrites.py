@@ -19,13 +19,18 @@ def rewrites_text(shown: Rewrites) -> str:
 
 def rewrites_data(shown: Rewrites) -> dict[str, Any]:
     """What web/viewer/rewrites.js shows."""
-    hint = " Step through them with the arrows." * bool(shown.rewrites)
-    hint += f" The first {shown.drawn} are drawn." * (shown.drawn < len(shown.rewrites))
-    whole = {"before": 0, "after": len(shown.diagrams) - 1, "rule": "", "op": ""}
-    steps = [whole | {"sentence": prose(_heading(shown) + hint)}] + [
-        {"before": n, "after": n + 1, "rule": x.rule, "op": x.op, "sentence": prose(x.sentence)}
-        for n, x in enumerate(shown.rewrites[: shown.drawn])
-    ]
+    drawn, overview = shown.rewrites[: shown.drawn], _heading(shown)
+    if drawn:
+        overview += " Step through them with the arrows."
+    if len(drawn) < len(shown.rewrites):
+        overview += f" The first {len(drawn)} are drawn."
+
+    def step(before: int, after: int, rule: str, ops: list[str], sentence: str) -> dict[str, Any]:
+        return {"before": before, "after": after, "rule": rule, "ops": ops, "sentence": sentence}
+
+    all_ops = [rewrite.op for rewrite in shown.rewrites]
+    steps = [step(0, len(shown.diagrams) - 1, "", all_ops, prose(overview))]
+    steps += [step(n, n + 1, x.rule, [x.op], prose(x.sentence)) for n, x in enumerate(drawn)]
     graphs = [drawing_data(replace(x, toggled=()), False)["graphs"][0] for x in shown.diagrams]
     return {"kind": "rewrites", "graphs": graphs, "steps": steps}
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import Any
+from zlib import crc32
 
 from minigraph.pictures.view_models.trace import Step, Trace
 from minigraph.pictures.views.drawing import graph_views
@@ -43,10 +44,14 @@ class Stepper:
         """What web/viewer/sides.js shows."""
         steps = self.trace.steps
         steps_of: dict[str, list[int]] = defaultdict(list)
+        steps_in_scopes: dict[str, list[int]] = defaultdict(list)
         for number, step in enumerate(steps):
             steps_of[step.op or ""].append(number)
+            if step.in_closed_scope:
+                steps_in_scopes[step.op or ""].append(number)
         return {
             "kind": "stepper",
+            "identity": crc32(ascii([(step.line, step.sentence) for step in steps]).encode()),
             "opening": opening,
             "last": len(steps) - 1,
             "note": self.trace.note,
@@ -56,6 +61,7 @@ class Stepper:
                 for diagram, panels in zip(self.trace.diagrams, self.graphs, strict=True)
             ],
             "stepsOf": steps_of,
+            "stepsInScopes": steps_in_scopes,
             "memory": self.memory.svg("memory: an arrow leads from each holder to its buffer"),
             "lanes": self.lanes and self.lanes.svg("one lane for each iteration"),
             "tracks": self.film.tracks,

@@ -6,13 +6,13 @@ const ZOOM_STEP = 1.5;
 export class Footer {
   // `owner.root` is the whole view, `owner.graphs` its graph panels, `owner.viewports` all panels.
   constructor(owner) {
-    this.owner = owner;
+    Object.assign(this, { owner, hits: [], hitNumber: 0, wantsEveryNode: false });
     this.checkbox = Object.assign(element("input", ""), { type: "checkbox" });
     this.checkbox.addEventListener("change", () => this.showEveryNode(this.checkbox.checked));
     this.search = Object.assign(element("input", "mg-find"), { type: "search", placeholder: "find an op" });
     this.search.ariaLabel = this.search.title = "Find an op (/)";
-    this.search.addEventListener("input", () => this.find(0));
-    this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.find(this.found + 1));
+    this.search.addEventListener("input", () => this.find());
+    this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.showHit(this.hitNumber + 1));
     this.legend = element("div", "mg-legend");
     this.note = element("p", "mg-note");
     this.note.ariaLive = "polite";
@@ -48,7 +48,7 @@ export class Footer {
   }
 
   showEveryNode(everyNode) {
-    this.checkbox.checked = everyNode;
+    this.checkbox.checked = this.wantsEveryNode = everyNode;
     for (const graph of this.owner.graphs) graph.show({ everyNode });
     this.describe();
   }
@@ -64,17 +64,27 @@ export class Footer {
   toggle(scope) {
     const toggled = this.owner.graphs.filter((graph) => graph.toggle(scope));
     if (toggled.length || !this.owner.root.querySelector(`.node[data-scope="${CSS.escape(scope)}"]`)) return;
-    this.describe(`This page has no room to open ${scope}. Switch to every node, or name it in mg.draw's expand=.`);
+    this.describe(`${scope} cannot be opened here, because the graph is too large. Switch to every node, or name it in mg.draw's expand=.`);
   }
 
-  // Enter goes on to the next that was found.
-  find(place) {
-    const words = this.search.value.trim();
-    const found = this.owner.graphs.flatMap((graph) => graph.find(words).map((node) => ({ graph, node })));
-    this.found = place % (found.length || 1);
-    found[this.found]?.graph.viewport.reveal(found[this.found].node);
-    const missing = `No op here matches.${this.checkbox.checked ? "" : " Try with every node."}`;
-    this.describe(!words ? "" : found.length ? `Found ${this.found + 1} of ${found.length}.` : missing);
+  find() {
+    this.hits = this.owner.graphs.flatMap((graph) => graph.find(this.search.value.trim(), this.wantsEveryNode));
+    this.showHit(0);
+  }
+
+  // Opens whatever hides one of the search's hits, and brings the hit into view.
+  showHit(number) {
+    // A game replaces its graph after each move.
+    if (this.hits.some(({ graph }) => !this.owner.graphs.includes(graph))) return this.find();
+    this.hitNumber = number % (this.hits.length || 1);
+    const hit = this.hits[this.hitNumber];
+    this.checkbox.checked = hit?.settings.everyNode ?? this.wantsEveryNode;
+    for (const graph of this.owner.graphs) {
+      graph.show(hit?.settings ?? { everyNode: this.wantsEveryNode });
+      graph.seek(graph === hit?.graph ? hit.name : null);
+    }
+    if (hit) this.describe(`Found ${this.hitNumber + 1} of ${this.hits.length}.`);
+    else this.describe(this.search.value.trim() ? "No op matches." : "");
   }
 
   moveFocus(by) {

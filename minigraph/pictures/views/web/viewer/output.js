@@ -9,14 +9,35 @@ export function showOutput(output, { pictures, style, oneAtATime }) {
   const row = element("div", "mg-viewer", ...views.map((view) => view.root));
   output.querySelector(".mg-still").replaceWith(element("style", "", style), row);
 
+  // The cell may show the same recording already, in another output.
+  function shownElsewhere({ identity }) {
+    const steppers = (output.closest(".jp-OutputArea") ?? document).querySelectorAll(`[data-recording="${identity}"]`);
+    return [...steppers].find((stepper) => !row.contains(stepper) && stepper.checkVisibility());
+  }
+
+  function open(index) {
+    const { graphs } = pictures[index];
+    // A number means that an earlier picture has the same graphs.
+    views[index] ??= viewOf([{ ...pictures[index], graphs: typeof graphs === "number" ? pictures[graphs].graphs : graphs }]);
+    row.replaceChildren(views[index].root);
+    return views[index].root;
+  }
+
   output.addEventListener("click", (event) => {
     const link = event.target.closest("[data-step], [data-picture]");
     if (!link || row.contains(link)) return;
     event.preventDefault();
-    const index = Number(link.dataset.picture ?? 0);
-    const view = (views[index] ??= viewOf([pictures[index]]));
-    row.replaceChildren(view.root);
-    if (link.dataset.step) view.goTo(Number(link.dataset.step));
-    view.root.focus();
+    const { picture, step } = link.dataset;
+    const stepper = picture ? open(Number(picture)) : (shownElsewhere(pictures[0]) ?? open(0));
+    if (step) stepper.dispatchEvent(new CustomEvent("mg-go-to", { detail: Number(step) }));
+    stepper.focus({ preventScroll: true });
+    scrollToWhenSized(stepper);
   });
+}
+
+// A new stepper sets its height over the next few frames.
+function scrollToWhenSized(stepper, height = -1, stableFrames = 0) {
+  stepper.scrollIntoView({ block: "nearest" });
+  const frames = stepper.offsetHeight === height ? stableFrames + 1 : 0;
+  if (frames < 3) requestAnimationFrame(scrollToWhenSized.bind(null, stepper, stepper.offsetHeight, frames));
 }

@@ -55,7 +55,7 @@ export class Rewrites {
 
   mark() {
     for (const node of this.root.querySelectorAll(".node")) {
-      node.classList.toggle("differs", node.dataset.op === this.steps[this.step].op);
+      node.classList.toggle("differs", this.steps[this.step].ops.includes(node.dataset.op));
     }
     for (const viewport of this.viewports) viewport.follow();
   }

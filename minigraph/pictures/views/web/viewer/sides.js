@@ -49,12 +49,23 @@ export class Recording {
     this.onStep(this.step);
   }
 
-  // Plumbing steps are skipped unless the plumbing is on show.
+  // Moving by op skips the steps of ops that are not drawn.
   move(direction, stride) {
-    const stops = this.data.stops[stride];
-    if (stride === "op" && this.graph.everyNode) this.goTo(this.step + direction);
-    else if (direction > 0) this.goTo(stops.find((stop) => stop > this.step) ?? this.data.last);
-    else this.goTo(stops.findLast((stop) => stop < this.step) ?? 0);
+    if (stride === "op" && this.graph.everyNode) return this.goTo(this.step + direction);
+    const stops = [...this.data.stops[stride], ...(stride === "op" ? this.stopsInOpenScopes() : [])];
+    if (direction > 0) this.goTo(Math.min(this.data.last, ...stops.filter((stop) => stop > this.step)));
+    else this.goTo(Math.max(0, ...stops.filter((stop) => stop < this.step)));
+  }
+
+  // A revealed op stops at each of its steps. A revealed scope that is closed stops once in each run.
+  stopsInOpenScopes() {
+    const { stepsInScopes, stops } = this.data;
+    return this.graph.revealedNodes().flatMap(({ ops, scope }) => {
+      const steps = ops.flatMap((op) => (Object.hasOwn(stepsInScopes, op) ? stepsInScopes[op] : []));
+      if (!scope) return steps;
+      const runOf = (step) => stops.run.findIndex((lastOfRun) => lastOfRun >= step);
+      return [...new Map(steps.sort((a, b) => a - b).map((step) => [runOf(step), step])).values()];
+    });
   }
 
   // Each click on an op goes to the next of its steps, and round again.

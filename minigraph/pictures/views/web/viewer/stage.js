@@ -40,6 +40,7 @@ export class Stage {
   show(step, root = this.root) {
     this.step = step;
     this.graph.show({ diagram: Number(markupAt(this.tracks.diagram, step)) });
+    this.graph.seek(null);
     paint(root, this.tracks, step);
     for (const viewport of [...this.viewports, this.lanes]) viewport?.follow();
   }
@@ -70,7 +71,7 @@ export class Stage {
     this.panels.classList.toggle("mg-stacked", isStacked);
     const height = isStacked ? heights[0] + heights[1] : Math.max(...heights, 130);
     this.panels.style.height = `${height * scale}px`;
-    if (this.lanes) this.lanes.frame.style.height = `${Math.ceil(lanes * MIN_SCALE) + 1}px`;
+    if (this.lanes) this.lanes.frame.style.height = `${Math.ceil(lanes * this.lanes.leastScale) + 1}px`;
   }
 }
 

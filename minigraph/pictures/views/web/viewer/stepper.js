@@ -6,6 +6,15 @@ import { Drawing, Recording } from "./sides.js";
 const PLAY_INTERVAL = 900;
 const STRIDES = { op: "by op", change: "by state change", run: "by run" };
 
+// Buttons that choose which side of a comparison a narrow screen shows.
+function makeTabs(sides, pictures) {
+  const choose = (chosen) =>
+    sides.forEach((side, at) => (tabs[at].ariaPressed = side.root.classList.toggle("mg-chosen", at === chosen)));
+  const tabs = pictures.map(({ title }, at) => button(title, title, () => choose(at)));
+  choose(0);
+  return element("div", "mg-tabs", ...tabs);
+}
+
 export class Stepper {
   constructor(pictures, onStep = () => {}) {
     this.root = element("div", "mg");
@@ -22,7 +31,10 @@ export class Stepper {
     const moves = this.recordings.length > 0;
     this.root.classList.add(moves ? "mg-stepper" : "mg-drawing", sides.length > 1 ? "mg-comparison" : "mg-single");
     const halves = element("div", "mg-halves", ...sides.map((side) => side.root));
-    this.root.append(moves ? this.makeControls(sides.length) : "", halves, this.footer.root);
+    const tabs = sides.length > 1 ? makeTabs(sides, pictures) : "";
+    this.root.append(tabs, moves ? this.makeControls(sides.length) : "", halves, this.footer.root);
+    if (sides.length === 1) this.root.dataset.recording = pictures[0].identity ?? "";
+    this.root.addEventListener("mg-go-to", ({ detail }) => this.goTo(detail));
     this.root.role = "group";
     this.root.ariaLabel = moves
       ? "A recording. The left and right arrows step through it."

@@ -28,6 +28,8 @@ function renderGame(model, el) {
 export default {
   render({ model, el }) {
     el.classList.add("mg-viewer");
+    // ipywidgets marks a widget whose kernel has gone, but anywidget removes the listener that does it.
+    model.on("comm_live_update", () => el.classList.add("jupyter-widgets-disconnected"));
     return (model.get("picture").kind === "game" ? renderGame : renderStepper)(model, el);
   },
 };
