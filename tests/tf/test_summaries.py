@@ -1,12 +1,16 @@
 """What tf.summary writes is read back with TensorBoard's own loader."""
 
+import io
+import random
 import subprocess
 import sys
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from minigraph import tf
+from minigraph.tf.summary._checksums import with_checksums
 
 
 @pytest.fixture(autouse=True)
@@ -55,8 +59,25 @@ def test_without_tensorboard_the_error_says_what_to_install(tmp_path, monkeypatc
         monkeypatch.setitem(sys.modules, name, None)
     with pytest.raises(ImportError, match="pip install tensorboard"):
         tf.summary.FileWriter(tmp_path, tf.get_default_graph())
-    with pytest.raises(ImportError, match="pip install tensorboard"):
-        tf.summary.scalar("one", 1.0)
+    assert not list(tmp_path.iterdir())
+
+
+def test_summaries_are_built_and_run_without_tensorboard():
+    program = """
+import sys
+sys.modules["tensorboard"] = sys.modules["google"] = None
+from minigraph import tf
+tf.summary.scalar("one", 1.0), tf.summary.histogram("many", [1.0, 2.0])
+assert b"many" in tf.Session().run(tf.summary.merge_all())
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("size", [0, 1, 3, 4, 5, 1023, 1024, 1025, 1027, 5000])
+def test_records_have_the_checksums_that_tensorboard_writes(size):
+    data, file = random.Random(size).randbytes(size), io.BytesIO()
+    RecordWriter(file).write(data)
+    assert with_checksums(data) == file.getvalue()
 
 
 def test_writing_never_reaches_for_an_installed_tensorflow(tmp_path):

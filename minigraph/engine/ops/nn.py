@@ -12,6 +12,7 @@ from minigraph.engine.values import shapes
 from minigraph.engine.values.buffers import Value
 from minigraph.engine.values.dtypes import FLOATS, NUMBERS, REALS
 from minigraph.engine.values.errors import InvalidArgumentError, teaching
+from minigraph.engine.values.shapes import brackets
 
 # With these two, a SELU layer keeps its inputs' mean at 0 and their variance at 1.
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
@@ -36,13 +37,13 @@ SOFTSIGN = unary("Softsign", lambda x: x / (1 + np.abs(x)), "applies softsign to
 
 
 def _shifted(logits: Value, axis: int) -> Any:
-    """With the largest at 0, no exponential overflows."""
+    """The logits minus the largest of them, so that no exponential overflows."""
     return logits - logits.max(axis, keepdims=True, initial=-np.inf)
 
 
 def _softmax(logits: Value, axis: int) -> Any:
-    odds = np.exp(_shifted(logits, axis))
-    return odds / odds.sum(axis, keepdims=True)
+    powers = np.exp(_shifted(logits, axis))
+    return powers / powers.sum(axis, keepdims=True)
 
 
 def _log_softmax(logits: Value, axis: int = -1) -> Any:
@@ -64,23 +65,36 @@ SOFTMAX = _normalizing("Softmax", _softmax, "probabilities")
 LOG_SOFTMAX = _normalizing("LogSoftmax", _log_softmax, "log-probabilities")
 
 
+_NOT_BROADCASTABLE = (
+    "logits and labels must be broadcastable",
+    "These labels are one-hot rows. For class numbers, use the sparse_ function.",
+)
+
+
 def _cross_entropy_rule(logits: Spec, labels: Spec, axis: int) -> Spec:
     shape = logits.shape
     if shapes.is_known(shape) and shapes.is_known(labels.shape) and len(labels.shape) <= len(shape):
-        with axes.rephrased(
-            "logits and labels must be broadcastable",
-            "These labels are one-hot rows. For class numbers, use the sparse_ function.",
-        ):
-            shape = shapes.broadcast(shape, labels.shape)
+        with axes.rephrased(*_NOT_BROADCASTABLE):
+            shapes.broadcast(shape, labels.shape)
     if shape is not None:
         shape = axes.spliced(shape, axes.place(axis, len(shape)))
     return Spec(logits.dtype.base_dtype, shape)
 
 
 def _cross_entropy(logits: Value, labels: Value, axis: int) -> Any:
-    """Labels may have more axes than the logits, if those are of size 1."""
-    rows = labels.reshape(labels.shape[-logits.ndim :]) if labels.ndim > logits.ndim else labels
-    return (rows * -_log_softmax(logits, axis)).sum(axis)
+    """The loss of each row. As in TensorFlow, both inputs become matrices before they broadcast."""
+    what, advice = _NOT_BROADCASTABLE
+    try:
+        if axis != -1:
+            order = [*np.delete(np.arange(logits.ndim), axis), axis]
+            logits, labels = logits.transpose(order), labels.transpose(order)
+        scores, targets = (x.reshape(-1, x.shape[-1]) for x in (logits, labels))
+        if scores.shape != targets.shape:
+            scores, targets = np.broadcast_arrays(scores, targets)
+        return (targets * -_log_softmax(scores)).sum(-1).reshape(logits.shape[:-1])
+    except (IndexError, ValueError):
+        what += f": logits_size={brackets(logits.shape)} labels_size={brackets(labels.shape)}"
+        raise InvalidArgumentError.saying(what, advice) from None
 
 
 CROSS_ENTROPY = OpType(
@@ -114,9 +128,9 @@ def _sparse_rule(logits: Spec, labels: Spec) -> tuple[Spec, Spec]:
 
 
 def _sparse_cross_entropy(logits: Value, labels: Value) -> tuple[Value, Value]:
-    """The losses, and their slopes: each class's probability, less 1 for the right class."""
+    """The losses, and their derivatives: each class's probability, minus 1 for the right class."""
     classes, precision = logits.shape[-1], np.promote_types(logits.dtype, np.float32)
-    # A row for each class, because NumPy folds a few long rows faster than many short ones.
+    # A row for each class, because NumPy reduces a few long rows faster than many short ones.
     scores = logits.reshape(labels.size, classes).T.astype(precision, "C")
     try:
         right = np.ravel_multi_index((labels.ravel(), np.arange(labels.size)), scores.shape)
@@ -126,11 +140,11 @@ def _sparse_cross_entropy(logits: Value, labels: Value) -> tuple[Value, Value]:
         advice = "Classes count from 0, and each needs a column of scores."
         raise InvalidArgumentError.saying(f"{what} [0, {classes}).", advice) from None
     scores -= np.maximum.reduce(scores, initial=-np.inf)
-    odds = np.exp(scores)
-    totals = np.add.reduce(odds)
-    losses, slopes = np.log(totals) - scores.ravel()[right], odds / totals
-    slopes.ravel()[right] -= 1
-    return losses.reshape(labels.shape), slopes.T.reshape(logits.shape)
+    powers = np.exp(scores)
+    totals = np.add.reduce(powers)
+    losses, derivatives = np.log(totals) - scores.ravel()[right], powers / totals
+    derivatives.ravel()[right] -= 1
+    return losses.reshape(labels.shape), derivatives.T.reshape(logits.shape)
 
 
 SPARSE_CROSS_ENTROPY = OpType(
@@ -139,17 +153,17 @@ SPARSE_CROSS_ENTROPY = OpType(
     infer=_sparse_rule,
     kernel=_sparse_cross_entropy,
     effect=Effect.ALLOCATES,
-    sentence="measures how far the scores {0} are from the labels {1}, and the slopes: {out}.",
+    sentence="measures how far the scores {0} are from the labels {1}, and the derivatives: {out}.",
     allows=FLOATS,
     recheck=True,
 )
 SPARSE_CROSS_ENTROPY_GRAD = OpType(
     "SparseSoftmaxCrossEntropyGrad",
-    takes="slopes:T grad:T",
+    takes="derivatives:T grad:T",
     infer=like_first,
-    kernel=lambda slopes, grad: slopes * grad[..., None],
+    kernel=lambda derivatives, grad: derivatives * grad[..., None],
     effect=Effect.ALLOCATES,
-    sentence="multiplies each row of the slopes {0} by its own gradient in {1}: {out}.",
+    sentence="multiplies each row of the derivatives {0} by its own gradient in {1}: {out}.",
 )
 RELU_GRAD = OpType(
     "ReluGrad",

@@ -6,20 +6,18 @@ from typing import Any
 
 from minigraph.engine.values.errors import teaching
 
-_CONTAINERS = (list, tuple, dict)
-
 
 def is_nested(nest: Any) -> bool:
-    return isinstance(nest, _CONTAINERS)
+    return isinstance(nest, (list, tuple, dict))
 
 
 def flatten(nest: Any) -> list[Any]:
     """The leaves, left to right; a dictionary's are in the order of its sorted keys."""
-    if not isinstance(nest, _CONTAINERS):
+    if not is_nested(nest):
         return [nest]
     leaves = []
-    for child in _children(nest):
-        leaves += flatten(child) if isinstance(child, _CONTAINERS) else [child]
+    for child in children(nest):
+        leaves += flatten(child)
     return leaves
 
 
@@ -30,7 +28,7 @@ def flatten_up_to(shallow: Any, nest: Any) -> list[Any]:
     if not is_nested(nest) or len(nest) != len(shallow):
         what = f"The input does not match the expected structure: {nest!r}"
         raise TypeError(teaching(what, f"It should have {len(shallow)} parts."))
-    pairs = zip(_children(shallow), _children(nest), strict=True)
+    pairs = zip(children(shallow), children(nest), strict=True)
     return [part for pair in pairs for part in flatten_up_to(*pair)]
 
 
@@ -65,19 +63,24 @@ def _keys(nest: dict[Any, Any]) -> list[Any]:
         return list(nest)
 
 
-def _children(nest: Any) -> Any:
+def children(nest: Any) -> Any:
+    """The items of one container. A dictionary's values are in the order of its sorted keys."""
     return [nest[key] for key in _keys(nest)] if isinstance(nest, dict) else nest
 
 
-def _fill(like: Any, leaves: Iterator[Any]) -> Any:
-    if not isinstance(like, _CONTAINERS):
-        return next(leaves)
-    children = [_fill(child, leaves) for child in _children(like)]
+def with_children(like: Any, items: list[Any]) -> Any:
+    """The reverse of `children`: the items in a container of the same type as `like`."""
     if isinstance(like, dict):
-        filled = dict(zip(_keys(like), children, strict=True))
-        items = [(key, filled[key]) for key in like]
-        return dict(items) if isinstance(like, defaultdict) else type(like)(items)
-    return type(like)(*children) if hasattr(like, "_fields") else type(like)(children)
+        filled = dict(zip(_keys(like), items, strict=True))
+        pairs = [(key, filled[key]) for key in like]
+        return dict(pairs) if isinstance(like, defaultdict) else type(like)(pairs)
+    return type(like)(*items) if hasattr(like, "_fields") else type(like)(items)
+
+
+def _fill(like: Any, leaves: Iterator[Any]) -> Any:
+    if not is_nested(like):
+        return next(leaves)
+    return with_children(like, [_fill(child, leaves) for child in children(like)])
 
 
 def _as_lists(nest: Any) -> Any:

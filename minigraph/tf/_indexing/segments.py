@@ -13,14 +13,14 @@ from minigraph.tf._array import filling
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
-from minigraph.tf._array.logic import equal, less, where
+from minigraph.tf._array.logic import equal, is_finite, less, where
 from minigraph.tf._array.shapes import reshape, shape, size, transpose
 from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._indexing.gather_and_scatter import gather, scatter_nd
 from minigraph.tf._math.binary import maximum
-from minigraph.tf._math.reductions import reduce_sum
+from minigraph.tf._math.reductions import reduce_all, reduce_any, reduce_sum
 
 __all__ = [
     "argsort", "dynamic_partition", "dynamic_stitch", "segment_max", "segment_mean", "segment_min",
@@ -156,15 +156,20 @@ def top_k(input: Any, k: Any = 1, sorted: bool = True, name: str | None = None) 
 def _top_k_back(op: Operation, grad: Tensor, _: None) -> list[Tensor]:
     x, k = op.inputs
     row_starts = filling.range(0, size(x), shape(x)[-1])
-    places = reshape(op.outputs[1], [-1, k]) + row_starts[:, None]
+    places = reshape(op.outputs[1], [size(row_starts), k]) + row_starts[:, None]
     return [reshape(scatter_nd(reshape(places, [-1, 1]), reshape(grad, [-1]), [size(x)]), shape(x))]
 
 
 def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) -> Tensor:
     with name_scope(name, "in_top_k", [predictions, targets]):
         scores = convert_to_tensor(predictions)
-        own = reduce_sum(scores * one_hot(targets, shape(scores)[1], dtype=scores.dtype), 1, True)
-        return less(reduce_sum(cast(scores > own, "int32"), 1), k)
+        scores.shape.with_rank(2)
+        is_target = one_hot(targets, shape(scores)[1], True, False)
+        is_target.shape.assert_is_compatible_with(scores.shape)
+        own = reduce_sum(where(is_target, scores, zeros_like(scores)), 1, True)
+        is_in_top = less(reduce_sum(cast(scores > own, "int32"), 1), k)
+        # A target that is out of range, or a row with a NaN or an infinity, is never right.
+        return is_in_top & reduce_any(is_target, 1) & reduce_all(is_finite(scores), 1)
 
 
 def _sorted(values: Any, axis: int, direction: str) -> list[Tensor]:

@@ -21,7 +21,7 @@ __all__ = [
     "truncated_normal_initializer", "variance_scaling_initializer", "zeros_initializer",
 ]  # fmt: skip
 
-_TRUNCATED_STDDEV = 0.8796256610342398  # of a standard normal that is cut off at -2 and 2
+TRUNCATED_STDDEV = 0.8796256610342398  # of a standard normal that is cut off at -2 and 2
 
 
 class Initializer(ABC):
@@ -121,7 +121,7 @@ class VarianceScaling(Initializer):
             return random_uniform(shape, -limit, limit, dtype, self.seed)
         if self.distribution == "untruncated_normal":
             return random_normal(shape, 0.0, stddev, dtype, self.seed)
-        return truncated_normal(shape, 0.0, stddev / _TRUNCATED_STDDEV, dtype, self.seed)
+        return truncated_normal(shape, 0.0, stddev / TRUNCATED_STDDEV, dtype, self.seed)
 
 
 def _fans(shape: Any) -> dict[str, float]:

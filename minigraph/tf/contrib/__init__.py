@@ -1,4 +1,4 @@
-"""`tf.contrib`: older homes of things that are also elsewhere."""
+"""`tf.contrib`: older names for parts of the other namespaces."""
 
 from minigraph.tf._core.namespaces import lacking as _lacking
 from minigraph.tf._core.namespaces import public_names as _public_names

@@ -43,7 +43,7 @@ class Layer:
         self._reuse = _reuse
         self._scope: Any = None
         if _scope:
-            self._settle_in(_scope)
+            self._choose_scope(_scope)
 
     @property
     def _base_name(self) -> str:
@@ -64,7 +64,7 @@ class Layer:
     @filter_traceback
     def __call__(self, inputs: Any, *args: Any, scope: Any = None, **kwargs: Any) -> Any:
         with graph_of(inputs).as_default():
-            self._settle_in(scope)
+            self._choose_scope(scope)
             with self._in_own_scope(), tf.name_scope(self._scope.original_name_scope):
                 inputs = nest.map_leaves(tf.convert_to_tensor, inputs)
                 if not self.built:
@@ -79,9 +79,10 @@ class Layer:
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         return self(inputs, *args, **kwargs)
 
-    def _settle_in(self, scope: Any) -> None:
-        """The first scope is kept for good. A layer that reuses must not take a numbered one."""
+    def _choose_scope(self, scope: Any) -> None:
+        """Open the layer's variable scope, at its first use only."""
         if self._scope is None:
+            # A default name would get a number, and so miss the variables that are to be reused.
             scope = scope or (self._base_name if self._reuse else None)
             with tf.variable_scope(scope, self._base_name) as self._scope:
                 _ = self.name  # layers are numbered in the order of their first use
@@ -108,15 +109,17 @@ class Layer:
         trainable: bool | None = None,
         **options: Any,
     ) -> Any:
-        self._settle_in(None)
-        penalties = tf.get_collection_ref(tf.GraphKeys.REGULARIZATION_LOSSES)
-        known = len(penalties)
+        self._choose_scope(None)
+        existing = set(tf.global_variables())
         with self._in_own_scope():
             is_trained = self.trainable and trainable is not False
             variable = tf.get_variable(
-                name, shape, dtype or self.dtype, initializer, regularizer, is_trained, **options
+                name, shape, dtype or self.dtype, initializer, trainable=is_trained, **options
             )
-        self.losses += penalties[known:]
+        # The layer's regularizer does not replace that of the variable scope. Both apply.
+        if regularizer and variable not in existing:
+            with tf.control_dependencies(None), tf.name_scope(f"{variable.op.name}/Regularizer/"):
+                self.add_loss(regularizer(variable))
         self._variables.append(variable)
         return variable
 
@@ -124,11 +127,12 @@ class Layer:
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:
         for loss in nest.flatten(losses):
-            self.losses.append(loss)
-            tf.add_to_collection(tf.GraphKeys.REGULARIZATION_LOSSES, loss)
+            if loss is not None:
+                self.losses.append(loss)
+                tf.add_to_collection(tf.GraphKeys.REGULARIZATION_LOSSES, loss)
 
     def add_update(self, updates: Any, inputs: Any = None) -> None:
-        """An update is only put in a collection. Nothing runs it unless the program does."""
+        """Add updates to UPDATE_OPS. They run only if the program fetches them."""
         for update in nest.flatten(updates) if self.trainable else ():
             self.updates.append(update)
             tf.add_to_collection(tf.GraphKeys.UPDATE_OPS, update)
@@ -140,18 +144,21 @@ class Layer:
                 self.add_loss(self.activity_regularizer(output) / rows)
 
     def _all_variables(self) -> list[Any]:
-        """Its own, and those of the layers that it holds."""
+        """The layer's variables, and those of the layers in its attributes."""
         held = [x for x in nest.flatten(list(vars(self).values())) if isinstance(x, Layer)]
         inner = [variable for layer in held for variable in layer._all_variables()]
         return list(dict.fromkeys(vars(self).get("_variables", []) + inner))
 
+    def _trains(self, variable: Any) -> bool:
+        return bool(vars(self).get("trainable", True) and variable.trainable)
+
     @property
     def trainable_variables(self) -> list[Any]:
-        return [variable for variable in self._all_variables() if variable.trainable]
+        return [variable for variable in self._all_variables() if self._trains(variable)]
 
     @property
     def non_trainable_variables(self) -> list[Any]:
-        return [variable for variable in self._all_variables() if not variable.trainable]
+        return [variable for variable in self._all_variables() if not self._trains(variable)]
 
     @property
     def variables(self) -> list[Any]:
@@ -179,7 +186,7 @@ class Layer:
 
 
 def if_training(training: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-    """A cond, unless the flag is already known."""
+    """The result of `then` in training, and of `otherwise` if not. An unknown flag needs a cond."""
     flag = known_flag(training)
     if flag is None:
         return tf.cond(training, then, otherwise)
@@ -187,6 +194,7 @@ def if_training(training: Any, then: Callable[[], Any], otherwise: Callable[[], 
 
 
 def known_flag(training: Any) -> bool | None:
+    """The flag's value, or None if only a run can tell."""
     if not tf.is_tensor(training):
         return bool(training)
     known = training.spec.known if isinstance(training, tf.Tensor) else None

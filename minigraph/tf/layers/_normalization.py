@@ -1,20 +1,22 @@
-"""Batch normalization. Its moving statistics move only in a run that asks for UPDATE_OPS."""
+"""Batch normalization. The moving statistics change only in a run that fetches UPDATE_OPS."""
 
 from functools import partial
 from typing import Any
 
 from minigraph import tf
 from minigraph.engine.ops import axes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf.layers._layer import Layer, if_training, known_flag
 from minigraph.tf.layers._plain import ZEROS, named, weight_options
 from minigraph.tf.train._moving_averages import assign_moving_average
 
 ONES = tf.ones_initializer()
+_SMALLEST_FUSED_EPSILON = 1.001e-5
 
 
 class BatchNormalization(Layer):
-    """In training it uses the batch's own mean and variance, and otherwise the moving ones."""
+    """Normalizes with the batch's mean and variance in training, and otherwise the moving ones."""
 
     def __init__(
         self,
@@ -52,53 +54,62 @@ class BatchNormalization(Layer):
         self.center, self.scale = center, scale
         self._gamma = weight_options(gamma_initializer, gamma_regularizer, gamma_constraint)
         self._beta = weight_options(beta_initializer, beta_regularizer, beta_constraint)
-        self._moving_starts = moving_mean_initializer, moving_variance_initializer
+        self._moving_initializers = moving_mean_initializer, moving_variance_initializer
 
     def build(self, input_shape: Any) -> None:
         shape = tf.TensorShape(input_shape)
         given = self.axis if isinstance(self.axis, list | tuple) else [self.axis]
         self._known_size(shape, given[0])
         self.axis = [axes.place(axis, len(shape), f"Invalid axis: {axis}") for axis in given]
+        if len(set(self.axis)) < len(self.axis):
+            raise ValueError(teaching(f"Duplicate axis: {self.axis}", "Name each axis once."))
         self._reduced = [axis for axis in range(len(shape)) if axis not in self.axis]
-        self._spread = [
+        self._broadcast_shape = [
             self._known_size(shape, axis) if axis in self.axis else 1 for axis in range(len(shape))
         ]
-        sizes = self._spread if len(given) > 1 else [self._spread[self.axis[0]]]
+        sizes = self._broadcast_shape if len(given) > 1 else [self._broadcast_shape[self.axis[0]]]
         self.gamma = self.add_weight("gamma", sizes, **self._gamma) if self.scale else None
         self.beta = self.add_weight("beta", sizes, **self._beta) if self.center else None
         self.moving_mean, self.moving_variance = (
             self.add_weight(f"moving_{name}", sizes, initializer=start, trainable=False)
-            for name, start in zip(["mean", "variance"], self._moving_starts, strict=True)
+            for name, start in zip(["mean", "variance"], self._moving_initializers, strict=True)
         )
-        self.fused = self.fused is not False and len(shape) == 4 and self.axis in ([1], [3])
+        self.fused = self.fused is not False and self._can_fuse(len(shape))
         self.built = True
+
+    def _can_fuse(self, rank: int) -> bool:
+        """Whether TensorFlow would use its fused kernel, whose results differ a little."""
+        return rank == 4 and self.axis in ([1], [3])
 
     def call(self, inputs: Any, training: Any = False) -> Any:
         statistics = [self.moving_mean, self.moving_variance]
         if known_flag(training) is not False:
             of_batch = tf.nn.moments(inputs, self._reduced, keep_dims=len(self.axis) > 1)
             mean, variance = if_training(training, lambda: of_batch, lambda: tuple(statistics))
-            self._follow(self.moving_mean, mean, training)
-            self._follow(self.moving_variance, self._estimated(variance, inputs), training)
+            self._update_average(self.moving_mean, mean, training)
+            self._update_average(
+                self.moving_variance, self._variance_to_keep(variance, inputs), training
+            )
             statistics = [mean, variance]
         lined_up = map(self._lined_up, [*statistics, self.beta, self.gamma])
-        return tf.nn.batch_normalization(inputs, *lined_up, self.epsilon)
+        epsilon = max(self.epsilon, _SMALLEST_FUSED_EPSILON) if self.fused else self.epsilon
+        return tf.nn.batch_normalization(inputs, *lined_up, epsilon)
 
-    def _estimated(self, variance: Any, inputs: Any) -> Any:
-        """For images, and only for them, TensorFlow keeps the unbiased estimate."""
+    def _variance_to_keep(self, variance: Any, inputs: Any) -> Any:
+        """The batch's variance, or its unbiased estimate if the layer is fused."""
         if not self.fused:
             return variance
         count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
         return variance * count / tf.maximum(count - 1, 1)
 
-    def _follow(self, moving: Any, value: Any, training: Any) -> None:
+    def _update_average(self, moving: Any, value: Any, training: Any) -> None:
         update = partial(assign_moving_average, moving, value, self.momentum, zero_debias=False)
         self.add_update(if_training(training, update, lambda: moving))
 
     def _lined_up(self, vector: Any) -> Any:
-        """With its elements along the axis that they belong to."""
-        fits = len(self.axis) > 1 or self.axis == [len(self._spread) - 1]
-        return vector if vector is None or fits else tf.reshape(vector, self._spread)
+        """The vector, reshaped so that it broadcasts along the normalized axis."""
+        fits = len(self.axis) > 1 or self.axis == [len(self._broadcast_shape) - 1]
+        return vector if vector is None or fits else tf.reshape(vector, self._broadcast_shape)
 
 
 def batch_normalization(
@@ -109,6 +120,8 @@ def batch_normalization(
     reuse: Any = None,
     **options: Any,
 ) -> Any:
-    """Takes the arguments of BatchNormalization."""
+    """Apply a new BatchNormalization layer, which gets the other arguments."""
+    # From `training` on, TensorFlow's function and class order their parameters differently.
+    refuse("layers.batch_normalization", **{"training by position": len(args) > 13})
     layer = BatchNormalization(*args, **named(name, reuse) | options)
     return layer(inputs, training=training)

@@ -8,13 +8,14 @@ from minigraph.tf._core.building import refuse
 from minigraph.tf.layers._layer import Layer, if_training
 
 ZEROS = tf.zeros_initializer()
+_ACTIVATION_NAMES = ("elu", "relu", "selu", "sigmoid", "softmax", "softplus", "softsign", "tanh")
 
 
 def activation_of(given: Any) -> Any:
-    """An activation is a function, the name of one in `tf.nn`, or None."""
+    """The activation function for a function, a name or None."""
     if given is None or callable(given):
         return given
-    if not isinstance(given, str) or not (given == "linear" or hasattr(tf.nn, given)):
+    if given not in ("linear", *_ACTIVATION_NAMES):
         what = f"Could not interpret activation function identifier: {given!r}"
         raise ValueError(teaching(what, "Pass the function itself, as in activation=tf.nn.relu."))
     return None if given == "linear" else getattr(tf.nn, given)
@@ -71,19 +72,19 @@ def weight_options(initializer: Any, regularizer: Any = None, constraint: Any = 
 
 
 def named(name: Any, reuse: Any) -> dict[str, Any]:
-    """A function's name is its layer's scope too, so that a second call can find the variables."""
+    """The options that make `name` a layer's scope too, so that a second call can share it."""
     return {"name": name, "_scope": name, "_reuse": reuse}
 
 
 def dense(
     inputs: Any, units: Any, *args: Any, name: Any = None, reuse: Any = None, **options: Any
 ) -> Any:
-    """Takes the arguments of Dense. Calls share variables just if they have one name, and reuse."""
+    """Apply a new Dense layer. To share variables, give two calls the same name, and `reuse`."""
     return Dense(units, *args, **named(name, reuse) | options)(inputs)
 
 
 class Dropout(Layer):
-    """It does nothing unless it is called with `training`."""
+    """Applies dropout when it is called with `training`, and otherwise passes its input on."""
 
     def __init__(
         self,
@@ -125,6 +126,10 @@ class Flatten(Layer):
         super().__init__(**options)
 
     def call(self, inputs: Any) -> Any:
+        if not inputs.shape.rank:
+            what = f"Input 0 of layer {self.name} is incompatible with the layer:"
+            advice = "The input needs a known rank of at least 1. Declare it with set_shape."
+            raise ValueError(teaching(f"{what} expected min_ndim=1, found {inputs.shape}.", advice))
         width = inputs.shape[1:].num_elements()
         return tf.reshape(inputs, [-1, width] if width else [tf.shape(inputs)[0], -1])
 

@@ -1,4 +1,4 @@
-"""`tf.losses`: errors that are weighed into one number."""
+"""`tf.losses`: weighted errors, reduced to one number."""
 
 from minigraph.tf._core.namespaces import lacking as _lacking
 from minigraph.tf.losses._losses import (

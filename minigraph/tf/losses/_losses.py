@@ -1,4 +1,4 @@
-"""`tf.losses`: weighing many errors into one number, which is kept in a collection."""
+"""`tf.losses`: each function reduces weighted errors to one number, and adds it to a collection."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,7 @@ from minigraph import tf
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import either
+from minigraph.tf.losses._alignment import broadcast_weights, squeeze_to_rank_of
 
 LOSSES = tf.GraphKeys.LOSSES
 
@@ -21,7 +22,7 @@ class Reduction:
     SUM_BY_NONZERO_WEIGHTS = SUM_OVER_NONZERO_WEIGHTS = "weighted_sum_by_nonzero_weights"
 
 
-USUAL = Reduction.SUM_BY_NONZERO_WEIGHTS
+DEFAULT_REDUCTION = Reduction.SUM_BY_NONZERO_WEIGHTS
 
 
 def compute_weighted_loss(
@@ -29,7 +30,7 @@ def compute_weighted_loss(
     weights: Any = 1.0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
     # What each reduction divides by is the sum of this, over all elements.
     counted: dict[str, Callable[[Tensor], Tensor]] = {
@@ -42,7 +43,7 @@ def compute_weighted_loss(
         raise ValueError(teaching(f"Invalid Reduction Key {reduction}.", advice))
     with tf.name_scope(scope, "weighted_loss", [losses, weights]):
         losses = tf.convert_to_tensor(losses)
-        weights = tf.broadcast_to(tf.cast(weights, tf.float32), tf.shape(losses))
+        weights = broadcast_weights(weights, losses)
         loss = tf.cast(losses, tf.float32) * weights
         if reduction != Reduction.NONE:
             loss = tf.reduce_sum(loss)
@@ -53,7 +54,7 @@ def compute_weighted_loss(
         return loss
 
 
-def _compared(
+def _weighted_loss(
     default_name: str,
     measure: Callable[[Tensor, Tensor], Any],
     labels: Any,
@@ -63,7 +64,7 @@ def _compared(
     *options: Any,
     dtype: Any = tf.float32,
 ) -> Any:
-    """The weighed `measure(labels, predictions)`. A dtype of None keeps the predictions' own."""
+    """The weighted `measure(labels, predictions)`. A dtype of None keeps the predictions' own."""
     with tf.name_scope(scope, default_name, [predictions, labels, weights]) as name:
         predictions = tf.convert_to_tensor(tf.cast(predictions, dtype) if dtype else predictions)
         labels = tf.cast(labels, predictions.dtype)
@@ -71,23 +72,23 @@ def _compared(
         return compute_weighted_loss(measure(labels, predictions), weights, name, *options)
 
 
-def _comparing(default_name: str, measure: Callable[[Tensor, Tensor], Any]) -> Any:
+def _loss_function(default_name: str, measure: Callable[[Tensor, Tensor], Any]) -> Any:
     def function(
         labels: Any,
         predictions: Any,
         weights: Any = 1.0,
         scope: str | None = None,
         loss_collection: str | None = LOSSES,
-        reduction: str = USUAL,
+        reduction: str = DEFAULT_REDUCTION,
     ) -> Any:
         options = weights, scope, loss_collection, reduction
-        return _compared(default_name, measure, labels, predictions, *options)
+        return _weighted_loss(default_name, measure, labels, predictions, *options)
 
     return function
 
 
-mean_squared_error = _comparing("mean_squared_error", lambda x, y: tf.squared_difference(y, x))
-absolute_difference = _comparing("absolute_difference", lambda x, y: tf.abs(y - x))
+mean_squared_error = _loss_function("mean_squared_error", lambda x, y: tf.squared_difference(y, x))
+absolute_difference = _loss_function("absolute_difference", lambda x, y: tf.abs(y - x))
 
 
 def huber_loss(
@@ -97,17 +98,17 @@ def huber_loss(
     delta: Any = 1.0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
     """Half the squared error up to `delta`, and a straight line beyond."""
 
     def measure(labels: Tensor, predictions: Tensor) -> Any:
         error = tf.abs(predictions - labels)
         near = tf.minimum(error, delta)
-        return 0.5 * near * near + delta * (error - near)
+        return 0.5 * near * near + tf.convert_to_tensor(delta) * (error - near)
 
     options = weights, scope, loss_collection, reduction
-    return _compared("huber_loss", measure, labels, predictions, *options)
+    return _weighted_loss("huber_loss", measure, labels, predictions, *options)
 
 
 def hinge_loss(
@@ -116,15 +117,15 @@ def hinge_loss(
     weights: Any = 1.0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
-    """The labels are 0 and 1."""
+    """The hinge loss, for labels that are 0 or 1."""
 
     def measure(labels: Tensor, logits: Tensor) -> Any:
         return tf.nn.relu(1 - (2 * labels - 1) * logits)
 
     options = weights, scope, loss_collection, reduction
-    return _compared("hinge_loss", measure, labels, logits, *options)
+    return _weighted_loss("hinge_loss", measure, labels, logits, *options)
 
 
 def log_loss(
@@ -134,13 +135,13 @@ def log_loss(
     epsilon: float = 1e-7,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
-    def measure(labels: Tensor, chances: Tensor) -> Any:
-        return -labels * tf.log(chances + epsilon) - (1 - labels) * tf.log(1 - chances + epsilon)
+    def measure(labels: Tensor, p: Tensor) -> Any:
+        return -labels * tf.log(p + epsilon) - (1 - labels) * tf.log(1 - p + epsilon)
 
     options = weights, scope, loss_collection, reduction
-    return _compared("log_loss", measure, labels, predictions, *options)
+    return _weighted_loss("log_loss", measure, labels, predictions, *options)
 
 
 def cosine_distance(
@@ -150,10 +151,10 @@ def cosine_distance(
     weights: Any = 1.0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
     dim: Any = None,
 ) -> Any:
-    """Both are taken to have length 1 already."""
+    """One minus the dot product. The vectors must already have length 1."""
     axis = either(axis=axis, dim=dim)
     if axis is None:
         raise ValueError(teaching("You must specify 'axis'.", "The vectors lie along that axis."))
@@ -162,7 +163,7 @@ def cosine_distance(
         return 1 - tf.reduce_sum(predictions * labels, [axis], keepdims=True)
 
     options = weights, scope, loss_collection, reduction
-    return _compared("cosine_distance_loss", measure, labels, predictions, *options)
+    return _weighted_loss("cosine_distance_loss", measure, labels, predictions, *options)
 
 
 def sigmoid_cross_entropy(
@@ -172,14 +173,14 @@ def sigmoid_cross_entropy(
     label_smoothing: Any = 0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
     def measure(labels: Tensor, logits: Tensor) -> Any:
         labels = _smoothed(labels, label_smoothing, 2)
         return tf.nn.sigmoid_cross_entropy_with_logits(labels=labels, logits=logits)
 
     name, options = "sigmoid_cross_entropy_loss", (weights, scope, loss_collection, reduction)
-    return _compared(name, measure, multi_class_labels, logits, *options, dtype=None)
+    return _weighted_loss(name, measure, multi_class_labels, logits, *options, dtype=None)
 
 
 def softmax_cross_entropy(
@@ -189,19 +190,19 @@ def softmax_cross_entropy(
     label_smoothing: Any = 0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
     def measure(labels: Tensor, logits: Tensor) -> Any:
         labels = _smoothed(labels, label_smoothing, tf.cast(tf.shape(labels)[-1], logits.dtype))
         return tf.nn.softmax_cross_entropy_with_logits(labels=labels, logits=logits)
 
     name, options = "softmax_cross_entropy_loss", (weights, scope, loss_collection, reduction)
-    return _compared(name, measure, onehot_labels, logits, *options, dtype=None)
+    return _weighted_loss(name, measure, onehot_labels, logits, *options, dtype=None)
 
 
 def _smoothed(labels: Tensor, share: Any, classes: Any) -> Any:
-    """This share of each label is spread evenly over all classes."""
-    return labels * (1 - share) + share / classes if tf.is_tensor(share) or share else labels
+    """The labels, with this share of each spread evenly over all classes."""
+    return labels * (1 - share) + share / classes if share > 0 else labels
 
 
 def sparse_softmax_cross_entropy(
@@ -210,15 +211,16 @@ def sparse_softmax_cross_entropy(
     weights: Any = 1.0,
     scope: str | None = None,
     loss_collection: str | None = LOSSES,
-    reduction: str = USUAL,
+    reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
-    """The labels and the weights may each be a column."""
+    """The cross-entropy for class numbers. Labels and weights may have a last axis of size 1."""
     with tf.name_scope(scope, "sparse_softmax_cross_entropy_loss", [logits, labels]) as name:
         logits, labels, weights = map(tf.convert_to_tensor, (logits, labels, weights))
-        labels, weights = (
-            tf.squeeze(x, -1) if x.shape.rank and x.shape.rank == logits.shape.rank else x
-            for x in (labels, weights)
+        labels, logits = (
+            squeeze_to_rank_of(labels, logits, offset=-1),
+            squeeze_to_rank_of(logits, labels, offset=1),
         )
+        weights = squeeze_to_rank_of(weights, labels)
         losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
         return compute_weighted_loss(losses, weights, name, loss_collection, reduction)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.engine.graph.nodes import Tensor
-from minigraph.tf.metrics._metric import Metric, combined, counter, paired, published, spread
+from minigraph.tf.metrics._metric import Metric, aligned, collected, combined, counter, weights_for
 
 
 def _averaging(default_name: str, elementwise: bool) -> Callable[..., Metric]:
@@ -20,14 +20,14 @@ def _averaging(default_name: str, elementwise: bool) -> Callable[..., Metric]:
             values = tf.convert_to_tensor(tf.cast(values, tf.float32))
             shape, suffix = (values.shape, "_tensor") if elementwise else ((), "")
             total, count = counter(f"total{suffix}", shape), counter(f"count{suffix}", shape)
-            weight = tf.ones_like(values) if weights is None else spread(weights, values)
+            weight = tf.ones_like(values) if weights is None else weights_for(values, weights)
             values = values if weights is None else values * weight
             added = tf.identity if elementwise else tf.reduce_sum
             new_total = tf.assign_add(total, added(values))
-            with tf.control_dependencies([values]):  # a batch that never comes is not counted
+            with tf.control_dependencies([values]):  # do not count a batch that failed to arrive
                 new_count = tf.assign_add(count, added(weight))
             pair = combined(_ratio, (total, new_total), (count, new_count))
-            return published(*pair, metrics_collections, updates_collections)
+            return collected(*pair, metrics_collections, updates_collections)
 
     return metric
 
@@ -49,7 +49,7 @@ def _mean_of(default_name: str, measure: Callable[[Any, Any], Any]) -> Callable[
         updates_collections: Any = None,
         name: str | None = None,
     ) -> Metric:
-        scores = measure(*paired(labels, predictions))
+        scores = measure(*aligned(labels, predictions))
         return mean(scores, weights, metrics_collections, updates_collections, name or default_name)
 
     return metric
@@ -70,7 +70,7 @@ def root_mean_squared_error(
 ) -> Metric:
     name = name or "root_mean_squared_error"
     value, update = mean_squared_error(labels, predictions, weights, name=name)
-    return published(tf.sqrt(value), tf.sqrt(update), metrics_collections, updates_collections)
+    return collected(tf.sqrt(value), tf.sqrt(update), metrics_collections, updates_collections)
 
 
 def mean_relative_error(
@@ -82,8 +82,9 @@ def mean_relative_error(
     updates_collections: Any = None,
     name: str | None = None,
 ) -> Metric:
-    labels, predictions = paired(labels, predictions)
-    errors = tf.div_no_nan(tf.abs(labels - predictions), paired(normalizer, predictions)[0])
+    labels, predictions = aligned(labels, predictions)
+    normalizer, predictions = aligned(normalizer, predictions)
+    errors = tf.div_no_nan(tf.abs(labels - predictions), normalizer)
     name = name or "mean_relative_error"
     return mean(errors, weights, metrics_collections, updates_collections, name)
 

@@ -1,5 +1,6 @@
-"""Recurrent cells. A cell keeps weights, and no state: that goes in and out as a tensor."""
+"""Recurrent cells. A cell keeps weights, and no state: the state is an input and an output."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -88,9 +89,10 @@ class GRUCell(_Gated):
         reuse: Any = None,
         kernel_initializer: Any = None,
         bias_initializer: Any = None,
+        *args: Any,
         **layer: Any,
     ) -> None:
-        super().__init__(num_units, activation, reuse, **layer)
+        super().__init__(num_units, activation, reuse, *args, **layer)
         self._initializer, self._bias = kernel_initializer, bias_initializer
 
     def build(self, input_shape: Any) -> None:
@@ -111,10 +113,10 @@ class BasicLSTMCell(_Gated):
         forget_bias: float = 1.0,
         state_is_tuple: bool = True,
         activation: Any = None,
-        reuse: Any = None,
+        *args: Any,
         **layer: Any,
     ) -> None:
-        super().__init__(num_units, activation, reuse, **layer)
+        super().__init__(num_units, activation, *args, **layer)
         self._forget_bias, self._is_tuple = forget_bias, state_is_tuple
         self.state_size = LSTMStateTuple(num_units, num_units) if state_is_tuple else 2 * num_units
 
@@ -123,13 +125,14 @@ class BasicLSTMCell(_Gated):
 
     def call(self, inputs: Any, state: Any) -> Any:
         memory, output = state if self._is_tuple else tf.split(state, 2, axis=1)
-        admit, candidate, forget, emit = tf.split(self._gates(inputs, output), 4, axis=1)
-        kept = memory * tf.sigmoid(forget + self._forget_bias)
-        memory = kept + tf.sigmoid(admit) * self._activation(candidate)
-        output = self._activation(memory) * tf.sigmoid(emit)
-        return output, LSTMStateTuple(memory, output) if self._is_tuple else tf.concat(
-            [memory, output], 1
-        )
+        gates = tf.split(self._gates(inputs, output), 4, axis=1)
+        input_gate, candidate, forget_gate, output_gate = gates
+        kept = memory * tf.sigmoid(forget_gate + self._forget_bias)
+        memory = kept + tf.sigmoid(input_gate) * self._activation(candidate)
+        output = self._activation(memory) * tf.sigmoid(output_gate)
+        if self._is_tuple:
+            return output, LSTMStateTuple(memory, output)
+        return output, tf.concat([memory, output], 1)
 
 
 class LSTMCell(BasicLSTMCell):
@@ -140,10 +143,16 @@ class LSTMCell(BasicLSTMCell):
         cell_clip: Any = None,
         initializer: Any = None,
         num_proj: int | None = None,
+        proj_clip: Any = None,
+        num_unit_shards: int | None = None,
+        num_proj_shards: int | None = None,
+        *args: Any,
         **others: Any,
     ) -> None:
         refuse("LSTMCell", use_peepholes=use_peepholes, cell_clip=cell_clip, num_proj=num_proj)
-        super().__init__(num_units, **others)
+        # The other two settings of the projection have no effect without `num_proj`.
+        refuse("LSTMCell", num_unit_shards=num_unit_shards)
+        super().__init__(num_units, *args, **others)
         self._initializer = initializer
 
 
@@ -160,6 +169,10 @@ class MultiRNNCell(RNNCell):
         self._cells = list(cells)
         self.state_size = tuple(cell.state_size for cell in cells)
         self.output_size = cells[-1].output_size
+
+    def zero_state(self, batch_size: Any, dtype: Any) -> Any:
+        with tf.name_scope("MultiRNNCellZeroState"):
+            return tuple(cell.zero_state(batch_size, dtype) for cell in self._cells)
 
     def call(self, inputs: Any, state: Any) -> Any:
         states = []
@@ -188,14 +201,28 @@ class DropoutWrapper(RNNCell):
         self._keep = input_keep_prob, output_keep_prob, state_keep_prob
         self.state_size, self.output_size = cell.state_size, cell.output_size
 
+    def zero_state(self, batch_size: Any, dtype: Any) -> Any:
+        return self.wrapped_cell.zero_state(batch_size, dtype)
+
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:  # type: ignore[override]
         of_input, of_output, of_state = self._keep
-        output, state = self.wrapped_cell(self._dropped(inputs, of_input), state, scope)
-        return self._dropped(output, of_output), self._dropped(state, of_state)
+        output, state = self.wrapped_cell(self._dropped(inputs, of_input, "input"), state, scope)
+        return self._dropped(output, of_output, "output"), self._dropped(state, of_state, "state")
 
-    def _dropped(self, x: Any, keep: Any) -> Any:
+    def _dropped(self, x: Any, keep: Any, place: str) -> Any:
+        """x after dropout. Each place gets its own seed, so that no two share a mask."""
         if not tf.is_tensor(keep) and keep == 1:
             return x
-        if isinstance(x, LSTMStateTuple):  # its memory is spared
-            return x._replace(h=self._dropped(x.h, keep))
-        return nest.map_leaves(lambda leaf: tf.nn.dropout(leaf, keep, seed=self._seed), x)
+        if isinstance(x, LSTMStateTuple):  # dropout never touches an LSTM's memory
+            return x._replace(h=self._dropped(x.h, keep, place))
+        if nest.is_nested(x):
+            parts = [
+                self._dropped(part, keep, f"{place}/{n}") for n, part in enumerate(nest.children(x))
+            ]
+            return nest.with_children(x, parts)
+        seed = None if self._seed is None else zlib.crc32(f"{self._seed}/{place}".encode())
+        return tf.nn.dropout(x, keep, seed=seed)
+
+    def _all_variables(self) -> list[Any]:
+        """No variables: TensorFlow's wrapper does not list those of its cell."""
+        return []

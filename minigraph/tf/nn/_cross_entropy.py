@@ -3,14 +3,14 @@
 from typing import Any
 
 from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.ops import axes
 from minigraph.engine.ops import nn as ops
 from minigraph.engine.ops.filling import ZEROS_LIKE
 from minigraph.engine.values.errors import teaching
-from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
 from minigraph.tf._array.logic import where
-from minigraph.tf._array.shapes import expand_dims, shape
+from minigraph.tf._array.shapes import expand_dims, reshape, shape
 from minigraph.tf._core.building import build, name_scope
 from minigraph.tf._core.gradient_registry import gradient_of
 from minigraph.tf._core.passing import stop_gradient
@@ -47,11 +47,11 @@ def softmax_cross_entropy_with_logits(
     _sentinel: Any = None,
     labels: Any = None,
     logits: Any = None,
-    dim: Any = None,
+    dim: Any = -1,
     name: str | None = None,
     axis: Any = None,
 ) -> Tensor:
-    """The same, except that the labels get no gradient."""
+    """The softmax cross-entropy, with no gradient for the labels."""
     _require_names("softmax_cross_entropy_with_logits", _sentinel, labels, logits)
     with name_scope(name, "softmax_cross_entropy_with_logits_sg", [logits, labels]) as scope:
         labels = stop_gradient(labels, "labels_stop_gradient")
@@ -60,12 +60,14 @@ def softmax_cross_entropy_with_logits(
 
 @gradient_of(ops.CROSS_ENTROPY)
 def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    """Right only if each row of labels adds up to 1, as in TensorFlow."""
+    """The gradients. As in TensorFlow, they assume that each row of labels adds up to 1."""
     (logits, labels), axis = op.inputs, op.attrs["axis"]
     with op.graph.control_dependencies([op]):  # TensorFlow's op computes this along with the loss
         by_logits = expand_dims(grad, axis) * (softmax(logits, axis) - labels)
-    by_labels = zeros_like(by_logits) - expand_dims(grad, axis) * log_softmax(logits, axis)
-    return [summed_back(by_logits, logits, by_logits), summed_back(by_labels, labels, by_labels)]
+    by_labels = -expand_dims(grad, axis) * log_softmax(logits, axis)
+    advice = "The gradient needs labels and logits of one shape. Are the labels one-hot rows?"
+    with axes.rephrased("Incompatible shapes between op input and calculated gradient", advice):
+        return [reshape(by_logits, shape(logits)), reshape(by_labels, shape(labels))]
 
 
 def sparse_softmax_cross_entropy_with_logits(
@@ -77,18 +79,18 @@ def sparse_softmax_cross_entropy_with_logits(
 
 
 @gradient_of(ops.SPARSE_CROSS_ENTROPY)
-def _sparse_cross_entropy_back(op: Operation, grad: Tensor, of_slopes: Tensor) -> list[Tensor]:
+def _sparse_cross_entropy_back(op: Operation, grad: Tensor, grad_2: Tensor) -> list[Tensor]:
     through_losses = build(ops.SPARSE_CROSS_ENTROPY_GRAD, op.outputs[1], grad)
-    if of_slopes.op.kind is ZEROS_LIKE:  # only a second derivative goes through the slopes
+    if grad_2.op.kind is ZEROS_LIKE:  # only a second derivative goes through the second output
         return [through_losses]
-    odds = softmax(op.inputs[0])
-    return [through_losses + odds * (of_slopes - reduce_sum(of_slopes * odds, -1, keepdims=True))]
+    p = softmax(op.inputs[0])
+    return [through_losses + p * (grad_2 - reduce_sum(grad_2 * p, -1, keepdims=True))]
 
 
 @gradient_of(ops.SPARSE_CROSS_ENTROPY_GRAD)
 def _sparse_cross_entropy_back_again(op: Operation, grad: Tensor) -> list[Tensor]:
-    slopes, first = op.inputs
-    return [build(op.kind, grad, first), reduce_sum(grad * slopes, -1)]
+    derivatives, first = op.inputs
+    return [build(op.kind, grad, first), reduce_sum(grad * derivatives, -1)]
 
 
 def sigmoid_cross_entropy_with_logits(

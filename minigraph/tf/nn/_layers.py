@@ -1,4 +1,4 @@
-"""The parts of `tf.nn` that stand between the activations."""
+"""Biases, dropout, normalization and embeddings, for `tf.nn`."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ from minigraph.tf._math.unary import rsqrt, square
 
 
 def bias_add(value: Any, bias: Any, data_format: Any = None, name: str | None = None) -> Tensor:
-    refuse("nn.bias_add", data_format=None if data_format == "NHWC" else data_format)
+    refuse("nn.bias_add", data_format=data_format not in (None, "NWC", "NHWC", "NDHWC"))
     return build(BIAS_ADD, value, bias, name=name)
 
 
@@ -42,7 +42,7 @@ def dropout(
     name: str | None = None,
     rate: Any = None,
 ) -> Tensor:
-    """Zeroes each element with the probability `rate`, and scales up the others to make up."""
+    """Set each element to 0 with probability `rate`, and divide the others by `1 - rate`."""
     if either(rate=rate, keep_prob=keep_prob) is None:
         raise ValueError(teaching("You must provide a rate to dropout.", "Or give keep_prob."))
     rate = 1 - keep_prob if rate is None else rate
@@ -67,7 +67,7 @@ def moments(
     keep_dims: bool | None = None,
     keepdims: bool | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The mean and the variance. TensorFlow makes no use of `shift` either."""
+    """The mean and the variance. TensorFlow also ignores `shift`."""
     with name_scope(name, "moments", [x, axes]):
         mean = reduce_mean(x, axes, keepdims=True, name="mean")
         gaps = squared_difference(x, stop_gradient(mean))
@@ -109,7 +109,7 @@ def embedding_lookup(
     validate_indices: bool = True,
     max_norm: Any = None,
 ) -> Tensor:
-    tables = params if isinstance(params, list) else [params]
-    refuse("nn.embedding_lookup", max_norm=max_norm, partition_strategy=len(tables) != 1)
+    tables = params if isinstance(params, list | tuple) else [params]
+    refuse("nn.embedding_lookup", max_norm=max_norm, **{"several tables": len(tables) != 1})
     with name_scope(name, "embedding_lookup", [tables, ids]) as scope:
         return identity(gather(tables[0], ids, name=scope))

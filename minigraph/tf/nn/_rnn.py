@@ -5,6 +5,7 @@ from typing import Any
 from minigraph import tf
 from minigraph.engine.values import nest
 from minigraph.engine.values.errors import teaching
+from minigraph.tf._core.building import refuse
 
 
 def dynamic_rnn(
@@ -18,19 +19,20 @@ def dynamic_rnn(
     time_major: bool = False,
     scope: Any = None,
 ) -> tuple[Any, Any]:
-    """Gives all the outputs, and the last state. The next run starts from `initial_state` again."""
+    """All the outputs, and the last state. Each run starts from `initial_state` again."""
+    refuse("dynamic_rnn", **{"inputs in a list, tuple or dict": nest.is_nested(inputs)})
     with tf.variable_scope(scope or "rnn"):
         series = tf.convert_to_tensor(inputs)
         series.shape.with_rank_at_least(3)
-        series = series if time_major else _other_major(series)
-        start = _first_state(cell, initial_state, _rows(series, 1), dtype)
+        series = series if time_major else _swap_batch_and_time(series)
+        start = _first_state(cell, initial_state, _size_along(series, 1), dtype)
         steps = tf.shape(series)[0]
-        readings = tf.TensorArray(series.dtype, steps, element_shape=series.shape[1:]).unstack(
+        input_array = tf.TensorArray(series.dtype, steps, element_shape=series.shape[1:]).unstack(
             series
         )
 
         def step(time: Any, outputs: Any, state: Any) -> Any:
-            output, state = _step(cell, readings.read(time), state, time, sequence_length)
+            output, state = _step(cell, input_array.read(time), state, time, sequence_length)
             return time + 1, outputs.write(time, output), state
 
         _, written, end = tf.while_loop(
@@ -41,7 +43,7 @@ def dynamic_rnn(
         )
         outputs = written.stack()
         outputs.set_shape(series.shape[:2].concatenate(cell.output_size))
-        return outputs if time_major else _other_major(outputs), end
+        return outputs if time_major else _swap_batch_and_time(outputs), end
 
 
 def static_rnn(
@@ -55,9 +57,9 @@ def static_rnn(
     if not isinstance(inputs, list | tuple):
         raise TypeError(teaching("inputs must be a sequence", "Use tf.unstack(inputs, axis=1)."))
     with tf.variable_scope(scope or "rnn") as own_scope:
-        outputs, state = [], _first_state(cell, initial_state, _rows(inputs[0], 0), dtype)
-        for time, reading in enumerate(inputs):
-            output, state = _step(cell, reading, state, time, sequence_length)
+        outputs, state = [], _first_state(cell, initial_state, _size_along(inputs[0], 0), dtype)
+        for time, step_input in enumerate(inputs):
+            output, state = _step(cell, step_input, state, time, sequence_length)
             outputs.append(output)
             own_scope.reuse_variables()
         return outputs, state
@@ -93,12 +95,12 @@ def bidirectional_dynamic_rnn(
     def backwards(series: Any) -> Any:
         if sequence_length is None:
             return tf.reverse(series, [int(not time_major)])
-        rows = _other_major(series) if time_major else series
+        rows = _swap_batch_and_time(series) if time_major else series
         times, lengths = tf.range(tf.shape(rows)[1]), tf.cast(sequence_length, tf.int32)[:, None]
         mirrored = tf.where_v2(times < lengths, lengths - 1 - times, times)
         flipped, _ = tf.map_fn(lambda pair: (tf.gather(*pair), pair[1]), (rows, mirrored))
         flipped.set_shape(rows.shape)
-        return _other_major(flipped) if time_major else flipped
+        return _swap_batch_and_time(flipped) if time_major else flipped
 
     with tf.variable_scope(scope or "bidirectional_rnn"):
         forward, forward_end = one_way("fw", cell_fw, inputs, initial_state_fw)
@@ -130,11 +132,11 @@ def static_bidirectional_rnn(
     return tf.unstack(tf.concat(outputs, 2)), ends[0], ends[1]
 
 
-def _other_major(series: Any) -> Any:
+def _swap_batch_and_time(series: Any) -> Any:
     return tf.transpose(series, [1, 0, *range(2, series.shape.rank or 3)])
 
 
-def _rows(x: Any, axis: int) -> Any:
+def _size_along(x: Any, axis: int) -> Any:
     return tf.convert_to_tensor(x).shape[axis].value or tf.shape(x)[axis]
 
 
@@ -146,14 +148,17 @@ def _first_state(cell: Any, given: Any, batch_size: Any, dtype: Any) -> Any:
     return nest.pack(cell.state_size, map(tf.convert_to_tensor, nest.flatten(state)))
 
 
-def _step(cell: Any, reading: Any, state: Any, time: Any, lengths: Any) -> tuple[Any, Any]:
-    """A row whose sequence has ended gives zeros, and keeps its state."""
-    output, after = cell(reading, state)
+def _step(cell: Any, step_input: Any, state: Any, time: Any, lengths: Any) -> tuple[Any, Any]:
+    """The cell's output and next state. A finished row gives zeros, and keeps its state."""
+    output, after = cell(step_input, state)
     before = nest.flatten(state)
     if lengths is not None:
-        goes_on = time < tf.cast(lengths, tf.int32)
-        output = tf.where(goes_on, output, tf.zeros_like(output))
-        after = [tf.where(goes_on, *pair) for pair in zip(nest.flatten(after), before, strict=True)]
+        is_active = time < tf.cast(lengths, tf.int32)
+        is_active.shape.with_rank(1)
+        output = tf.where(is_active, output, tf.zeros_like(output))
+        after = [
+            tf.where(is_active, *pair) for pair in zip(nest.flatten(after), before, strict=True)
+        ]
     for new, old in zip(nest.flatten(after), before, strict=True):
         new.set_shape(old.shape)
     return output, nest.pack(state, nest.flatten(after))

@@ -57,7 +57,8 @@ def cosine_decay(
     with tf.name_scope(name, "CosineDecay", [learning_rate, global_step]) as scope:
         rate = tf.convert_to_tensor(learning_rate, name="learning_rate")
         done = tf.minimum(tf.cast(global_step, rate.dtype) / tf.cast(decay_steps, rate.dtype), 1)
-        return tf.multiply(rate, alpha + (1 - alpha) * (1 + tf.cos(math.pi * done)) / 2, scope)
+        cosine = tf.cos(tf.constant(math.pi) * done)
+        return tf.multiply(rate, alpha + (1 - alpha) * (1 + cosine) / 2, scope)
 
 
 def piecewise_constant(x: Any, boundaries: Any, values: Any, name: str | None = None) -> Any:
@@ -65,8 +66,24 @@ def piecewise_constant(x: Any, boundaries: Any, values: Any, name: str | None = 
         what = "The length of boundaries should be 1 less than the length of values"
         raise ValueError(teaching(what, "A boundary stands between two values."))
     with tf.name_scope(name, "PiecewiseConstant", [x]) as scope:
-        passed = tf.count_nonzero(tf.cast(boundaries, tf.convert_to_tensor(x).dtype) < x)
-        return tf.gather(values, passed, name=scope)
+        x = tf.convert_to_tensor(x)
+        limits = tf.stack([_boundary(boundary, x) for boundary in boundaries])
+        values = [tf.convert_to_tensor(value) for value in values]
+        if len({value.dtype.base_dtype for value in values}) > 1:
+            what = "Values must have elements all with the same dtype"
+            raise ValueError(teaching(what, "Beside floats, write 1.0 for 1."))
+        is_sorted = tf.assert_less_equal(limits[:-1], limits[1:], message="Sort the boundaries.")
+        with tf.control_dependencies([is_sorted]):
+            return tf.gather(values, tf.count_nonzero(limits < x), name=scope)
+
+
+def _boundary(given: Any, x: Any) -> Any:
+    boundary = tf.convert_to_tensor(given)
+    types = boundary.dtype.base_dtype, x.dtype.base_dtype
+    if types[0] != types[1] and types != (tf.int32, tf.int64):
+        what = "Boundaries ({!r}) must have the same dtype as x ({!r}).".format(*types)
+        raise ValueError(teaching(what, "For a global step, write the boundaries as integers."))
+    return tf.cast(boundary, x.dtype.base_dtype)
 
 
 piecewise_constant_decay = piecewise_constant

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from minigraph.engine.graph.graph import Graph
+from minigraph.engine.graph.graph import Graph, get_default_graph
 from minigraph.engine.graph.indexed_slices import IndexedSlices
 from minigraph.engine.graph.mistakes import refuse_write
 from minigraph.engine.graph.nodes import Operation, Tensor
@@ -13,22 +13,29 @@ from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._autodiff.backprop import gradients
 from minigraph.tf._core import control_edges
-from minigraph.tf._core.building import name_scope
+from minigraph.tf._core.building import name_scope, refuse
 from minigraph.tf._core.control_edges import control_dependencies, group
 from minigraph.tf._core.graphs import GraphKeys, add_to_collection
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._state.collections import trainable_variables
 from minigraph.tf._state.variables import Variable
 
+# A subclass written for TensorFlow overrides these methods, which minigraph never calls.
+_TENSORFLOW_HOOKS = (
+    "_prepare", "_create_slots", "_apply_dense", "_apply_sparse",
+    "_resource_apply_dense", "_resource_apply_sparse",
+)  # fmt: skip
+
 
 class Optimizer:
-    """Plain gradient descent. Subclasses change the direction in which a variable moves."""
+    """The steps that all optimizers share. A subclass defines how one variable is updated."""
 
     # Which gradients wait for each other: none, those of one op's inputs, or all.
     GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
 
-    def __init__(self, learning_rate: Any, name: str) -> None:
-        self._learning_rate = learning_rate
+    _learning_rate: Any
+
+    def __init__(self, use_locking: bool, name: str) -> None:
         self._name = name
         self._slots: dict[str, dict[Variable, Variable]] = {}
 
@@ -66,6 +73,9 @@ class Optimizer:
         if not variables:
             advice = "Only a trainable tf.Variable can be trained: no constant, and no placeholder."
             raise ValueError(teaching("No variables to optimize.", advice))
+        if gate_gradients not in (self.GATE_NONE, self.GATE_OP, self.GATE_GRAPH):
+            what = f"gate_gradients must be one of the GATE_ constants. Not {gate_gradients}"
+            raise ValueError(teaching(what, "They are GATE_NONE, GATE_OP and GATE_GRAPH."))
         gated = gate_gradients == self.GATE_OP
         with _training(loss.graph):
             grads = gradients(loss, variables, grad_loss, gate_gradients=gated)
@@ -76,6 +86,7 @@ class Optimizer:
     def apply_gradients(
         self, grads_and_vars: Iterable[Any], global_step: Any = None, name: str | None = None
     ) -> Operation:
+        refuse("Optimizer", **{hook: hasattr(self, hook) for hook in _TENSORFLOW_HOOKS})
         pairs = _usable(list(grads_and_vars))
         if isinstance(global_step, list | tuple):
             what = f"Failed to convert object of type {type(global_step)} to Tensor."
@@ -101,22 +112,24 @@ class Optimizer:
 
     def _update(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
         with name_scope(f"update_{variable.op.name}"):
-            writes = self._move(grad, variable, cast(rate, variable.dtype))
+            writes = self._apply(grad, variable, cast(rate, variable.dtype))
             if variable.constraint is None:
                 return writes
+            if isinstance(grad, IndexedSlices):
+                what = "Cannot use a constraint function on a sparse variable."
+                raise RuntimeError(teaching(what, "The gradient of a gather is sparse."))
             with control_dependencies(writes):
                 return [variable.assign(variable.constraint(variable))]
 
-    def _move(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
-        if isinstance(grad, IndexedSlices):
-            return [variable.scatter_sub(IndexedSlices(grad.values * rate, grad.indices)).op]
-        return [variable._write("ApplyGradientDescent", rate, grad, name=None).op]
+    def _apply(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
+        """Build the writes that update one variable and its slots."""
+        raise NotImplementedError
 
     def _make_slots(self, variables: list[Variable]) -> None:
         """Make the variables in which the optimizer remembers earlier steps."""
 
     def _finish(self, writes: list[Any]) -> list[Any]:
-        """All that a step waits for, given the writes to the trained variables."""
+        """The ops that a training step waits for, given the writes to the trained variables."""
         return writes
 
     def get_slot(self, var: Variable, name: str) -> Variable | None:
@@ -126,20 +139,30 @@ class Optimizer:
         return sorted(self._slots)
 
     def variables(self) -> list[Variable]:
-        slots = [slot for named in self._slots.values() for slot in named.values()]
-        return sorted(slots, key=lambda slot: slot.name)
+        """The optimizer's own variables in the default graph, sorted by name."""
+        here = [x for x in self._own_variables() if x.graph is get_default_graph()]
+        return sorted(here, key=lambda variable: variable.name)
+
+    def _own_variables(self) -> list[Variable]:
+        return [slot for named in self._slots.values() for slot in named.values()]
 
 
 class GradientDescentOptimizer(Optimizer):
     def __init__(
         self, learning_rate: Any, use_locking: bool = False, name: str = "GradientDescent"
     ) -> None:
-        super().__init__(learning_rate, name)
+        super().__init__(use_locking, name)
+        self._learning_rate = learning_rate
+
+    def _apply(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
+        if isinstance(grad, IndexedSlices):
+            return [variable.scatter_sub(IndexedSlices(grad.values * rate, grad.indices)).op]
+        return [variable._write("ApplyGradientDescent", rate, grad, name=None).op]
 
 
 @contextmanager
 def _training(graph: Graph) -> Iterator[None]:
-    """Mark what the block builds, so that a picture can set it aside."""
+    """Mark the ops built in the block as training ops, which a picture can hide."""
     before = graph.version
     yield
     for op in graph.built_since(before):
@@ -152,11 +175,11 @@ def _require_floats(tensor: Any) -> None:
         raise AttributeError(teaching(what, "The loss is a tensor, not the result of running it."))
     if not tensor.dtype.is_floating:
         what = f"Invalid type {tensor.dtype.base_dtype!r} for {tensor.name}, expected: a float."
-        raise ValueError(teaching(what, "An integer cannot move a little. Write 3.0 for 3."))
+        raise ValueError(teaching(what, "An integer has no gradient. Write 3.0 for 3."))
 
 
 def _usable(pairs: list[Any]) -> list[tuple[Any, Variable]]:
-    """The variables that have a gradient."""
+    """The pairs whose variable has a gradient."""
     if not pairs:
         advice = "The list is empty. A zip that was already looped over is empty too."
         raise ValueError(teaching("No variables provided.", advice))

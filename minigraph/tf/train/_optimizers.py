@@ -6,6 +6,7 @@ from minigraph.engine.graph.indexed_slices import IndexedSlices
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.ops import optimizers as ops
 from minigraph.engine.values import nest
+from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.literals import literal
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import filled
@@ -35,7 +36,7 @@ def companion(variable: Any, name: str, start: Any) -> Variable:
         )
 
 
-class _Remembering(Optimizer):
+class _SlotOptimizer(Optimizer):
     def __init__(
         self,
         update: ops.Update,
@@ -44,13 +45,14 @@ class _Remembering(Optimizer):
         name: str,
         **slot_starts: float,
     ) -> None:
-        super().__init__(learning_rate, name)
+        super().__init__(False, name)
+        self._learning_rate = learning_rate
         self._kinds, self._settings, self._slot_starts = update, settings, slot_starts
         self._attrs: dict[str, Any] = {}
         self._powers: list[Variable] = []  # Adam's: each beta to the power of the step's number
 
     def _rate(self) -> Tensor:
-        """The other settings are converted here too, once for all variables."""
+        """The learning rate. The other settings are converted here too, once for all variables."""
         self._converted = [convert_to_tensor(x() if callable(x) else x) for x in self._settings]
         return super()._rate()
 
@@ -61,7 +63,7 @@ class _Remembering(Optimizer):
                 if variable not in slots:
                     slots[variable] = companion(variable, self._name, start)
 
-    def _move(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
+    def _apply(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
         slots = [self._slots[name][variable] for name in self._slot_starts]
         is_resource = isinstance(variable, ResourceVariable)
         if isinstance(grad, IndexedSlices):
@@ -77,7 +79,7 @@ class _Remembering(Optimizer):
         return [build_op(kind, *storage, *gradient, rate, *settings, **self._attrs)]
 
 
-class MomentumOptimizer(_Remembering):
+class MomentumOptimizer(_SlotOptimizer):
     def __init__(
         self,
         learning_rate: Any,
@@ -90,7 +92,7 @@ class MomentumOptimizer(_Remembering):
         self._attrs = {"use_nesterov": use_nesterov}
 
 
-class AdagradOptimizer(_Remembering):
+class AdagradOptimizer(_SlotOptimizer):
     def __init__(
         self,
         learning_rate: Any,
@@ -98,12 +100,15 @@ class AdagradOptimizer(_Remembering):
         use_locking: bool = False,
         name: str = "Adagrad",
     ) -> None:
+        if initial_accumulator_value <= 0:
+            what = f"initial_accumulator_value must be positive: {initial_accumulator_value}"
+            raise ValueError(teaching(what, "Each step is divided by its square root."))
         super().__init__(
             ops.ADAGRAD, learning_rate, [], name, accumulator=initial_accumulator_value
         )
 
 
-class AdadeltaOptimizer(_Remembering):
+class AdadeltaOptimizer(_SlotOptimizer):
     def __init__(
         self,
         learning_rate: Any = 0.001,
@@ -115,7 +120,7 @@ class AdadeltaOptimizer(_Remembering):
         super().__init__(ops.ADADELTA, learning_rate, [rho, epsilon], name, accum=0, accum_update=0)
 
 
-class RMSPropOptimizer(_Remembering):
+class RMSPropOptimizer(_SlotOptimizer):
     def __init__(
         self,
         learning_rate: Any,
@@ -132,7 +137,7 @@ class RMSPropOptimizer(_Remembering):
         )
 
 
-class AdamOptimizer(_Remembering):
+class AdamOptimizer(_SlotOptimizer):
     def __init__(
         self,
         learning_rate: Any = 0.001,
@@ -156,9 +161,9 @@ class AdamOptimizer(_Remembering):
             ]
         super()._make_slots(variables)
 
-    def _move(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
-        """Adam moves every row, even one that was not gathered."""
-        return super()._move(convert_to_tensor(grad, variable.dtype), variable, rate)
+    def _apply(self, grad: Any, variable: Variable, rate: Tensor) -> list[Any]:
+        """Update every row, even one that a sparse gradient leaves out."""
+        return super()._apply(convert_to_tensor(grad, variable.dtype), variable, rate)
 
     def _finish(self, writes: list[Any]) -> list[Any]:
         with control_dependencies(nest.flatten(writes)):
@@ -168,5 +173,5 @@ class AdamOptimizer(_Remembering):
                 *[power.assign(power * cast(beta, power.dtype)) for power, beta in pairs],
             ]
 
-    def variables(self) -> list[Variable]:
-        return sorted(self._powers + super().variables(), key=lambda variable: variable.name)
+    def _own_variables(self) -> list[Variable]:
+        return self._powers + super()._own_variables()

@@ -9,7 +9,10 @@ PENALTIES = [
 ]  # fmt: skip
 CONSTRAINTS = ["lambda w: tf.clip_by_value(w, -0.1, 0.2)"]
 ACTIVATIONS = ["tf.tanh", "tf.nn.relu", None]
-FLAGS = [True, True, False, "fed(tf, feeds, True, tf.bool, [])", "fed(tf, feeds, False, tf.bool, None)"]  # fmt: skip
+FLAGS = [
+    True, True, False,
+    "fed(tf, feeds, True, tf.bool, [])", "fed(tf, feeds, False, tf.bool, None)",
+]  # fmt: skip
 IMAGE_SHAPES = [[3, 2], [3, 2], [1, 2], [2, 3, 2], [2, 2, 1, 3], [2, 2, 2, 2]]
 
 

@@ -91,7 +91,8 @@ def metric_program(rng, shape, call):
         again = {nested(rng, update)}
         sess = started(tf)
         seen = [sess.run(x, feeds) for x in (value, update, again, update, value)]
-        seen.append(sess.run({{x.op.name: x for x in tf.local_variables()}}))
+        seen.append(sess.run(tf.local_variables()))
+        seen.append([x.op.name.split("/")[-2:] for x in tf.local_variables()])
         sess.run(tf.local_variables_initializer())
         return seen, sess.run(value), sess.run(update, feeds), len(tf.get_collection("own"))
     """

@@ -91,7 +91,8 @@ def cell(rng, depth=0):
 def recurrent(rng):
     given = [[3, 1], [0, 2], [2, 2], [3, 3], [4, 1], [2]]
     lengths = rng.choice(given)
-    lengths = options(rng, 0.6, sequence_length=[lengths, tensor(rng, [len(lengths)], lengths, "tf.int64")])  # fmt: skip
+    as_tensor = tensor(rng, [len(lengths)], lengths, "tf.int64")
+    lengths = options(rng, 0.6, sequence_length=[lengths, as_tensor])
     ones = "tf.nest.map_structure(lambda zeros: zeros + 0.5, first.zero_state(2, tf.float32))"
     dynamic = options(rng, 0.3, parallel_iterations=[1], swap_memory=[True], scope=["'own'"])
     series = rng.choice(["x", "x", "tf.transpose(x, [1, 0, 2]), time_major=True"])

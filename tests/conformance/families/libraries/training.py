@@ -97,7 +97,8 @@ def summary(rng):
         shape = rng.choice([[], [], [], [], [1]] if kind == "scalar" else [[], [5], [3, 2]])
         arguments = options(rng, 0.25, collections=[[], ["own"]], family=["'kin'"])
         calls.append(f"tf.summary.{kind}({rng.choice(names)}, {floats(rng, shape)}{arguments})")
-    merges = ["merge_all()", "merge_all('own')", "merge_all(scope='outer')", "merge([a, b])", "merge([a, a])"]  # fmt: skip
+    merges = ["merge_all()", "merge_all('own')", "merge_all(scope='outer')"]
+    merges += ["merge([a, b])", "merge([a, a])"]
     return f"""
         feeds = {{}}
         with tf.name_scope({rng.choice([None, "'outer'"])}):
