@@ -1,11 +1,11 @@
-"""`minigraph course`, `site` and `grade`. Each loads its machinery only when it is run."""
+"""`minigraph course`, `site` and `grade`. Each imports its modules only when it is run."""
 
 import argparse
+import io
 import math
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -52,8 +52,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         )
 
     download = "a zip or a folder: from a learning platform, or with a folder for each student"
-    parser = add(grade, "run students' notebooks and grade their answers", download)
-    parser.epilog = "This runs the students' code with your permissions."
+    _add_grading_options(add(grade, "run students' notebooks and grade their answers", download))
+
+
+def _add_grading_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "This runs the students' code. Confining it needs Linux and bubblewrap."
     parser.add_argument(
         "--csv", type=Path, metavar="FILE", help="write a row for each student and exercise"
     )
@@ -62,6 +65,25 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         type=Path,
         metavar="FOLDER",
         help="write a gradebook, a page for the class, and feedback for each student",
+    )
+    parser.add_argument(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        help="the platform's class list or grading sheet; a copy gets the marks, for importing",
+    )
+    parser.add_argument(
+        "--column", metavar="HEADING", help="which column of the roster gets the marks"
+    )
+    parser.add_argument(
+        "--layout",
+        choices=["platform", "plain"],
+        help="whether a platform named the files, or each is a student, if that is in doubt",
+    )
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="let students' code use your files and your network; use this in a container",
     )
     parser.add_argument(
         "--students-in",
@@ -89,7 +111,10 @@ def course(options: argparse.Namespace) -> None:
     from minigraph.classroom.editions import edition_files, write_missing
 
     files = edition_files(options.edition, options.lesson, options.exercises)
-    written, kept = write_missing(files, options.folder)
+    try:
+        written, kept = write_missing(files, options.folder)
+    except OSError as error:
+        raise Refusal(_describe(error, "write")) from None
     print(f"Wrote {len(written)} files of the {options.edition} edition to {options.folder}.")
     if kept:
         print("These were there already, and are as you left them:", *kept, sep="\n  ")
@@ -110,52 +135,36 @@ def site(options: argparse.Namespace) -> None:
 
 
 def grade(options: argparse.Namespace) -> None:
-    from minigraph.classroom.grading import classroom, gradebook, reports
+    from minigraph.classroom.grading import command
 
-    if not options.csv and not options.reports:
-        raise Refusal("say where the grades go, with --reports FOLDER or --csv FILE")
-    if options.csv:
-        gradebook.require_writable(options.csv)
-    if options.reports:
-        reports.require_writable(options.reports, options.folder)
-    grades = classroom.grade(
-        options.folder,
-        students_in=options.students_in,
-        lessons=options.lesson,
-        exercise_files=options.exercises,
-        seconds=options.timeout,
-        jobs=math.ceil(options.jobs),
-        with_steppers=bool(options.reports),
-    )
-    with ExitStack() as writing:  # grading is slow, so if one fails the other is still written
-        if options.csv:
-            writing.callback(gradebook.write_marks, grades, options.csv)
-        if options.reports:
-            writing.callback(reports.write_reports, grades, options.reports)
-    passes = [mark.passed for marks in grades.marks.values() for mark in marks.values()]
-    written = " and ".join(str(path) for path in (options.csv, options.reports) if path)
-    tally = f"Answers passed: {sum(passes)} of {len(passes)}."
-    print(f"Wrote {written}. Students: {len(grades.marks)}. {tally}")
+    command.run(options)
 
 
 def _run(command: Command, options: argparse.Namespace) -> int:
+    """Run a command, and return its exit status. An expected error becomes one message."""
     from minigraph.course.catalog import UnknownNameError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output has an encoding that lacks letters such as Ł.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = REFUSED
     try:
         command(options)
         return 0
     except (Refusal, UnknownNameError) as error:
         why = str(error)
-    except FileExistsError as error:
-        why = f"{error.filename} is a file, not a folder"
     except OSError as error:
-        doing = "cannot write" if command is course else "cannot use"
-        why = f"{doing} {error.filename}: {error.strerror}" if error.filename else str(error)
+        why = _describe(error, "use")
     except KeyboardInterrupt:
         why, status = "interrupted; no file was left half written", INTERRUPTED
     print(f"minigraph {command.__name__}: {why}", file=sys.stderr)
     return status
+
+
+def _describe(error: OSError, verb: str) -> str:
+    if isinstance(error, FileExistsError):
+        return f"{error.filename} is a file, not a folder"
+    return f"cannot {verb} {error.filename}: {error.strerror}" if error.filename else str(error)
 
 
 def _positive(text: str) -> float:

@@ -1,5 +1,5 @@
-"""How a command says no."""
+"""The error with which a command stops."""
 
 
 class Refusal(Exception):
-    """The command cannot go ahead. The message says why, to whoever typed it."""
+    """The command cannot continue. The message tells the user why, and what to do."""

@@ -7,7 +7,7 @@ import sys
 
 
 def python_command(*arguments: object, is_windows: bool = os.name == "nt") -> str:
-    """It names this Python, since neither it nor its programs need be on the path."""
+    """Return a command line that runs this Python. Its full path works without a PATH."""
     words = [sys.executable, *map(str, arguments)]
     if not is_windows:
         return f"  {shlex.join(words)}"
@@ -15,7 +15,10 @@ def python_command(*arguments: object, is_windows: bool = os.name == "nt") -> st
     if all(map(is_bare, words)):
         return f"  {' '.join(words)}"
     for_cmd = (word if is_bare(word) else f'"{word}"' for word in words)
-    quoted = (
-        x if is_bare(x) else "'" + re.sub("(['\u2018\u2019])", r"\1\1", x) + "'" for x in words
-    )
-    return f"in PowerShell:\n  & {' '.join(quoted)}\nin cmd.exe:\n  {' '.join(for_cmd)}"
+    for_powershell = (word if is_bare(word) else _in_single_quotes(word) for word in words)
+    return f"in PowerShell:\n  & {' '.join(for_powershell)}\nin cmd.exe:\n  {' '.join(for_cmd)}"
+
+
+def _in_single_quotes(word: str) -> str:
+    """Quote a word for PowerShell, which also reads curly quotes as quotes."""
+    return "'" + re.sub("(['\u2018\u2019])", r"\1\1", word) + "'"

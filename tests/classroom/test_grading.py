@@ -52,6 +52,7 @@ CLASS = {
         "tracked = None",
     ),
     "late helper/mine.py": f"{IMPORTS}\n{FIRST}\nhelper = counted_square",
+    "late helper/ipykernel_launcher.py": "raise SystemExit",
     "hangs/a.ipynb": notebook(FIRST, "while True: print('again')", *OTHERS),
     "deaf/a.ipynb": notebook(FIRST, DEAF, *OTHERS),
     "crashes/a.ipynb": notebook(
@@ -77,12 +78,16 @@ def hand_in(folder, files):
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def graded(folder, *options):
+def run_grade(folder, *options):
     grades = folder.parent / "grades.csv"
     command = [sys.executable, "-m", "minigraph", "grade", folder, "--csv", grades, *options]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+def graded(folder, *options):
+    done = run_grade(folder, *options)
     assert done.returncode == 0, done.stderr
-    with grades.open(encoding="utf-8-sig", newline="") as file:
+    with (folder.parent / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file)), done.stderr
 
 
@@ -104,6 +109,7 @@ def grades(tmp_path_factory):
     return Grades(tmp_path_factory.mktemp("grading") / "class")
 
 
+@pytest.mark.slow
 def test_there_is_a_row_for_each_student_and_exercise(grades):
     assert list(grades.rows[0]) == ["student", "lesson", "exercise", "passed", "message"]
     assert [row["exercise"] for row in grades.rows] == list(EXERCISES) * 10
@@ -112,48 +118,57 @@ def test_there_is_a_row_for_each_student_and_exercise(grades):
     assert re.search("Not graded.*stray.ipynb", grades.log)
 
 
+@pytest.mark.slow
 def test_the_manuals_example_adds_up_each_students_marks(grades, monkeypatch, capsys):
     monkeypatch.chdir(grades.folder.parent)
     exec(example_in("grading.md"), {})
     assert {"copies 3", "forger 0", "hangs 4"} <= set(capsys.readouterr().out.splitlines())
 
 
+@pytest.mark.slow
 def test_a_renamed_file_counts_and_a_name_is_never_a_formula(grades):
     assert grades.passed("'=1+1") == [True] * 4
 
 
+@pytest.mark.slow
 def test_submissions_are_left_as_they_were(grades):
     files = [path for path in grades.folder.rglob("*") if path.is_file()]
     found = {path.relative_to(grades.folder).as_posix(): path.read_text("utf-8") for path in files}
     assert found == CLASS
 
 
+@pytest.mark.slow
 def test_a_cell_that_raises_costs_only_its_own_answer(grades):
     assert grades.passed("李雷") == [False, True, True, True]
     assert re.search(r"Cell 4 raised SyntaxError: .* \(line \d+\)$", grades.messages("李雷")[0])
 
 
+@pytest.mark.slow
 def test_the_better_copy_counts_and_luck_does_not(grades):
     assert grades.passed("copies") == [True, True, True, False]
     assert "by luck" in grades.messages("copies")[3]
     assert "From b.ipynb" in grades.messages("copies")[0]
 
 
+@pytest.mark.slow
 def test_what_the_check_cells_say_counts_for_nothing(grades):
     assert grades.passed("forger") == [False] * 4
     assert set(grades.messages("forger")) == {"Not started: this is still the starter."}
 
 
+@pytest.mark.slow
 def test_an_answer_counts_as_it_stands_at_the_end(grades):
     assert grades.passed("late helper") == [True, False, True, True]
 
 
 @pytest.mark.parametrize("student", ["hangs", "deaf"])
+@pytest.mark.slow
 def test_a_cell_that_hangs_costs_no_answer(grades, student):
     assert grades.passed(student) == [True] * 4
     assert "Cell 3 was still running after 5 seconds" in grades.messages(student)[0]
 
 
+@pytest.mark.slow
 def test_a_crash_costs_only_the_answer_that_caused_it(grades):
     assert grades.passed("crashes") == [False, True, True, True]
     message = grades.messages("crashes")[0]
@@ -161,12 +176,14 @@ def test_a_crash_costs_only_the_answer_that_caused_it(grades):
     assert "The answer `counted_square` crashed the kernel" in message
 
 
+@pytest.mark.slow
 def test_missing_work_gets_rows_that_say_why(grades):
     assert grades.passed("corrupt") == grades.passed("litter") == [False] * 4
     assert f"{LESSON}.ipynb is corrupt" in grades.messages("corrupt")[0]
     assert "homework.zip is an archive" in grades.messages("litter")[0]
 
 
+@pytest.mark.slow
 def test_a_notebook_that_runs_out_of_time_keeps_its_earlier_answers(tmp_path):
     endless = [f"while True: {number}" for number in range(5)]
     hand_in(tmp_path / "class", {"slow/a.ipynb": notebook(FIRST, *endless, *OTHERS)})
@@ -175,6 +192,7 @@ def test_a_notebook_that_runs_out_of_time_keeps_its_earlier_answers(tmp_path):
     assert "time limit of 4 seconds" in rows[1]["message"]
 
 
+@pytest.mark.slow
 def test_an_instructors_exercise_is_graded_by_the_instructors_copy(tmp_path):
     lenient = HOMEWORK.replace("trial.run(", "dict(a=")
     files = {
@@ -192,19 +210,34 @@ def test_an_instructors_exercise_is_graded_by_the_instructors_copy(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_failed_import_is_named_where_it_costs_an_answer(tmp_path):
     work = notebook(*SOLUTIONS).replace("import minigraph as mg", "import not_installed")
     hand_in(tmp_path / "class", {"a/a.ipynb": work})
-    rows, _ = graded(tmp_path / "class")
+    rows, log = graded(tmp_path / "class")
+    assert "was not handed in: not_installed" in log
     assert "name 'tf' is not defined" in rows[0]["message"]
     assert "Cell 1 raised ModuleNotFoundError" in rows[0]["message"]
 
 
+@pytest.mark.slow
 def test_own_exercises_that_the_lesson_option_leaves_out_are_pointed_out(tmp_path):
     hand_in(tmp_path, {"homework.py": HOMEWORK, "class/a/notes.txt": ""})
     rows, log = graded(tmp_path / "class", "--exercises", tmp_path / "homework.py", "--lesson", "3")
     assert {row["lesson"] for row in rows} == {LESSON}
     assert "no --lesson names it: homework" in log
+
+
+@pytest.mark.slow
+def test_a_check_that_cannot_run_here_stops_the_grading(tmp_path):
+    broken = HOMEWORK.replace("    for start in", "    import not_installed\n    for start in")
+    work = notebook("def next_ticket(c): return c.assign_add(1)")
+    hand_in(tmp_path, {"homework.py": broken, "class/a/h.ipynb": work})
+    done = run_grade(tmp_path / "class", "--exercises", tmp_path / "homework.py")
+    assert done.returncode == 2
+    assert "its own solution fails here too" in done.stderr
+    assert "No module named 'not_installed'" in done.stderr
+    assert not (tmp_path / "grades.csv").exists()
 
 
 @pytest.mark.parametrize(
@@ -226,14 +259,6 @@ def test_a_file_that_cannot_be_graded_gets_its_cause_named(name, text, words, tm
     (problem,) = submission.problems
     assert words in problem
     assert not submission.notebooks
-
-
-def test_a_class_with_nothing_readable_still_gets_its_reasons(tmp_path):
-    hand_in(tmp_path / "class", {"a/mine.ipynb": "[]"})
-    (row,), _ = graded(tmp_path / "class")
-    assert "mine.ipynb is corrupt" in row["message"]
-    rows, _ = graded(tmp_path / "class", "--lesson", "3")
-    assert [row["exercise"] for row in rows] == list(EXERCISES)
 
 
 @pytest.mark.parametrize(

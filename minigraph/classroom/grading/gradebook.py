@@ -1,23 +1,28 @@
-"""The grades, as files for a spreadsheet."""
+"""Writing the grades as files for a spreadsheet."""
 
 import csv
 import io
 import os
+import re
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from minigraph.classroom.grading.classroom import Grades, why_missing
+from minigraph.classroom.grading.marks import Grades
+from minigraph.classroom.grading.roster import Roster
 from minigraph.classroom.refusal import Refusal
 from minigraph.engine.values.files import write_whole
 
-PRIVATE = 0o600  # the permissions of a new file of grades
+PRIVATE = 0o600  # the permissions of a new file of grades; Windows ignores them
+
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
+# A platform imports its own cells again, so "-", "-1" and "- Good work" must stay as they are.
+_FORMULA_IN_A_ROSTER = re.compile(r"\s*([=@]|[+-](?![\d.,%]*$)(\S|.*[|!]\S|.*\w\())", re.DOTALL)
 
 
 def require_writable(path: Path) -> None:
-    """Better to hear of it before the grading than after."""
-    if (path.exists() and not path.is_file()) or path.suffix.lower() in (".ipynb", ".py"):
+    """Refuse a file that cannot be written, before any time is spent on grading."""
+    if (path.exists() and not path.is_file()) or path.suffix.lower() in (".ipynb", ".py", ".zip"):
         raise Refusal(f"cannot write the grades to {path}: give a name such as grades.csv")
     if not path.parent.is_dir():
         raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
@@ -26,37 +31,46 @@ def require_writable(path: Path) -> None:
 
 
 def write_marks(grades: Grades, path: Path) -> None:
-    """A row for each student and exercise."""
-    rows: list[Sequence[object]] = []
-    for student, marks in grades.marks.items():
-        rows += [
-            (student.label, x.lesson, x.name, mark.passed, mark.message)
-            for x, mark in marks.items()
-        ]
-        if not marks:
-            rows.append(
-                (student.label, "", "", False, why_missing(student.submission, "any lesson"))
-            )
+    """Write a row for each student and exercise."""
+    rows = [
+        (label, exercise.lesson, exercise.name, mark.passed, mark.message)
+        for student, label in grades.labels().items()
+        for exercise, mark in grades.marks[student].items()
+    ]
     write_sheet(["student", "lesson", "exercise", "passed", "message"], rows, path)
 
 
 def write_gradebook(grades: Grades, path: Path) -> None:
-    """A row for each student."""
+    """Write a row for each student."""
     names = [exercise.name for exercise in grades.exercises]
     rows = []
     for student in grades.marks:
         points = grades.points(student)
         numbers = [f"{number:g}" for number in (*points, sum(points), grades.possible)]
-        rows.append([*student.person, "late" * student.is_late, *numbers])
+        rows.append([*student.person, "late" if student.is_late else "", *numbers])
     write_sheet(["student", "id", "email", "late", *names, "total", "possible"], rows, path)
+
+
+def write_upload(grades: Grades, roster: Roster, path: Path) -> None:
+    """Write a copy of the roster with the marks in it, for the platform to import."""
+    assert grades.matches
+    points = {member: sum(grades.points(x)) for member, x in grades.matches.matched.items()}
+    text = io.StringIO()
+    for row in roster.with_marks(points, grades.possible):
+        csv.writer(text).writerow(f"'{x}" if _FORMULA_IN_A_ROSTER.match(x) else x for x in row)
+    _save(text.getvalue(), path)
 
 
 def write_sheet(heading: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
     text = io.StringIO()
     csv.writer(text).writerow(heading)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
+    _save(text.getvalue(), path)
+
+
+def _save(text: str, path: Path) -> None:
     # Without the byte order mark, Excel garbles every name that is not ASCII.
-    contents = text.getvalue().encode("utf-8-sig", errors="replace")
+    contents = text.encode("utf-8-sig", errors="replace")
     try:
         write_whole(path, contents, mode=PRIVATE)
     except PermissionError as error:  # Excel locks a file that it shows, and grading is slow
@@ -67,6 +81,6 @@ def write_sheet(heading: Sequence[str], rows: Iterable[Sequence[object]], path: 
 
 
 def _as_text(value: object) -> str:
-    """On one line, and never a formula."""
+    """Return a cell's text on one line, in a form that no spreadsheet reads as a formula."""
     text = "".join(" " if letter < " " else letter for letter in str(value))
     return f"'{text}" if text.lstrip().startswith(_STARTS_A_FORMULA) else text

@@ -3,18 +3,23 @@
 import os
 import queue
 import subprocess
+import sys
+import tempfile
 import threading
 import time
 from concurrent.futures import CancelledError
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-LOOK_SECONDS = 0.1
+from minigraph.classroom.grading.confinement import Confinement
+
+POLL_SECONDS = 0.1
 GRACE_SECONDS = 2.0  # for interrupted code to give up
-LONGEST_SOCKET_FOLDER = 90  # bytes; a Unix socket's whole path must fit in about 100
+LONGEST_SOCKET_FOLDER = 70  # bytes; a Unix socket's whole path must fit in about 100
 
 Reply = dict[str, Any]
 
@@ -27,41 +32,77 @@ class Stopped(Exception):
     """The code ran out of time and was interrupted. The kernel can go on."""
 
 
-class Kernel:
-    """It works in `folder`, and keeps its own files in `home`. `cancel` ends any wait."""
+class CodeRaised(Exception):
+    """The code raised an exception. The message is its type and its text."""
 
-    def __init__(self, folder: Path, home: Path, cancel: threading.Event) -> None:
-        self._folder, self._home, self._cancel = folder, home, cancel
-        # With no folders to look in, "python3" is this Python, which has minigraph.
-        self._manager = KernelManager(
-            kernel_name="python3",
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            connection_file=str(home / "kernel.json"),
-        )
-        # Over TCP, kernels that start together could pick the same port.
-        if os.name == "posix" and len(os.fsencode(home)) <= LONGEST_SOCKET_FOLDER:
-            self._manager.transport, self._manager.ip = "ipc", str(home / "socket")
+
+class Kernel:
+    """A kernel that starts in the scratch folder `home`. Setting `cancel` ends any wait for it."""
+
+    def __init__(
+        self, home: Path, confinement: Confinement | None, cancel: threading.Event
+    ) -> None:
+        self._home, self._confinement, self._cancel = home, confinement, cancel
 
     def __enter__(self) -> Self:
-        self._manager.start_kernel(
-            cwd=str(self._folder),
-            env=os.environ | {"IPYTHONDIR": str(self._home)},
-            extra_arguments=["--HistoryManager.enabled=False"],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        self._client = self._manager.blocking_client()
-        # Nobody listens to the outputs, so endless printing cannot fill the grader's memory.
-        self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        with ExitStack() as cleanup:
+            # The sockets are outside `home`, so that code that empties it keeps its kernel.
+            is_too_long = len(os.fsencode(tempfile.gettempdir())) > LONGEST_SOCKET_FOLDER
+            parent = "/tmp" if is_too_long and os.name == "posix" else None
+            sockets = tempfile.TemporaryDirectory("", "mg-", parent, ignore_cleanup_errors=True)
+            self._manager = self._start(Path(cleanup.enter_context(sockets)).resolve())
+            cleanup.callback(self._manager.shutdown_kernel, now=True)
+            self._client = self._manager.blocking_client()
+            # Nobody listens to the outputs, so endless printing cannot fill the grader's memory.
+            self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+            cleanup.callback(self._client.shell_channel.stop)
+            self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._client.shell_channel.stop()
-        self._manager.shutdown_kernel(now=True)
+        self._cleanup.close()
 
-    def run(self, code: str, seconds: float) -> str | None:
-        """Gives the error that the code raised, if it raised one."""
-        self._client.execute(code, silent=True, allow_stdin=False, stop_on_error=False)
+    def run(self, code: str, seconds: float) -> None:
+        """Run code as a notebook's cell."""
+        self._request(code, {}, seconds)
+
+    def evaluate(self, expression: str, seconds: float) -> str:
+        """Return the `repr` of an expression. Unlike a cell's, its source is not kept."""
+        reply = self._request("", {"value": expression}, seconds)
+        match _unless_error(reply.get("user_expressions", {}).get("value", {})):
+            case {"data": {"text/plain": str(text)}}:
+                return text
+        return ""
+
+    def _start(self, sockets: Path) -> KernelManager:
+        # With no folders to look in, "python3" is this Python, which has minigraph.
+        manager = KernelManager(
+            kernel_name="python3",
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            connection_file=str(sockets / "kernel.json"),
+        )
+        if os.name == "posix":  # a confined kernel has no network
+            manager.transport, manager.ip = "ipc", str(sockets / "socket")
+        spec, environment = manager.kernel_spec, dict(os.environ)
+        assert spec is not None
+        spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", manager.connection_file]
+        spec.argv.append("--HistoryManager.enabled=False")
+        if self._confinement:
+            spec.argv = self._confinement.command(spec.argv, self._home, sockets)
+            spec.interrupt_mode = "message"  # a signal would stop bubblewrap itself
+            environment = self._confinement.environment(self._home)
+        manager.start_kernel(
+            cwd=str(self._home),
+            env=environment | {"IPYTHONDIR": str(self._home)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        return manager
+
+    def _request(self, code: str, expressions: dict[str, str], seconds: float) -> Reply:
+        self._client.execute(
+            code, silent=True, user_expressions=expressions, allow_stdin=False, stop_on_error=False
+        )
         reply = self._reply_within(seconds)
         if reply is None:
             self._manager.interrupt_kernel()
@@ -69,7 +110,7 @@ class Kernel:
             raise Stopped(stopped) if self._reply_within(GRACE_SECONDS) else KernelLost(stopped)
         if any(payload["source"] == "ask_exit" for payload in reply.get("payload", [])):
             raise KernelLost("shut the kernel down")
-        return f"{reply['ename']}: {reply['evalue']}" if reply["status"] == "error" else None
+        return _unless_error(reply)
 
     def _reply_within(self, seconds: float) -> Reply | None:
         deadline = time.monotonic() + seconds
@@ -77,9 +118,15 @@ class Kernel:
             if self._cancel.is_set():
                 raise CancelledError
             try:
-                reply: Reply = self._client.get_shell_msg(timeout=LOOK_SECONDS)["content"]
+                reply: Reply = self._client.get_shell_msg(timeout=POLL_SECONDS)["content"]
                 return reply
             except queue.Empty:
                 if not self._manager.is_alive():
                     raise KernelLost("crashed the kernel") from None
         return None
+
+
+def _unless_error(reply: Reply) -> Reply:
+    if reply.get("status") == "error":
+        raise CodeRaised(f"{reply.get('ename')}: {reply.get('evalue')}")
+    return reply

@@ -1,8 +1,8 @@
 """Running one notebook in a scratch copy of its folder, and marking its answers."""
 
+import ast
 import json
 import re
-import shutil
 import tempfile
 import threading
 import time
@@ -12,8 +12,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from minigraph.classroom.grading.kernel import GRACE_SECONDS, Kernel, KernelLost, Stopped
-from minigraph.classroom.grading.submissions import Notebook, is_litter, is_notebook
+from minigraph.classroom.bundles import Bundle
+from minigraph.classroom.grading.confinement import Confinement
+from minigraph.classroom.grading.kernel import (
+    GRACE_SECONDS,
+    CodeRaised,
+    Kernel,
+    KernelLost,
+    Stopped,
+)
+from minigraph.classroom.grading.marks import Mark
+from minigraph.classroom.grading.submissions import Notebook, copy_folder, is_notebook
 from minigraph.classroom.refusal import Refusal
 from minigraph.course.cells import defines, times_defined
 
@@ -24,147 +33,181 @@ MAX_ERROR = 300  # characters of a cell's error
 
 _CELL_FILE = re.compile(r"\(\d+\.py, ")  # how a SyntaxError names a cell
 _IMPORT = re.compile(r"^(import|from) ", re.MULTILINE)
-_IN_KERNEL_CHECKS = (
-    "__import__('importlib').import_module('minigraph.classroom.grading.in_kernel_checks')"
-)
-
-
-class Mark(NamedTuple):
-    passed: bool
-    message: str
-    is_attempted: bool = False
-    stepper: str = ""  # the HTML of a schedule on which it fails
-
-
-class _Step(NamedTuple):
-    subject: str  # of a sentence about what went wrong
-    code: str
-    answers: tuple[str, ...]  # the exercises that it bears on
-    seconds: float
+_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+_IN_KERNEL_CHECKS = "__import__('minigraph.classroom.grading.in_kernel_checks', fromlist=['begin'])"
 
 
 @dataclass(frozen=True)
-class Rules:
-    exercise_files: Sequence[Path]
-    seconds: float
-    cancel: threading.Event
+class RunSettings:
+    bundles: Sequence[Bundle]  # the instructor's own exercises
+    confinement: Confinement | None
+    seconds: float  # for each notebook
     with_steppers: bool
 
 
-def mark(notebook: Notebook, names: Sequence[str], rules: Rules) -> dict[str, Mark]:
-    """A mark for each of the exercises named."""
-    with tempfile.TemporaryDirectory(prefix="mg-", ignore_cleanup_errors=True) as scratch:
-        return _NotebookRunner(notebook, names, rules, Path(scratch)).marks()
+class _Cell(NamedTuple):
+    number: int
+    source: str
+
+
+class _Check(NamedTuple):
+    exercise: str
+
+
+def mark(
+    notebook: Notebook, names: Sequence[str], settings: RunSettings, cancel: threading.Event
+) -> dict[str, Mark]:
+    """Run a notebook, and return a mark for each of the exercises named."""
+    return _NotebookRunner(notebook, names, settings, cancel).marks()
 
 
 class _NotebookRunner:
-    def __init__(self, notebook: Notebook, names: Sequence[str], rules: Rules, home: Path) -> None:
-        self._notebook, self._names, self._rules, self._home = notebook, names, rules, home
-        self._work, self._marks = home / "work", home / "marks"
-        self._cell_seconds = rules.seconds * CELL_SHARE
-        self._seconds_left = rules.seconds
-        self._steps = list(self._plan())
-        self._troubles: list[str] = []  # hangs and crashes, which every row tells of
-        self._errors: dict[str, str] = {}  # by exercise, of the cell that should define it
-        self._failed_import = ""  # which may have left the imports below it undone
+    def __init__(
+        self,
+        notebook: Notebook,
+        names: Sequence[str],
+        settings: RunSettings,
+        cancel: threading.Event,
+    ) -> None:
+        self._notebook, self._names = notebook, names
+        self._settings, self._cancel = settings, cancel
+        self._cell_seconds = settings.seconds * CELL_SHARE
+        self._seconds_left = settings.seconds
+        self._dropped: set[_Cell | _Check] = set()  # the steps that hung or crashed
+        self._marks: dict[str, Mark] = {}
+        self._notes: list[str] = []  # about hangs and crashes; every mark's message has them
+        self._errors: dict[str, str] = {}  # by exercise, from the cell that should define it
+        self._failed_import = ""  # its cell may have stopped before its other imports
 
     def marks(self) -> dict[str, Mark]:
-        self._copy_folder()
-        while not self._run_through():
+        while not self._run_in_a_new_kernel():
             pass
-        return {name: self._mark(name) for name in self._names}
+        return {name: self._final_mark(name) for name in self._names}
 
-    def _plan(self) -> Iterator[_Step]:
-        """An answer is judged straight after its cell, as the learner's check was. It is judged
-        again at the end, in case it has changed, or needed something that is defined later."""
+    def _steps(self) -> Iterator[_Cell | _Check]:
+        """Yield the cells, with each answer's check straight after the cell that defines it.
+
+        Every answer is checked again at the end, since it may need something defined later.
+        """
         for number, source in self._notebook.code.items():
-            answers = tuple(name for name in self._names if defines(source, name))
-            yield _Step(f"Cell {number}", source, answers, self._cell_seconds)
-            yield from map(self._examination, answers)
-        yield from map(self._examination, self._names)
+            yield _Cell(number, source)
+            yield from (_Check(name) for name in self._names if defines(source, name))
+        yield from map(_Check, self._names)
 
-    def _examination(self, name: str) -> _Step:
-        code = f"{_IN_KERNEL_CHECKS}.examine({name!r}, {str(self._marks)!r})"
-        return _Step(f"The answer `{name}`", code, (name,), self._cell_seconds + GRACE_SECONDS)
-
-    def _copy_folder(self) -> None:
-        def unwanted(_: str, names: list[str]) -> list[str]:
-            return [n for n in names if is_litter(n) or is_notebook(n) or n == "minigraph"]
-
-        self._marks.mkdir()
-        self._work.mkdir()
-        with suppress(OSError):  # a file that cannot be copied is missed only if a cell opens it
-            shutil.copytree(
-                self._notebook.path.parent,
-                self._work,
-                ignore=unwanted,
-                copy_function=shutil.copyfile,
-                dirs_exist_ok=True,
-            )
-        self._work.chmod(0o700)  # the submissions may be read-only
-        for file in self._rules.exercise_files:
-            shutil.copyfile(file, self._work / file.name)
-
-    def _run_through(self) -> bool:
-        """False if a step took the kernel with it. The next try leaves that step out."""
-        with Kernel(self._work, self._home, self._rules.cancel) as kernel:
-            self._begin(kernel)
-            for step in list(self._steps):
+    def _run_in_a_new_kernel(self) -> bool:
+        """Take all the steps. Return False if one killed the kernel; the next try drops it."""
+        with (
+            tempfile.TemporaryDirectory(prefix="mg-", ignore_cleanup_errors=True) as scratch,
+            self._new_kernel(home := Path(scratch).resolve()) as kernel,
+        ):
+            self._begin(kernel, home / "work")
+            for step in self._steps():
                 if self._seconds_left <= 0:
-                    limit = f"{self._rules.seconds:g} seconds"
-                    self._troubles.append(f"The notebook ran past its time limit of {limit}.")
+                    limit = f"{self._settings.seconds:g} seconds"
+                    self._notes.append(f"The notebook ran past its time limit of {limit}.")
                     break
-                if step in self._steps and not self._take(kernel, step):
+                if step not in self._dropped and not self._take(kernel, step):
                     return False
-            if self._rules.with_steppers:
-                with suppress(KernelLost, Stopped):  # the marks stand without their pictures
-                    kernel.run(f"{_IN_KERNEL_CHECKS}.draw({str(self._marks)!r})", DRAW_SECONDS)
+            if self._settings.with_steppers:
+                self._add_steppers(kernel)
         return True
 
-    def _begin(self, kernel: Kernel) -> None:
-        files = [str(file.resolve()) for file in self._rules.exercise_files]
-        try:
-            error = kernel.run(
-                f"{_IN_KERNEL_CHECKS}.begin({files}, {self._cell_seconds})", START_SECONDS
-            )
-        except (KernelLost, Stopped) as trouble:
-            error = f"loading minigraph {trouble}"
-        if error:
-            raise Refusal(f"cannot start a kernel for {self._notebook.path}: {error}")
+    def _new_kernel(self, home: Path) -> Kernel:
+        if self._notebook.path is None:
+            (home / "work").mkdir()
+        else:
+            copy_folder(self._notebook.path.parent, home / "work", skip=_is_left_out)
+        return Kernel(home, self._settings.confinement, self._cancel)
 
-    def _take(self, kernel: Kernel, step: _Step) -> bool:
+    def _begin(self, kernel: Kernel, work: Path) -> None:
+        arguments = list(self._settings.bundles), self._cell_seconds, str(work)
+        try:
+            kernel.evaluate(f"{_IN_KERNEL_CHECKS}.begin{arguments!a}", START_SECONDS)
+        except (CodeRaised, KernelLost, Stopped) as error:
+            raise Refusal(f"cannot load the checks in a kernel: {error}") from None
+
+    def _take(self, kernel: Kernel, step: _Cell | _Check) -> bool:
+        """Take one step, and return whether the kernel survived it."""
         began = time.monotonic()
         try:
-            if error := kernel.run(step.code, min(step.seconds, self._seconds_left)):
-                error = _CELL_FILE.sub("(", error)[:MAX_ERROR]
-                words = f"{step.subject} raised {error}"
-                self._errors.update(dict.fromkeys(step.answers, words))
-                if _IMPORT.search(step.code):
-                    self._failed_import = self._failed_import or words
-        except (KernelLost, Stopped) as trouble:
-            self._troubles.append(f"{step.subject} {trouble}.")
-            self._steps = [other for other in self._steps if other != step]
-            return isinstance(trouble, Stopped)
+            if isinstance(step, _Cell):
+                self._run_cell(kernel, step)
+            else:
+                self._check(kernel, step.exercise)
+        except (KernelLost, Stopped) as error:
+            if isinstance(step, _Cell):
+                self._notes.append(f"Cell {step.number} {error}.")
+                self._blame(step, "")
+            else:
+                self._notes.append(f"The answer `{step.exercise}` {error}.")
+            self._dropped.add(step)
+            return isinstance(error, Stopped)
         finally:
             self._seconds_left -= time.monotonic() - began
         return True
 
-    def _mark(self, name: str) -> Mark:
+    def _run_cell(self, kernel: Kernel, cell: _Cell) -> None:
         try:
-            passed, message, is_attempted = json.loads((self._marks / name).read_bytes())
-        except (OSError, ValueError):
-            passed, message, is_attempted = False, "It could not be judged.", True
-        knock_on = self._failed_import if "NameError" in message else ""
-        error = "" if passed else self._errors.get(name, knock_on)
-        words = " ".join(filter(None, [message, *self._troubles, error, self._repetition(name)]))
-        picture = self._marks / f"{name}.html"
-        stepper = picture.read_text(encoding="utf-8") if picture.exists() else ""
-        return Mark(passed, words, is_attempted, stepper)
+            kernel.run(cell.source, min(self._cell_seconds, self._seconds_left))
+        except CodeRaised as error:
+            message = f"Cell {cell.number} raised {_CELL_FILE.sub('(', str(error))[:MAX_ERROR]}"
+            self._blame(cell, message, is_syntax_error=str(error).startswith(_SYNTAX_ERRORS))
+            if _IMPORT.search(cell.source):
+                self._failed_import = self._failed_import or message
 
-    def _repetition(self, name: str) -> str:
+    def _blame(self, cell: _Cell, message: str, is_syntax_error: bool = False) -> None:
+        """Record a cell's error for each answer that the cell was meant to define."""
+        for name in self._names:
+            # A definition may be too broken to recognize, as in `deff name(x):`.
+            is_named = re.search(rf"""(?<!["'])\b{name}\b""", cell.source)
+            if defines(cell.source, name) or (is_syntax_error and is_named):
+                self._errors[name] = message
+
+    def _check(self, kernel: Kernel, name: str) -> None:
+        self._marks.pop(name, None)  # if this answer kills the kernel, no earlier one counts
+        seconds = min(self._cell_seconds, self._seconds_left) + GRACE_SECONDS
+        try:
+            match _call(kernel, "examine", name, seconds):
+                case ["passed" | "failed" | "not tried" as outcome, str(message)]:
+                    self._marks[name] = Mark(outcome, message)
+        except CodeRaised as error:
+            self._errors[name] = f"The answer `{name}` raised {str(error)[:MAX_ERROR]}"
+
+    def _add_steppers(self, kernel: Kernel) -> None:
+        with suppress(KernelLost, Stopped):  # the marks are right without their pictures
+            for name, found in self._marks.items():
+                if found.outcome == "failed":
+                    with suppress(CodeRaised):
+                        stepper = _call(kernel, "draw", name, DRAW_SECONDS)
+                        self._marks[name] = found._replace(stepper=str(stepper or ""))
+
+    def _final_mark(self, name: str) -> Mark:
+        found = self._marks.get(name, Mark("failed", "It could not be judged."))
+        if found.outcome == "not tried" and name in self._errors:
+            found = found._replace(outcome="failed")
+        import_error = self._failed_import if "NameError" in found.message else ""
+        error = "" if found.passed else self._errors.get(name, import_error)
+        sentences = [found.message, *self._notes, error, self._repeated_definitions(name)]
+        return found._replace(message=" ".join(filter(None, sentences)))
+
+    def _repeated_definitions(self, name: str) -> str:
         counts = {n: times_defined(source, name) for n, source in self._notebook.code.items()}
         if (times := sum(counts.values())) < 2:
             return ""
         cells = " and ".join(f"cell {number}" for number, count in counts.items() if count)
         how_often = "twice" if times == 2 else f"{times} times"
         return f"`{name}` is defined {how_often}, in {cells}. The last that runs counts."
+
+
+def _is_left_out(name: str) -> bool:
+    """Tell whether a student's file stays out of the scratch folder."""
+    return is_notebook(name) or name == "minigraph"
+
+
+def _call(kernel: Kernel, function: str, name: str, seconds: float) -> object:
+    """Call a function of `in_kernel_checks`, and decode its JSON. Return None if there is none."""
+    reply = kernel.evaluate(f"{_IN_KERNEL_CHECKS}.{function}({name!r})", seconds)
+    try:
+        return json.loads(ast.literal_eval(reply))
+    except (SyntaxError, TypeError, ValueError):
+        return None

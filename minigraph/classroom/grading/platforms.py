@@ -1,72 +1,143 @@
-"""How learning platforms name what they give for download."""
+"""Reading the names that learning platforms give to the files of a download."""
 
+import os
 import re
-from functools import lru_cache
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
+from minigraph.classroom.grading.people import Person, same_name
 from minigraph.classroom.refusal import Refusal
 
-# Canvas comes last, because the others' names can look like its own.
-_NAMES = {
-    "Moodle": r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
-    "Blackboard": r"(?P<name>.+_(?P<id>[^_]+))_attempt_\d{4}(-\d\d){5}_?(?P<file>.*)",
-    "Gradescope": r"(?P<name>submission_(?P<id>\d+))(?P<file>)",
-    "Canvas": r"(?P<name>.+?)(_LATE|_late)?_(?P<id>\d+|(?<=anon_)\w{5})"
-    r"_(\d+_|(?=(text|link)\.html))(?P<file>.+)",
-}
+GRADESCOPE_LISTING = "submission_metadata.yml"
 
-
-class Person(NamedTuple):
-    name: str
-    id: str = ""  # the platform's
-    email: str = ""
+_MOODLE = re.compile(
+    r"(?!\.[_~])(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission(_[a-z]+)?(_(?P<file>.*))?"
+)
+# The word before the date is "attempt", in the course's language.
+_BLACKBOARD = re.compile(
+    r"(?P<prefix>.+_[^_]+)_(?P<word>[^\d_]+)_(?P<date>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)"
+)
+_GRADESCOPE = re.compile(rf"submission_\d+|{re.escape(GRADESCOPE_LISTING)}")
+_CANVAS_QUIZ = re.compile(r"(?P<name>.*?)(?P<id>\d+)_question_\d+_\d+_(?P<file>.+)")
+_CANVAS_ENDING = (
+    r"(?P<late>_LATE|_late)?_(?P<id>\d+|(?<=anon_)\w{5})"
+    r"_((?P<file_id>\d+)_|(?=(text|link)\.html))(?P<file>.+)"
+)
+_CANVAS = re.compile(rf"(?P<name>.+?){_CANVAS_ENDING}")
+_CANVAS_NUMBERED_GROUP = re.compile(rf"(?P<name>((?!_LATE_|_late_|_\d+_).)+_\d+){_CANVAS_ENDING}")
+_GROUP_WORD = re.compile(r"\b(team|group|grupp?[eoa]|groupe|groep|[eé]quip[eo])(\b|\d)", re.I)
 
 
 class Upload(NamedTuple):
-    """A file or a folder of the download."""
+    """A file or a folder of the download, and whose it is."""
 
-    path: Path
-    platform: str
     owner: Person
-    name: str  # that the student gave it
-    is_late: bool
+    path: Path | None  # None if the platform lists the owner, but gives no file
+    name: str = ""  # its path within the owner's work
+    is_late: bool = False
 
 
-def upload_at(path: Path) -> Upload | None:
-    """None, unless its name is one that a platform gives."""
-    for platform, pattern in _NAMES.items():
-        found = re.fullmatch(pattern, path.name)
-        if found and not (platform == "Canvas" and path.is_dir()):
-            name = found["file"]
-            if platform == "Canvas":  # it numbers a file that is sent again, and imports then fail
-                name = re.sub(r"-\d+\.py$", ".py", name)
-            is_late = (
-                platform == "Canvas" and "_late_" in f"_{path.name[: found.start('id')]}".lower()
-            )
-            owner = Person(found["name"].removeprefix("LATE_"), found["id"])
-            return Upload(path, platform, owner, name, is_late)
+class Misfit(Exception):
+    """The names look like a platform's, but the platform cannot have written them."""
+
+
+def name_of(path: Path) -> str:
+    """Return the file's name with each accent joined to its letter. macOS keeps them apart."""
+    return unicodedata.normalize("NFC", path.name)
+
+
+def platform_of(path: Path) -> str | None:
+    """Return the platform that gives names like this one, if there is one."""
+    name = name_of(path)
+    if _MOODLE.fullmatch(name):
+        return "Moodle"
+    if _BLACKBOARD.fullmatch(name):
+        return "Blackboard"
+    if _GRADESCOPE.fullmatch(name):
+        return "Gradescope"
+    # Canvas comes last, because the others' names can look like its own.
+    if not path.is_dir() and (_CANVAS_QUIZ.fullmatch(name) or _CANVAS.fullmatch(name)):
+        return "Canvas"
     return None
 
 
-def people_behind(uploads: list[Upload]) -> list[Person]:
-    """Who handed in these uploads of one owner. Two platforms say so in a file beside them."""
-    first = uploads[0]
-    if first.platform == "Blackboard":
-        for receipt in (x.path for x in uploads if x.name == ".txt"):
-            text = receipt.read_text(encoding="utf-8-sig", errors="replace")
-            if found := re.match(r"[^:\n]+: *(.+) \((.+)\)", text):
-                return [Person(found[1], found[2])]
-        return [Person(first.owner.id, first.owner.id)]
-    listing = first.path.with_name("submission_metadata.yml")
-    if first.platform == "Gradescope" and listing.is_file():
-        return _submitters(listing).get(first.path.name) or [first.owner]
-    return [first.owner]
+def read_uploads(platform: str, paths: list[Path], enrolled: Sequence[Person]) -> list[Upload]:
+    """Say whose each path is. `enrolled` is the roster, which decides what a name leaves open."""
+    return list(_READERS[platform](paths, enrolled))
 
 
-@lru_cache(1)
+def _parsed(pattern: re.Pattern[str], paths: list[Path]) -> dict[Path, re.Match[str]]:
+    return {path: parts for path in paths if (parts := pattern.fullmatch(name_of(path)))}
+
+
+def _is_enrolled(person: Person, enrolled: Sequence[Person]) -> bool:
+    return any(x.id == person.id and same_name(x.name, person.name) for x in enrolled)
+
+
+def _moodle(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
+    """Read Moodle's names. In a group assignment, the number is the group's and no student's."""
+    parsed = _parsed(_MOODLE, paths)
+    # A student with one name has "." for the other.
+    owners = {
+        path: Person(" ".join(word for word in x["name"].split() if word != "."), x["id"] or "")
+        for path, x in parsed.items()
+    }
+    are_groups = any(
+        _GROUP_WORD.search(owner.name) and "-" not in owner.name  # Moodle 3: "Team A-Ada Lovelace"
+        for owner in owners.values()
+    ) and not any(_is_enrolled(owner, enrolled) for owner in owners.values())
+    for path, owner in owners.items():
+        if are_groups and owner.id:
+            owner = owner._replace(id=f"group {owner.id}")
+        yield Upload(owner, path, "" if path.is_dir() else parsed[path]["file"] or path.name)
+
+
+def _blackboard(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
+    """Read Blackboard's names. Each attempt gets a folder, so that it finds only its own files."""
+    parsed = _parsed(_BLACKBOARD, paths)
+    if len(words := sorted({parts["word"] for parts in parsed.values()})) > 1:
+        raise Misfit(f"one name has {words[0]!r} before its date, and another has {words[1]!r}")
+    owners: dict[str, Person] = {}
+    for path, parts in parsed.items():
+        if not parts["file"] and path.is_file():  # a receipt: "Name: Ada Lovelace (ada)"
+            receipt = path.read_text(encoding="utf-8-sig", errors="replace")
+            found = re.match(r"[^:\uff1a\n]+[:\uff1a]\s*(.+) \((.+)\)", receipt)
+            if found and parts["prefix"].endswith(f"_{found[2]}"):
+                owners[parts["prefix"]] = Person(found[1], found[2])
+    # A prefix is the title and the username, and either may hold underscores.
+    titles = [prefix.removesuffix(owner.id) for prefix, owner in owners.items()]
+    prefixes = {parts["prefix"] for parts in parsed.values()}
+    shared = os.path.commonprefix([*titles, *prefixes])  # noqa: RUF071 (these are not paths)
+    if words != ["attempt"] and not owners and len(prefixes) == 1 < len(parsed):
+        raise Misfit("there is no receipt, and every file would be one student's")
+    title_length = shared.rfind("_") + 1
+    for path, parts in parsed.items():
+        prefix = parts["prefix"]
+        username = prefix[title_length:]
+        longer = [x.id for x in enrolled if f"_{prefix}".endswith(f"_{x.id}") and username in x.id]
+        username = max([username, *longer], key=len)
+        owner = owners.get(prefix, Person(username, username))
+        if parts["file"]:
+            yield Upload(owner, path, f"attempt {parts['date']}/{parts['file']}")
+        else:
+            yield Upload(owner, None)
+
+
+def _gradescope(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
+    """Read Gradescope's folders, and the listing that says who handed in each."""
+    folders = {path.name: path for path in paths}
+    listing = folders.pop(GRADESCOPE_LISTING, None)
+    submitters = _submitters(listing) if listing else {}
+    for name in folders | submitters:
+        for owner in submitters.get(name) or [Person(name)]:
+            yield Upload(owner, folders.get(name), name)
+
+
 def _submitters(listing: Path) -> dict[str, list[Person]]:
     try:
         entries = yaml.load(listing.read_bytes(), yaml.BaseLoader)  # so that an id stays text
@@ -79,3 +150,79 @@ def _submitters(listing: Path) -> dict[str, list[Person]]:
         }
     except (yaml.YAMLError, AttributeError, KeyError, TypeError):
         raise Refusal(f"{listing.name} is not as Gradescope writes it. Export it again") from None
+
+
+def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
+    """Read Canvas's names, of an assignment or of a quiz."""
+    quiz = _parsed(_CANVAS_QUIZ, paths)
+    uploads = [Upload(_quiz_owner(x, enrolled), path, x["file"]) for path, x in quiz.items()]
+    owner_of_file: dict[str, str] = {}
+    for path, parts in _canvas_parts([x for x in paths if x not in quiz], enrolled).items():
+        name, file_id = parts["name"].removeprefix("LATE_"), parts["file_id"]
+        if file_id and owner_of_file.setdefault(file_id, parts["id"]) != parts["id"]:
+            raise Misfit(f"two users have a file with the id {file_id}")
+        is_late = bool(parts["late"]) or name != parts["name"]
+        uploads.append(Upload(Person(name, parts["id"]), path, parts["file"], is_late))
+    names_by_id = defaultdict(set)
+    for upload in uploads:
+        names_by_id[upload.owner.id].add(upload.owner.name)
+    for user, names in names_by_id.items():
+        if len(names) > 1:
+            raise Misfit(f"{' and '.join(sorted(names)[:2])} both have the id {user}")
+    owners, names = {x.owner for x in uploads}, {x.owner.name for x in uploads}
+    is_confirmed = any(_is_enrolled(owner, enrolled) for owner in owners)
+    if len(owners) > 1 and len(names) == 1 and not names & {"anon", ""} and not is_confirmed:
+        raise Misfit(f"every student would be named {names.pop()!r}")
+    yield from uploads
+    # Canvas renames helper.py to helper-1.py when it is sent again, but the notebook does not know.
+    taken = {(upload.owner, upload.name) for upload in uploads}
+    for upload in reversed(uploads):
+        original = re.sub(r"-\d+(\.(?!ipynb|zip)\w+)$", r"\1", upload.name, flags=re.IGNORECASE)
+        if (upload.owner, original) not in taken:
+            taken.add((upload.owner, original))
+            yield upload._replace(name=original)
+
+
+def _quiz_owner(parts: re.Match[str], enrolled: Sequence[Person]) -> Person:
+    """Split the name from the id. Nothing separates them, and a name may end in a digit."""
+    name, digits = parts["name"], parts["id"]
+    readings = [Person(name + digits[:cut], digits[cut:]) for cut in range(len(digits))]
+    return next((x for x in readings if _is_enrolled(x, enrolled)), readings[0])
+
+
+def _canvas_parts(paths: list[Path], enrolled: Sequence[Person]) -> dict[Path, re.Match[str]]:
+    """Split each name into its parts.
+
+    In `team_1_101_9001_w.ipynb`, the user may be 1 or 101. The roster decides. Without it, the
+    lengths of the ids in the other names decide.
+    """
+
+    def id_lengths(parts: re.Match[str]) -> tuple[int, int]:
+        return len(parts["id"]), len(parts["file_id"] or "")
+
+    parsed, alternatives = _parsed(_CANVAS, paths), _parsed(_CANVAS_NUMBERED_GROUP, paths)
+    unclear = {x: y for x, y in alternatives.items() if y.span("id") != parsed[x].span("id")}
+    usual_lengths = {id_lengths(parts) for path, parts in parsed.items() if path not in unclear}
+    known_ids = {person.id for person in enrolled}
+    for path, alternative in unclear.items():
+        readings = [parsed[path], alternative]
+        named = [x for x in readings if _is_enrolled(Person(x["name"], x["id"]), enrolled)]
+        known = [x for x in readings if x["id"] in known_ids]
+        usual = [x for x in readings if id_lengths(x) in usual_lengths]
+        decided = next((left for left in (named, known, usual) if len(left) == 1), None)
+        if decided is None:
+            raise Refusal(
+                f"the layout is ambiguous: {path.name} may be from Canvas's user "
+                f"{readings[0]['id']} or {readings[1]['id']}. Add --roster with Canvas's "
+                "gradebook, or --layout plain if each file is a student"
+            )
+        parsed[path] = decided[0]
+    return parsed
+
+
+_READERS: dict[str, Callable[[list[Path], Sequence[Person]], Iterator[Upload]]] = {
+    "Blackboard": _blackboard,
+    "Canvas": _canvas,
+    "Gradescope": _gradescope,
+    "Moodle": _moodle,
+}

@@ -1,51 +1,74 @@
-"""What an instructor needs back: a gradebook, a page for each student, and one for the class."""
+"""Writing the reports: a gradebook, a page for each student, and a page for the class."""
 
 import os
 import re
+import tempfile
+import time
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
-from minigraph.classroom.grading.classroom import Grades
 from minigraph.classroom.grading.gradebook import PRIVATE, write_gradebook
-from minigraph.classroom.grading.roster import Student
+from minigraph.classroom.grading.layouts import Student
+from minigraph.classroom.grading.marks import Grades
 from minigraph.classroom.refusal import Refusal
 from minigraph.course import catalog
 from minigraph.engine.values.files import write_whole
 from minigraph.pictures.view_models.grades import ExerciseTally, Feedback, WrongChoice
 from minigraph.pictures.views.grade_pages import class_page, feedback_page
 
+GRADEBOOK, UPLOAD = "gradebook.csv", "upload.csv"
 MAX_NAME = 60  # characters of a page's file name
 
 
 def require_writable(folder: Path, download: Path) -> None:
-    """Better to hear of it before the grading than after."""
+    """Refuse a folder that cannot be written, before any time is spent on grading."""
     if folder.resolve().is_relative_to(download.resolve()):
-        raise Refusal(f"put the reports outside {download}, where they would pass for a student")
-    nearest = next(
-        path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
-    )
+        raise Refusal(f"put the reports outside {download}, or they would be read as a student's")
+    feedback = folder.absolute() / "feedback"
+    nearest = next(path for path in (feedback, *feedback.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise Refusal(f"cannot write the reports: {nearest} is not a folder that you can write to")
 
 
 def write_reports(grades: Grades, folder: Path) -> None:
     (folder / "feedback").mkdir(parents=True, exist_ok=True)
-    for student, name in _file_names(list(grades.marks)).items():
+    names = _file_names(list(grades.marks))
+    _move_outdated_files(folder, names.values(), has_upload=grades.matches is not None)
+    for student, name in names.items():
         page = feedback_page(student.person.name, _feedback(grades, student))
-        write_whole(folder / "feedback" / f"{name}.html", page, mode=PRIVATE)
+        _write_page(folder / "feedback" / name, page)
     page = class_page(len(grades.marks), _tallies(grades), _wrong_first_choices(grades))
-    write_whole(folder / "class.html", page, mode=PRIVATE)
-    write_gradebook(grades, folder / "gradebook.csv")
+    _write_page(folder / "class.html", page)
+    write_gradebook(grades, folder / GRADEBOOK)
+
+
+def _write_page(path: Path, page: str) -> None:
+    write_whole(path, page.encode(errors="replace"), mode=PRIVATE)
+
+
+def _move_outdated_files(folder: Path, pages: Collection[str], has_upload: bool) -> None:
+    """Move what an earlier grading wrote, and this one will not replace, to a folder of its own."""
+    outdated = [path for path in (folder / "feedback").glob("*.html") if path.name not in pages]
+    if (folder / UPLOAD).exists() and not has_upload:
+        outdated.append(folder / UPLOAD)
+    if outdated:
+        prefix = f"outdated-{time.strftime('%Y%m%d')}-"
+        aside = folder / Path(tempfile.mkdtemp(prefix=prefix, dir=folder)).name
+        for path in outdated:
+            path.rename(aside / path.name)
+        print(f"Moved to {aside}, because they are from an earlier grading: {len(outdated)} files")
 
 
 def _file_names(students: list[Student]) -> dict[Student, str]:
-    """Safe on every system, and different even where case is ignored."""
+    """Name each student's page. The names work on every system, even one that ignores case."""
     names, taken = {}, Counter[str]()
     for student in students:
         words = re.findall(r"\w+", f"{student.person.name[:MAX_NAME]} {student.person.id}")
         name = "-".join(words) or "student"
         taken[name.casefold()] += 1
-        names[student] = f"{name} ({n})" if (n := taken[name.casefold()]) > 1 else name
+        count = taken[name.casefold()]
+        names[student] = f"{name} ({count}).html" if count > 1 else f"{name}.html"
     return names
 
 
@@ -60,12 +83,19 @@ def _tallies(grades: Grades) -> list[ExerciseTally]:
     tallies = []
     for exercise in grades.exercises:
         marks = [own[exercise] for own in grades.marks.values()]
-        failures = Counter(x.message for x in marks if x.is_attempted and not x.passed)
-        passed, failed = sum(mark.passed for mark in marks), failures.total()
-        commonest = max(failures, key=failures.__getitem__, default="")
-        untried = len(marks) - passed - failed
+        counts = Counter(mark.outcome for mark in marks)
+        failures = Counter(mark.message for mark in marks if mark.outcome == "failed")
         tallies.append(
-            ExerciseTally(exercise.lesson, exercise.name, passed, failed, untried, commonest)
+            ExerciseTally(
+                exercise.lesson,
+                exercise.name,
+                passed=counts["passed"],
+                failed=counts["failed"],
+                not_tried=counts["not tried"],
+                unreadable=counts["unreadable"],
+                not_handed_in=counts["not handed in"],
+                commonest_message=max(failures, key=failures.__getitem__, default=""),
+            )
         )
     return sorted(tallies, key=lambda tally: (tally.passed, -tally.failed))
 

@@ -1,192 +1,258 @@
-"""Who is in a download, and what each has handed in. Where that is in doubt, it refuses."""
+"""The class list or grading sheet that a platform exports: reading it, and filling in a copy."""
 
-import shutil
-import sys
-from collections import Counter, defaultdict
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from minigraph.classroom.grading.archives import BadArchive, Scratch
-from minigraph.classroom.grading.platforms import Person, people_behind, upload_at
-from minigraph.classroom.grading.submissions import (
-    Lessons,
-    Notebook,
-    Submission,
-    files_in,
-    is_litter,
-    is_notebook,
-    read_submission,
-)
+from minigraph.classroom.grading.people import Person, plain_id, words_of
 from minigraph.classroom.refusal import Refusal
-from minigraph.pictures.view_models.words import counted
+
+MAX_BYTES = 20_000_000
+NEW_COLUMN = "minigraph"
+
+# What a column holds, by its heading in lower case, without spaces, accents or punctuation.
+_HEADINGS = {
+    "name": r"student|(student|full)?name",
+    "first name": r"(first|given)name|forename",
+    "last name": r"(last|family|sur)name",
+    "id": r"identifier|sid|username|login|(student|user|net|login|sisuser|sislogin)?id(number)?"
+    r"|student(number|no)",
+    "email": r"(student)?e?mail(address|adresse)?",
+    "group": r"(group|team)(name)?|grupp?[eoa]|groupe|groep",
+    "mark": r"grade|marks?|points|score|total",
+}
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_MOODLE_ID = re.compile(r"\D+(\d+)")  # "Participant 101", in the site's language
+_CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
+# "Homework [Total Pts: 10 Score] |123". A calculated column has "up to 10".
+_BLACKBOARD_ASSIGNMENT = re.compile(
+    rf"(?P<title>.+) \[[^\]:]+: *(?P<maximum>{_NUMBER})[^\]]*\] *\|\d+"
+)
+_SAVE_AGAIN = 'In your spreadsheet, save it as "CSV UTF-8"'
 
 
 @dataclass(eq=False)
-class Student:
-    person: Person
-    submission: Submission
-    is_late: bool = False
-    label: str = ""  # her name, with her id if someone else has that name too
+class Row:
+    line: int
+    cells: list[str]
 
 
-@dataclass
+@dataclass(eq=False)
+class Member:
+    """A student on the roster."""
+
+    row: Row
+    person: Person  # with the id that the platform puts in its downloads
+    ids: set[str]  # all that the row gives, as `plain_id` writes them
+    group: str
+
+
 class Roster:
-    layout: str
-    students: list[Student]
+    def __init__(self, path: Path, column: str | None = None) -> None:
+        """Read the sheet. `column` is the heading of the column that gets the marks."""
+        self.path = path
+        self._headings, self._rows = _read_table(path)
+        self._kinds = [_kind_of(heading) for heading in self._headings]
+        self.platform = self._recognize_platform()
+        self.members = [member for row in self._rows if (member := self._member(row))]
+        self._check_members()
+        self._column = self._choose_column(column)
 
-    def __post_init__(self) -> None:
-        names = Counter(student.person.name for student in self.students)
-        for student in self.students:
-            name, number, email = student.person
-            student.label = name if names[name] == 1 else f"{name} ({number or email})"
+    @property
+    def column(self) -> str:
+        """The heading of the column that gets the marks."""
+        return self._headings[self._column]
 
-    def __str__(self) -> str:
-        lines = [f"Students found, {self.layout}: {len(self.students)}"]
-        for student in self.students:
-            person, count = student.person, len(student.submission.notebooks)
-            facts = [person.id and f"id {person.id}", "late" * student.is_late]
-            facts.append(counted(count, "notebook"))
-            lines.append(f"  {person.name}: {', '.join(filter(None, facts))}")
-        return "\n".join(lines)
+    def with_marks(self, points: Mapping[Member, float], possible: float) -> list[list[str]]:
+        """Return the sheet's rows, with these members' marks scaled to the column's maximum."""
+        cells = {row: list(row.cells) for row in self._rows}
+        maximum = self.maximum()
+        for member, earned in points.items():
+            mark = f"{round(earned * maximum / possible if maximum and possible else earned, 2):g}"
+            cells[member.row][self._column] = mark
+        if (row := self._canvas_maximums()) and not row.cells[self._column].strip():
+            cells[row][self._column] = f"{possible:g}"
+        return [self._headings, *cells.values()]
 
+    def maximum(self) -> float | None:
+        """Return what the marks' column is out of, if the sheet says."""
+        text = ""
+        if self.platform == "Moodle" and (column := self._moodle_maximums()):
+            text = self.members[0].row.cells[column]
+        elif row := self._canvas_maximums():
+            text = row.cells[self._column]
+        elif found := _BLACKBOARD_ASSIGNMENT.fullmatch(self.column.strip()):
+            text = found["maximum"]
+        return _number(text) or None
 
-def read_roster(download: Path, within: Path | None, lessons: Lessons, scratch: Scratch) -> Roster:
-    """`within` is the instructor's word on which folder of the download holds the students."""
-    top = _opened(download, scratch)
-    reader = _Reader(lessons, scratch)
-    if within is not None:
-        if not (top / within).is_dir():
-            raise Refusal(f"there is no folder {within} in {download}")
-        return reader.from_platform(top / within, is_sure=True) or reader.plain(top / within)
-    inner = _unwrapped(top)
-    if roster := reader.from_platform(inner, is_sure=False):
-        return roster
-    roster = reader.plain(top)
-    _refuse_if_ambiguous(roster, top, inner)
-    return roster
+    def _recognize_platform(self) -> str:
+        """Return the platform that wrote the sheet, and classify the headings it translated."""
+        plain = [_plain(heading) for heading in self._headings]
+        if "id" in plain and "section" in plain and plain[0] in ("student", "lastname"):
+            return "Canvas"
+        has_moodle_ids = all(_MOODLE_ID.fullmatch(row.cells[0].strip()) for row in self._rows)
+        if has_moodle_ids and (plain[0] == "identifier" or self._moodle_maximums()):
+            self._kinds[0] = "id"
+            if "name" not in self._kinds and any("@" in "".join(x.cells) for x in self._rows):
+                self._kinds[1] = "name"  # an anonymous sheet has neither names nor addresses
+            return "Moodle"
+        if plain[:3] == ["lastname", "firstname", "username"]:
+            return "Blackboard"
+        if any(_BLACKBOARD_ASSIGNMENT.fullmatch(heading.strip()) for heading in self._headings):
+            if "username" not in plain:
+                self._kinds[:3] = ["last name", "first name", "id"]
+            return "Blackboard"
+        return ""
 
+    def _moodle_maximums(self) -> int | None:
+        """Find the column "Maximum grade". In any language, it repeats a number such as 100.00."""
+        for column in reversed(range(3, len(self._headings))):
+            values = {row.cells[column].strip() for row in self._rows}
+            is_named = _plain(self._headings[column]) == "maximumgrade"
+            # A spreadsheet drops the decimals. Three more columns always follow this one.
+            is_placed = column < len(self._headings) - 3
+            if len(values) == 1 and _number(values.pop()) and (is_named or is_placed):
+                return column
+        return None
 
-def _opened(download: Path, scratch: Scratch) -> Path:
-    if download.is_dir():
-        return download
-    if not download.is_file():
-        raise Refusal(f"there is no folder {download}, and no zip of that name")
-    try:
-        return scratch.unpack(download)
-    except BadArchive as why:
-        raise Refusal(f"give a folder or a zip. As a zip, {download} {why}") from None
+    def _canvas_maximums(self) -> Row | None:
+        return next((x for x in self._rows if _plain(x.cells[0]) == "pointspossible"), None)
 
+    def _member(self, row: Row) -> Member | None:
+        def values(*kinds: str) -> list[str]:
+            pairs = list(zip(self._kinds, row.cells, strict=True))
+            return [" ".join(x.split()) for kind in kinds for its, x in pairs if its == kind]
 
-def _entries(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not is_litter(path.name))
-
-
-def _is_work(path: Path) -> bool:
-    files = files_in(path) if path.is_dir() else [path]
-    return any(is_notebook(file.name) or file.suffix.lower() == ".zip" for file in files)
-
-
-def _unwrapped(folder: Path) -> Path:
-    """Past any folders that hold only another."""
-    match [path for path in _entries(folder) if path.is_dir() or _is_work(path)]:
-        case [only] if only.is_dir() and not upload_at(only):
-            return _unwrapped(only)
-    return folder
-
-
-def _pass_over(paths: list[Path], why: str) -> None:
-    for path in filter(_is_work, paths):
-        print(f"Not graded, because {why}: {path.name}", file=sys.stderr)
-
-
-@dataclass
-class _Reader:
-    lessons: Lessons
-    scratch: Scratch
-
-    def from_platform(self, folder: Path, is_sure: bool) -> Roster | None:
-        found = {path: upload_at(path) for path in _entries(folder)}
-        uploads = [upload for upload in found.values() if upload]
-        others = [path for path, upload in found.items() if not upload]
-        if not uploads:
+        ids = [text.removeprefix("'") for text in values("id")] or [""]
+        if rounded := next((x for x in ids if re.fullmatch(rf"{_NUMBER}E\+\d+", x)), None):
+            raise Refusal(
+                f"{self.path}, line {row.line}: a spreadsheet has rounded an id to {rounded}. "
+                "Export the sheet again, or format that column as text"
+            )
+        if self.platform == "Moodle":
+            ids[0] = _MOODLE_ID.sub(r"\1", ids[0])
+        name = next(iter(values("name")), " ".join(values("first name", "last name")).strip())
+        email = next(iter(values("email")), "")
+        # Canvas has rows of its own above the students.
+        if not any(ids) and (self.platform or not (name or email)):
             return None
-        kinds = {f"{x.platform}'s": x.path for x in uploads}
-        if plain := next((path for path in others if path.is_dir() and _is_work(path)), None):
-            if is_sure:
-                return None
-            kinds["a student's own folder"] = plain
-        if len(kinds) > 1:
-            seen = ", and ".join(f"{path.name} looks like {kind}" for kind, path in kinds.items())
-            raise Refusal(f"the layout is ambiguous: {seen}. Grade each kind on its own")
-        _pass_over(others, f"its name is not one of {uploads[0].platform}'s")
-        by_owner = defaultdict(list)
-        for upload in uploads:
-            by_owner[upload.owner].append(upload)
-        students = []
-        for own in by_owner.values():
-            submission = self._gathered({x.path: x.name for x in own if x.name != ".txt"})
-            is_late = any(upload.is_late for upload in own)
-            students += [Student(person, submission, is_late) for person in people_behind(own)]
-        students.sort(key=lambda student: student.person.name.casefold())
-        return Roster(f"as {uploads[0].platform} names them", students)
+        person = Person(name or ids[0] or email, ids[0], email)
+        return Member(row, person, set(map(plain_id, ids)) - {""}, "".join(values("group")[:1]))
 
-    def plain(self, folder: Path) -> Roster:
-        entries = _entries(folder)
-        if folders := [path for path in entries if path.is_dir()]:
-            _pass_over([x for x in entries if x.is_file()], "it is in no student's folder")
-            return Roster(
-                "a folder for each", [Student(Person(x.name), self._read(x)) for x in folders]
-            )
-        files = filter(_is_work, entries)
-        students = [Student(Person(x.stem), self._gathered({x: x.name})) for x in files]
-        if not students:
-            raise Refusal("found no students: there is no folder there, and no notebook")
-        return Roster("a file for each", students)
+    def _check_members(self) -> None:
+        if not self.members:
+            raise Refusal(f"{self.path} lists no students")
+        lines: dict[str, int] = {}
+        for member in self.members:
+            own, line = member.person.id, member.row.line
+            if own and lines.setdefault(own, line) != line:
+                raise Refusal(f"{self.path}: lines {lines[own]} and {line} both have the id {own}")
 
-    def _read(self, folder: Path) -> Submission:
-        return read_submission(folder, self.lessons, self.scratch)
-
-    def _gathered(self, names: dict[Path, str]) -> Submission:
-        """In a folder of her own, so that a notebook finds her other files and no one else's."""
-        folder = self.scratch.new_folder()
-        for number, (path, name) in enumerate(names.items(), 1):
-            if path.is_dir():
-                shutil.copytree(path, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
-                folder.chmod(0o700)  # the download may be read-only
-            else:
-                is_taken = (folder / name).exists()  # by an earlier attempt
-                shutil.copyfile(path, folder / (f"({number}) {name}" if is_taken else name))
-        return self._read(folder)
-
-
-def _refuse_if_ambiguous(roster: Roster, top: Path, inner: Path) -> None:
-    students = [student for student in roster.students if student.submission.notebooks]
-    if not any(path.is_dir() for path in _entries(top)):
-        if len(students) < 2 or len({frozenset(x.submission.lessons) for x in students}) > 1:
+    def _choose_column(self, wanted: str | None) -> int:
+        if self.platform == "Moodle":
+            if (maximums := self._moodle_maximums()) is None:
+                raise Refusal(f"{self.path} has no maximum grade. In Moodle, grade with points")
+            if wanted and _plain(wanted) != _plain(self._headings[maximums - 1]):
+                raise Refusal("Moodle's worksheet has only one column for marks: drop --column")
+            return maximums - 1
+        titles = {column: self._assignment_title(column) for column in range(len(self._headings))}
+        if wanted:
+            found = [x for x, heading in enumerate(self._headings) if heading.strip() == wanted]
+            found = found or [
+                column
+                for column, heading in enumerate(self._headings)
+                if _plain(wanted) == _plain(titles[column] or heading)
+            ]
+            if any(self._kinds[column] not in (None, "mark") for column in found):
+                raise Refusal(f"the column {wanted!r} of {self.path} is not one for marks")
+        else:
+            found = [column for column, title in titles.items() if title]
+        if not found:
+            return self._add_column(wanted or NEW_COLUMN)
+        has_marks = any(_number(x.row.cells[found[0]]) is not None for x in self.members)
+        if len(found) > 1 or (has_marks and not wanted):
+            choices = ", ".join(f'"{self._headings[column].strip()}"' for column in found)
             raise Refusal(
-                "the layout is ambiguous: these files may be one student's, or one from each. "
-                "Make a folder for each student, or add --students-in . if each file is a student"
+                f"say which column of {self.path} gets the marks. "
+                f"Add --column with a new heading, or with one of these: {choices}"
             )
-    elif len(roster.students) == 1:
-        notebooks = roster.students[0].submission.notebooks
-        if len({x.path.parent for x in notebooks}) > 1 or _repeats(notebooks):
-            name, place = roster.students[0].label, inner.relative_to(top).as_posix()
-            raise Refusal(
-                f"the layout is ambiguous: {name} may be one student, or a whole class. "
-                f'For a class add --students-in "{name if place == "." else place}",'
-                " and for one student add --students-in ."
-            )
-    elif students and all(_repeats(x.submission.notebooks, apart=True) for x in students):
-        name = students[0].label
-        raise Refusal(
-            f"the layout is ambiguous: {name} and the folders beside it may be students, or "
-            f'classes. For a class add --students-in "{name}", and for students add --students-in .'
-        )
+        return found[0]
+
+    def _assignment_title(self, column: int) -> str | None:
+        heading = self._headings[column].strip()
+        found = _BLACKBOARD_ASSIGNMENT.fullmatch(heading)
+        if self.platform == "Canvas":
+            found = _CANVAS_ASSIGNMENT.fullmatch(heading)
+        if found:
+            return found["title"]
+        return heading if self._kinds[column] == "mark" or heading == NEW_COLUMN else None
+
+    def _add_column(self, heading: str) -> int:
+        self._headings.append(heading)
+        for row in self._rows:
+            row.cells.append("")
+        return len(self._headings) - 1
 
 
-def _repeats(notebooks: list[Notebook], apart: bool = False) -> bool:
-    """Is some lesson here twice? With `apart`, only if in two folders."""
-    copies = {
-        (x.path.parent if apart else x.path, lesson) for x in notebooks for lesson in x.lessons
-    }
-    return len(copies) > len({lesson for _, lesson in copies})
+def _read_table(path: Path) -> tuple[list[str], list[Row]]:
+    """Return the headings and the rows below them, without empty rows and empty columns."""
+    text = _read_text(path)
+    try:
+        tables = [_split(text, delimiter) for delimiter in ",;\t"]
+    except csv.Error as error:
+        raise Refusal(f"cannot read {path} as CSV: {error}. {_SAVE_AGAIN}") from None
+    # A title may stand above the headings, so take the row that is most like headings.
+    candidates = [rows[start:] for rows in tables for start in range(min(len(rows), 20))]
+    table = max(candidates, key=_likeness_to_headings, default=[])
+    if not table or not _likeness_to_headings(table):
+        raise Refusal(f"{path} has no row of headings, such as Name, ID, Username or Email")
+    top, *rows = table
+    columns = [column for column, heading in enumerate(top.cells) if heading.strip()]
+    rows = [row for row in rows if row.cells != top.cells]
+    for row in rows:
+        if stray := [
+            x for column, x in enumerate(row.cells) if x.strip() and column not in columns
+        ]:
+            raise Refusal(f"{path}, line {row.line}: {stray[0]!r} is under no heading")
+        row.cells = [row.cells[x] if x < len(row.cells) else "" for x in columns]
+    return [top.cells[column] for column in columns], rows
+
+
+def _read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"{path} is larger than {MAX_BYTES / 1e6:g} MB, so it is not a roster")
+    contents = path.read_bytes()
+    try:
+        return contents.decode(json.detect_encoding(contents))  # Blackboard writes UTF-16
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not text in UTF-8 or UTF-16. {_SAVE_AGAIN}") from None
+
+
+def _split(text: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    return [Row(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+
+
+def _likeness_to_headings(table: list[Row]) -> int:
+    """Count the cells of the first row that we know as headings of a roster."""
+    return sum(
+        _kind_of(cell) not in (None, "mark", "group")
+        or _BLACKBOARD_ASSIGNMENT.fullmatch(cell.strip()) is not None
+        for cell in table[0].cells
+    )
+
+
+def _kind_of(heading: str) -> str | None:
+    return next((kind for kind, x in _HEADINGS.items() if re.fullmatch(x, _plain(heading))), None)
+
+
+def _plain(heading: str) -> str:
+    return "".join(words_of(heading))
+
+
+def _number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(_NUMBER, text.strip()) else None

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,7 +25,7 @@ Lessons = Mapping[str, list[Exercise]]
 
 @dataclass(eq=False)
 class Notebook:
-    path: Path
+    path: Path | None  # None for one that the grader made
     name: str  # within the student's folder
     code: dict[int, str]  # by the number of the cell, counting all cells from 1
     lessons: list[str]
@@ -36,11 +37,21 @@ class Submission:
     problems: list[str] = field(default_factory=list)  # with files that cannot be graded
     lessons: set[str] = field(default_factory=set)  # those handed in, readable or not
     choices: dict[str, Choices] = field(default_factory=dict)  # by the name of the prediction
+    # Exercises that a notebook answers and checks, but that the grader does not know.
+    unknown_exercises: set[str] = field(default_factory=set)
+
+    @property
+    def has_unreadable_work(self) -> bool:
+        return bool(self.problems) and not self.notebooks
 
 
 def is_litter(name: str) -> bool:
-    """Checkpoints, and what else editors and archivers leave behind."""
-    return name.startswith(".") or name in _LITTER
+    """Tell whether an editor or an archiver left this behind. ". Sari" is a student's name."""
+    return (name.startswith(".") and not name.startswith(". ")) or name in _LITTER
+
+
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(_ARCHIVES)
 
 
 def is_notebook(name: str) -> bool:
@@ -50,7 +61,10 @@ def is_notebook(name: str) -> bool:
 def read_submission(folder: Path, lessons: Lessons, scratch: Scratch) -> Submission:
     submission, files = Submission(), _by_name(folder)
     for name, path in list(files.items()):
-        if path.suffix.lower() == ".zip":  # only hers, and none inside it
+        if not _is_own_file(path, folder):
+            del files[name]
+            submission.problems.append(f"{name} is a link or a special file, and was not read.")
+        elif path.suffix.lower() == ".zip":  # a zip inside this one is not unpacked
             del files[name]
             try:
                 files |= {f"{name}/{x}": file for x, file in _by_name(scratch.unpack(path)).items()}
@@ -58,7 +72,7 @@ def read_submission(folder: Path, lessons: Lessons, scratch: Scratch) -> Submiss
                 submission.problems.append(f"{name} is an archive that {why}.")
     # Exports come last, since they are the least likely reason for a missing lesson.
     for name, path in sorted(files.items(), key=lambda item: item[1].suffix.lower() in _EXPORTS):
-        if path.suffix.lower() in _ARCHIVES:
+        if is_archive(name):
             submission.problems.append(f"{name} is an archive: unpack it and grade again.")
         elif is_notebook(name):
             _add(submission, path, name, lessons)
@@ -68,9 +82,35 @@ def read_submission(folder: Path, lessons: Lessons, scratch: Scratch) -> Submiss
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not is_litter(name))
-        yield from (Path(parent, name) for name in sorted(names) if not is_litter(name))
+    """Yield the files in and below a folder, without the litter."""
+    for parent, names in _walk(folder, is_litter):
+        yield from (parent / name for name in names)
+
+
+def copy_folder(source: Path, target: Path, skip: Callable[[str], bool] = is_litter) -> None:
+    """Copy a student's files, but not their permissions, and nothing from outside `source`."""
+    for parent, names in _walk(source, lambda name: is_litter(name) or skip(name)):
+        copy = target / parent.relative_to(source)
+        copy.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            if _is_own_file(parent / name, source):
+                shutil.copyfile(parent / name, copy / name)
+
+
+def _walk(folder: Path, skip: Callable[[str], bool]) -> Iterator[tuple[Path, list[str]]]:
+    """Yield each folder with the names of its files. Raise if a folder cannot be read."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not skip(name))
+        yield Path(parent), sorted(name for name in names if not skip(name))
+
+
+def _is_own_file(path: Path, folder: Path) -> bool:
+    """Tell whether this is a regular file, and not a link to one outside the student's folder."""
+    return path.is_file() and path.resolve().is_relative_to(folder.resolve())
 
 
 def _by_name(folder: Path) -> dict[str, Path]:
@@ -81,13 +121,16 @@ def _add(submission: Submission, path: Path, name: str, lessons: Lessons) -> Non
     by_name = [lesson for lesson in lessons if path.name.startswith(lesson)]
     try:
         code, choices = _contents_of(path)
-    except (OSError, RecursionError, ValueError) as error:
-        why = error.strerror if isinstance(error, OSError) else error
-        submission.problems.append(f"{name} is corrupt, or cannot be read: {why}.")
+    except (RecursionError, ValueError) as error:
+        submission.problems.append(f"{name} is corrupt: {error}.")
         submission.lessons.update(by_name)
         return
     submission.choices = choices | submission.choices
-    if found := _lessons_in("\n".join(code.values()), lessons) or by_name:
+    source = "\n".join(code.values())
+    known = {exercise.name for exercises in lessons.values() for exercise in exercises}
+    unknown = set(names_given_to("check", source)) - known
+    submission.unknown_exercises |= {x for x in unknown if x.isidentifier() and defines(source, x)}
+    if found := _lessons_in(source, lessons) or by_name:
         submission.notebooks.append(Notebook(path, name, code, found))
         submission.lessons.update(found)
     else:
@@ -95,7 +138,7 @@ def _add(submission: Submission, path: Path, name: str, lessons: Lessons) -> Non
 
 
 def _contents_of(path: Path) -> tuple[dict[int, str], dict[str, Choices]]:
-    """Its code, and her choices. Only the cells' kinds and sources need to be valid."""
+    """Return a notebook's code and saved choices. Only the cells' kinds and sources matter."""
     if not (contents := path.read_bytes()):
         raise ValueError("it is empty")
     try:
@@ -114,7 +157,11 @@ def _contents_of(path: Path) -> tuple[dict[int, str], dict[str, Choices]]:
 
 
 def _lessons_in(code: str, lessons: Lessons) -> list[str]:
-    """The lesson with the most signs of its exercises, and any other with more than a stray one."""
+    """Return the lessons that this code answers.
+
+    Defining an exercise's name is one sign of its lesson, and checking it is another. A single
+    sign may be chance, so it counts only if no lesson has two.
+    """
     checked = names_given_to("check", code)
     signs = {
         lesson: sum(defines(code, x.name) + (x.name in checked) for x in exercises)

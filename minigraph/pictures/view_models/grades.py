@@ -6,10 +6,10 @@ from typing import NamedTuple
 class Feedback(NamedTuple):
     lesson: str
     exercise: str
-    points: float  # that it is worth
+    points: float  # what the exercise is worth
     passed: bool
     message: str
-    stepper: str  # HTML, or nothing
+    stepper: str  # HTML from the student's kernel, or ""
 
 
 class ExerciseTally(NamedTuple):
@@ -17,7 +17,9 @@ class ExerciseTally(NamedTuple):
     exercise: str
     passed: int
     failed: int
-    untried: int
+    not_tried: int
+    unreadable: int
+    not_handed_in: int
     commonest_message: str
 
 

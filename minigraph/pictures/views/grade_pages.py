@@ -1,4 +1,4 @@
-"""A student's feedback, and the class at a glance, as pages that need nothing else."""
+"""Standalone pages: one student's feedback, and a summary of the class."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -10,11 +10,18 @@ from minigraph.pictures.views.markup import escape, tag
 from minigraph.pictures.views.page import standalone_page
 
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif}table{border-collapse:collapse}
-th,td{padding:6px 12px;border-bottom:1px solid #8886;text-align:left;vertical-align:top}"""
+th,td{padding:6px 12px;border-bottom:1px solid #8886;text-align:left;vertical-align:top}
+iframe{width:100%;height:min(720px,100vh);border:0}"""
+# A frame that is given as text inherits this policy.
+_NO_NETWORK = (
+    '<meta http-equiv="Content-Security-Policy" '
+    "content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'none'\">"
+)
 
 
 def feedback_page(student: str, answers: Sequence[Feedback]) -> str:
-    earned, possible = sum(x.points * x.passed for x in answers), sum(x.points for x in answers)
+    earned = sum(answer.points for answer in answers if answer.passed)
+    possible = sum(answer.points for answer in answers)
     parts = [tag("p", f"Points: {earned:g} of {possible:g}.")]
     for lesson, own in groupby(answers, lambda answer: answer.lesson):
         parts += [tag("h2", escape(lesson)), *map(_answer, own)]
@@ -24,8 +31,17 @@ def feedback_page(student: str, answers: Sequence[Feedback]) -> str:
 def class_page(
     students: int, tallies: Sequence[ExerciseTally], wrong: Sequence[WrongChoice]
 ) -> str:
+    outcomes = ["Passed", "Failed", "Not tried", "Unreadable file", "Not handed in"]
     exercises = [
-        [f"`{x.exercise}`\n{x.lesson}", x.passed, x.failed, x.untried, x.commonest_message]
+        [
+            f"`{x.exercise}`\n{x.lesson}",
+            x.passed,
+            x.failed,
+            x.not_tried,
+            x.unreadable,
+            x.not_handed_in,
+            x.commonest_message,
+        ]
         for x in tallies
     ]
     choices = [
@@ -36,7 +52,7 @@ def class_page(
         f"The class: {counted(students, 'student')}",
         [
             tag("h2", "Exercises, the least often passed first"),
-            _table(["Exercise", "Passed", "Failed", "Not tried", "Commonest failure"], exercises),
+            _table(["Exercise", *outcomes, "Commonest failure"], exercises),
             tag("h2", "Wrong predictions, the most often chosen first"),
             tag("p", "Only a first choice counts, and only if it was saved in the notebook."),
             _table(["Chosen by", "Question", "Chosen", "Right", "The misconception"], choices),
@@ -46,11 +62,21 @@ def class_page(
 
 def _answer(answer: Feedback) -> str:
     sign, colour = ("✓", GREEN) if answer.passed else ("✗", ORANGE)
-    heading = f"{sign} `{answer.exercise}`: {answer.points * answer.passed:g} of {answer.points:g}"
+    earned = answer.points if answer.passed else 0
+    heading = f"{sign} `{answer.exercise}`: {earned:g} of {answer.points:g}"
     card = box(colour, paragraph(tag("b", prose(heading))), paragraph(prose(answer.message)))
     if answer.stepper:
-        return card + paragraph("Step through the runs that show it:") + answer.stepper
+        return card + paragraph("Step through the runs that show it:") + _isolated(answer.stepper)
     return card
+
+
+def _isolated(stepper: str) -> str:
+    """Put a stepper in a frame that can reach neither the page nor the network.
+
+    The stepper's HTML was made in the student's kernel, so it may hold any script.
+    """
+    page = standalone_page(stepper, "Stepper")
+    return f'<iframe title="Stepper" sandbox="allow-scripts" srcdoc="{escape(page)}"></iframe>'
 
 
 def _table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -61,4 +87,5 @@ def _table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
 
 
 def _page(title: str, parts: Sequence[str]) -> str:
-    return standalone_page(tag("style", _STYLE) + tag("h1", escape(title)) + "".join(parts), title)
+    body = tag("style", _STYLE) + tag("h1", escape(title)) + "".join(parts)
+    return standalone_page(body, title).replace("</head>", f"{_NO_NETWORK}</head>", 1)
