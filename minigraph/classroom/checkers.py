@@ -125,13 +125,13 @@ def _answers_in(
     values: list[object] = [node.value for node in nodes if isinstance(node, ast.Constant)]
     values += [x for module in modules.values() for k, x in vars(module).items() if k[:2] != "__"]
     texts = [_squeezed(text) for text in _strings_in(values, seen=set())]
-    functions = {ast.dump(node) for node in nodes if isinstance(node, ast.FunctionDef)}
+    functions = {cells.code_of(node) for node in nodes if isinstance(node, ast.FunctionDef)}
     for exercise in exercises:
         for answer in exercise.solution, *exercise.wrong:
             if _squeezed(answer) in _squeezed(exercise.starter):
                 continue
             is_text = any(_squeezed(answer) in text for text in texts)
-            if is_text or functions & _functions_named(exercise.name, answer):
+            if is_text or _function_in(answer, exercise.name) in functions:
                 yield (
                     f"an answer to `{exercise.name}` stands outside `solution` and `wrong`, where "
                     "students could read it. Write it directly in one of those two arguments"
@@ -150,17 +150,13 @@ def _strings_in(value: object, seen: set[int]) -> Iterator[str]:
                 yield from _strings_in(item, seen)
 
 
-def _functions_named(name: str, source: str) -> set[str]:
-    """Return the function's definition, if there is one, in the form that a checker would have."""
+def _function_in(source: str, name: str) -> str | None:
+    """Return the code of the function that an answer gives this name to, if there is one."""
     try:
         written = cells.definition(source, name)
     except SyntaxError:
-        return set()
-    if not isinstance(written, ast.FunctionDef):
-        return set()
-    if ast.get_docstring(written) is not None:
-        del written.body[0]
-    return {ast.dump(written)}
+        return None
+    return cells.code_of(written) if isinstance(written, ast.FunctionDef) else None
 
 
 def _squeezed(text: str) -> str:

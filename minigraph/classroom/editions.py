@@ -11,7 +11,7 @@ from minigraph.classroom.checkers import checker_files
 from minigraph.classroom.homework import handouts
 from minigraph.classroom.own_exercises import load_files
 from minigraph.classroom.refusal import Refusal
-from minigraph.course import catalog, material
+from minigraph.course import catalog, choice_store, material
 from minigraph.course.lesson import Exercise
 from minigraph.engine.values.files import write_whole
 
@@ -62,6 +62,8 @@ def write_missing(files: Mapping[str, str], folder: Path) -> tuple[list[str], li
     for name in written:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, files[name])
+        if name.endswith(".ipynb"):
+            choice_store.forget(folder / name)  # a new copy asks its predictions again
     return written, kept
 
 

@@ -3,18 +3,19 @@
 import __future__
 
 import ast
+import copy
 import inspect
 import linecache
 import re
 import textwrap
 import zlib
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from minigraph import tf
 from minigraph.engine.graph.defaults import fresh_defaults
+from minigraph.tools.time_limit import is_in_a_cell as is_in_a_cell
 
 
 def defines(source: str, name: str) -> bool:
@@ -22,18 +23,18 @@ def defines(source: str, name: str) -> bool:
 
 
 def times_defined(source: str, name: str) -> int:
-    """By pattern, not by parsing, so that a cell with a syntax error still counts."""
+    """Count the name's definitions with a pattern, so that a cell with a syntax error counts."""
     pattern = rf"^(?:(?:def|class) +{name}\b|{name} *(?::[^=\n]+)?=(?!=))"
     return len(re.findall(pattern, source, re.MULTILINE))
 
 
 def names_given_to(function: str, source: str) -> list[str]:
-    """The names in calls such as `mg.check("name")`."""
+    """Return the names in calls such as `mg.check("name")`."""
     return re.findall(rf"""\b{function}\(\s*["']([^"']*)["']""", source)
 
 
 def namespace_after(source: str) -> dict[str, Any]:
-    """The names that a notebook would hold after its imports and this one cell."""
+    """Return the names that a notebook would have after its imports and this one cell."""
     file = f"<cell {zlib.crc32(source.encode()):08x}>"
     linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
     namespace = {"__name__": "__main__", "np": np, "tf": tf}
@@ -42,13 +43,8 @@ def namespace_after(source: str) -> dict[str, Any]:
     return namespace
 
 
-def is_in_a_cell(frame: FrameType) -> bool:
-    """Is it running the learner's code, and not a library's?"""
-    return frame.f_globals.get("__name__") == "__main__"
-
-
 def definition(source: str, name: str) -> ast.FunctionDef | ast.expr | None:
-    """The function, or the expression, that a cell gives this name to."""
+    """Return the function or the expression that a cell gives this name to."""
     for statement in reversed(ast.parse(source).body):
         match statement:
             case ast.FunctionDef() if statement.name == name:
@@ -59,7 +55,7 @@ def definition(source: str, name: str) -> ast.FunctionDef | ast.expr | None:
 
 
 def is_as_written(answer: object, written: ast.FunctionDef | ast.expr | None) -> bool:
-    """Is the answer just what this definition makes? Comments and layout do not count."""
+    """Return whether the answer has this definition, apart from layout, comments and docstring."""
     try:
         if isinstance(written, ast.expr):
             return repr(answer) == repr(ast.literal_eval(written))
@@ -68,9 +64,17 @@ def is_as_written(answer: object, written: ast.FunctionDef | ast.expr | None) ->
         (actual,) = ast.parse(textwrap.dedent(inspect.getsource(answer))).body
     except (OSError, SyntaxError, ValueError):  # there is no source, or no literal, to compare
         return False
-    return ast.dump(actual) == ast.dump(written)
+    return isinstance(actual, ast.FunctionDef) and code_of(actual) == code_of(written)
+
+
+def code_of(function: ast.FunctionDef) -> str:
+    """Return the function's source in a standard layout, with no comments or docstring."""
+    bare = copy.copy(function)
+    if ast.get_docstring(function) is not None:
+        bare.body = function.body[1:]
+    return ast.unparse(bare)
 
 
 def has_blank(written: ast.AST) -> bool:
-    """Is there a `...` to fill in? If not, it is a whole program with a fault to repair."""
+    """Return whether a starter has a `...` to fill in, and is not a whole program to fix."""
     return any(isinstance(node, ast.Constant) and node.value is ... for node in ast.walk(written))

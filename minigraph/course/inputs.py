@@ -1,4 +1,4 @@
-"""Inputs for a check, varied enough that an answer cannot be right about just those in sight."""
+"""Varied inputs for a check, so that an answer with hard-coded results fails."""
 
 from collections.abc import Callable
 from random import Random
@@ -8,7 +8,7 @@ DRAWS = 4
 
 
 def varied(*examples: Any, draw: Callable[[Random], Any] | None = None) -> list[Any]:
-    """The examples, and then some more that are drawn at random, the same in every process.
+    """Return the examples, and four more that are random but the same in every process.
 
     These are built like the examples, out of other numbers. Where not every number will do,
     `draw` makes one from a seeded `Random`.
@@ -18,7 +18,13 @@ def varied(*examples: Any, draw: Callable[[Random], Any] | None = None) -> list[
     return [*examples, *(draw(random) if draw else like(x, random) for x in patterns)]
 
 
+def between(low: int, high: int) -> Callable[[Random], int]:
+    """Return a function that draws a whole number from `low` to `high`, both included."""
+    return lambda random: random.randint(low, high)
+
+
 def like(example: Any, random: Random) -> Any:
+    """Draw a value that has the example's type and structure."""
     match example:
         case bool():
             return random.random() < 0.5

@@ -15,10 +15,10 @@ from minigraph.analysis.recording import Recording
 from minigraph.course import cells
 from minigraph.course.expectations import Failure, shown
 from minigraph.course.lesson import Exercise
-from minigraph.course.time_limit import TimeUp, call_within
 from minigraph.engine.graph.defaults import advice_for_a_thread, fresh_defaults, pushed
 from minigraph.engine.runtime import events
 from minigraph.tools.recording import Playback
+from minigraph.tools.time_limit import TimeUp, call_within, is_in_a_cell
 
 MAX_PRINTED = 2_000  # characters of an answer's own output
 MAX_MESSAGE = 2_500  # characters
@@ -183,7 +183,7 @@ def _students_line(error: BaseException, exercise: Exercise) -> str | None:
     """Return the innermost line of the notebook that the error came through."""
     for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = frame.f_code.co_filename
-        if cells.is_in_a_cell(frame) and file not in _files_of_checks(exercise):
+        if is_in_a_cell(frame) and file not in _files_of_checks(exercise):
             return f"line {number}: `{linecache.getline(file, number).strip()}`"
     return None
 

@@ -1,5 +1,6 @@
 """Trying an answer on a fresh graph, through several runs, over every schedule of each."""
 
+import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,7 +11,6 @@ from minigraph.analysis.explore import explore
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.search.outcomes import Outcome
 from minigraph.course.expectations import Failure, mismatch, same, shown
-from minigraph.course.time_limit import TimeUp, seconds_left
 from minigraph.engine.graph.defaults import fresh_defaults
 from minigraph.engine.graph.graph import get_default_graph
 from minigraph.engine.graph.nodes import Operation
@@ -19,6 +19,7 @@ from minigraph.engine.graph.origin import Origin
 from minigraph.engine.runtime.session import Session
 from minigraph.engine.values import nest
 from minigraph.engine.values.errors import DeadlockError
+from minigraph.tools.time_limit import TimeUp, seconds_left
 
 MAX_HISTORIES = 5_000
 SEARCH_SHARE = 0.7  # of the time left; the rest is for saying what the search found
@@ -26,7 +27,7 @@ ANYTHING: Any = object()
 
 
 @dataclass(frozen=True)
-class _Scenario:
+class _History:
     """One way in which the runs so far can have gone: an outcome for each."""
 
     outcomes: tuple[Outcome, ...] = ()
@@ -68,7 +69,7 @@ class Trial:
         self._optimize = optimize
         self._given = given
         self._initialize = initialize
-        self._histories = [_Scenario()]
+        self._histories = [_History()]
         self._defaults = ExitStack()
 
     def __enter__(self) -> Self:
@@ -100,7 +101,7 @@ class Trial:
         number = len(self._histories[0].outcomes) + 1
         what = what or f"the result of run {number}"
 
-        def fault(history: _Scenario) -> str | None:
+        def fault(history: _History) -> str | None:
             outcome = history.outcomes[-1]
             if raises or outcome.error:
                 return _wrong_ending(number, outcome.error, raises)
@@ -121,12 +122,17 @@ class Trial:
     def expect(self, holds: Callable[[list[Any]], object], message: str) -> None:
         """On every schedule, this must hold of the list of what each run so far has given."""
 
-        def fault(history: _Scenario) -> str | None:
+        def fault(history: _History) -> str | None:
             if holds(history.results):
                 return None
             return f"{message} The runs gave {shown(history.results)}."
 
         self._judge(fault, "")
+
+    def follow_at_most(self, count: int) -> None:
+        """Go on from only some of the states that the runs so far can have left."""
+        stride = math.ceil(len(self._histories) / count)
+        self._histories = self._histories[::stride]
 
     def _search(self, fetches: Any, feed_dict: Any) -> str | None:
         """Make each history longer by this run, in every way. Says why, if some are missing."""
@@ -142,7 +148,7 @@ class Trial:
                 whole_state=True,
                 optimize=self._optimize,
             )
-            self._histories += [_Scenario((*history.outcomes, last)) for last in found.outcomes]
+            self._histories += [_History((*history.outcomes, last)) for last in found.outcomes]
             if not found.complete:
                 return found.why_incomplete
             if len(self._histories) > MAX_HISTORIES:
@@ -157,7 +163,7 @@ class Trial:
                 session.run(variable.initializer)
         return session
 
-    def _judge(self, fault: Callable[[_Scenario], str | None], advice: str) -> None:
+    def _judge(self, fault: Callable[[_History], str | None], advice: str) -> None:
         faults = [fault(history) for history in self._histories]
         for history, message in zip(self._histories, faults, strict=True):
             if message:

@@ -59,7 +59,10 @@ def test_work_is_never_overwritten_and_a_lost_lesson_comes_back(tmp_path, capsys
     assert mine.read_text() == "my work"
     assert re.search(f"as you left them:.*{LESSON}", capsys.readouterr().out, re.DOTALL)
     mine.unlink()
+    choices = tmp_path / ".choices-unfetched_update.json"
+    choices.write_text("{}")
     edition(tmp_path, "student")
+    assert not choices.exists()
     assert mine.read_bytes() == fresh
 
 

@@ -15,6 +15,7 @@ NAMES = {
     "reduce_sum": "reduce_max", "logical_and": "logical_or", "copy": "view", "clone": "detach",
     "inputs": "control_inputs", "control_inputs": "inputs",
 }  # fmt: skip
+VARIABLES = {"a", "b", "balance", "counter", "slope", "source", "total", "w"}
 
 
 def expression(template, node):
@@ -48,6 +49,8 @@ def replacements(node):
         case ast.BinOp():
             yield node.left
             yield node.right
+            if isinstance(node.left, ast.Name) and node.left.id in VARIABLES:
+                yield changed(node, left=expression("{}.initial_value", node.left))
         case ast.BoolOp():
             yield from node.values
         case ast.For() | ast.comprehension():
@@ -57,7 +60,7 @@ def replacements(node):
 
 
 def mutants(source):
-    """By what was changed, the source of each mutant."""
+    """Return the source of each mutant, by the line that was changed."""
     found = {}
     tree = ast.parse(source)
     for function in tree.body:

@@ -340,7 +340,7 @@ def test_the_examples_in_the_guide_work():
     guide = (Path(__file__).parents[2] / "docs/exercises.md").read_text(encoding="utf-8")
     ours = len(registry.exercises)
     exec("\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), {"__name__": "homework"})
-    assert len(registry.exercises) == ours + 2
+    assert len(registry.exercises) == ours + 3
     assert registry.predictions[-1].lesson == "homework"
     verify(Lesson("homework"))
 

@@ -1,9 +1,14 @@
 """A variable is storage plus ops."""
 
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, varied
+from minigraph.course.expectations import same
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import InTurn, Scenario, compare_runs, solution_of
+from minigraph.engine.graph.traversal import ancestors
 
 lesson = Lesson("02-variable-or-constant")
 
@@ -123,6 +128,12 @@ def piggy_bank(answer: Any) -> None:
                 what = f"after {coins[:count]}, the total"
                 trial.run(savings, {coin: value}, gives=sum(coins[:count]), what=what)
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        coin = tf.placeholder(tf.int32, [], name="coin")
+        return Scenario("a new bank", results={"the total": build(coin)}, vary={coin: 0})
+
+    compare_runs(answer, solution_of(piggy_bank), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -162,6 +173,32 @@ def line_with_init(answer: Any) -> None:
         trial.run(init)
         for number in varied(0.0, 3.0, -1.5):
             trial.run(line, {x: number}, gives=2 * number + 1, what=f"at x = {number}, `line`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        x = tf.placeholder(tf.float32, [], name="x")
+        init, line = build(x)
+        slope, offset = (_variable_holding(value, init, line) for value in (2, 1))
+        return Scenario(
+            "other values in your two variables",
+            results={"`line`": line},
+            vary={x: 0.0, slope: 0, offset: 0},
+            setup=init,
+        )
+
+    compare_runs(answer, solution_of(line_with_init), scenario)
+
+
+def _variable_holding(value: float, init: Any, line: Any) -> Any:
+    """Find one of the answer's variables by its value, since the student may have renamed it."""
+    session, used = tf.Session(), set(ancestors([line.op]))
+    session.run(init)
+    variables = [x for x in tf.global_variables() if x.op in used]
+    found = [x for x in variables if same(session.run(x), value)]
+    expect(
+        found,
+        f"`line` reads no variable that holds {value}. Compute it from `slope` and `offset`.",
+    )
+    return found[0]
 
 
 @lesson.exercise(
@@ -210,6 +247,17 @@ def lap_counter(answer: Any) -> None:
             advice = "Only the counter that was reset should start again."
             trial.run(other_tick, gives=start + 2, what="the other's second tick", advice=advice)
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        start = like(0, random)
+        (tick, reset), (other_tick, _) = build(start), build(start)
+        return Scenario(
+            f"two counters that start at {start}",
+            results={"`tick`": tick, "the other counter's `tick`": other_tick},
+            effects={"`reset`": reset},
+        )
+
+    compare_runs(answer, solution_of(lap_counter), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -249,3 +297,10 @@ def trade_places(answer: Any) -> None:
                 for op in ops:
                     trial.run(op)
                 trial.run([a, b], gives=wanted, what=f"after {when}, `[a, b]`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        a, b = tf.Variable(1.0, name="a"), tf.Variable(2.0, name="b")
+        swap = InTurn(build(a, b))
+        return Scenario("a = 1.0 and b = 2.0", effects={"your swap": swap}, vary={a: 0.0, b: 0.0})
+
+    compare_runs(answer, solution_of(trade_places), scenario)

@@ -5,6 +5,8 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
+from minigraph.course.inputs import between
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 from minigraph.engine.graph.traversal import ancestors
 
 lesson = Lesson("03-only-what-is-needed")
@@ -114,6 +116,16 @@ def counted_square(answer: Any) -> None:
                 trial.run(square, {x: number}, gives=number**2, what="the square")
             trial.run(calls, gives=start + 2, what="after two runs, `calls`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        calls, x = tf.Variable(0, name="calls"), tf.placeholder(tf.float32, [], name="x")
+        return Scenario(
+            "`calls` starting at 0",
+            results={"the square": build(x, calls)},
+            vary={x: 0.0, calls: 0},
+        )
+
+    compare_runs(answer, solution_of(counted_square), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -158,6 +170,17 @@ def tracked(answer: Any) -> None:
                 trial.run(result, {loss: number}, gives=number, what="the tracked loss")
             trial.run(total, gives=sum(losses), what="at the end, `total`")
             trial.run(count, gives=len(losses), what="at the end, `count`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        total, count = tf.Variable(0.0, name="total"), tf.Variable(0, name="count")
+        loss = tf.placeholder(tf.float32, [], name="loss")
+        return Scenario(
+            "`total` and `count` starting at 0",
+            results={"the tracked loss": build(loss, total, count)},
+            vary={loss: 0.0, total: 0.0, count: between(0, 50)},
+        )
+
+    compare_runs(answer, solution_of(tracked), scenario)
 
 
 @lesson.exercise(
@@ -285,3 +308,13 @@ def mean_then_reset(answer: Any) -> None:
             trial.run([total.assign(added), count.assign(items)])
             trial.run(mean, gives=added / items, what="the mean")
             trial.run([total, count], gives=[0, 0], what="afterwards, `[total, count]`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        total, count = tf.Variable(12.0, name="total"), tf.Variable(4.0, name="count")
+        return Scenario(
+            "total = 12.0 and count = 4.0",
+            results={"the mean": build(total, count)},
+            vary={total: 0.0, count: between(1, 50)},
+        )
+
+    compare_runs(answer, solution_of(mean_then_reset), scenario)

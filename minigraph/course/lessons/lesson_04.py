@@ -1,10 +1,12 @@
 """A queue holds tensors."""
 
+from random import Random
 from statistics import mean
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 from minigraph.engine.values.errors import DeadlockError
 
 lesson = Lesson("04-placeholders-and-queues")
@@ -142,6 +144,20 @@ def queue_for(answer: Any) -> None:
             for count, item in enumerate(items, start=1):
                 trial.run(pop, gives=item, what=f"pop number {count}")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        label = tf.placeholder(tf.int32, [], name="label")
+        weight = tf.placeholder(tf.float32, [], name="weight")
+        push, pop = build([label, weight])
+        return Scenario(
+            "the slots `label` and `weight`",
+            results={"`pop`": pop},
+            effects={"`push`": push},
+            vary={label: 0, weight: 0.0},
+            first="`push`",
+        )
+
+    compare_runs(answer, solution_of(queue_for), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -180,6 +196,19 @@ def next_bill(answer: Any) -> None:
             trial.run(orders.enqueue_many([quantities, prices], name="fill"))
             for count, (quantity, price) in enumerate(items, start=1):
                 trial.run(bill, gives=quantity * price, what=f"bill number {count}")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        orders = tf.FIFOQueue(5, [tf.float32, tf.float32], name="orders")
+        quantity, price = (tf.placeholder(tf.float32, [], name=x) for x in ("quantity", "price"))
+        return Scenario(
+            "a queue that is empty at first",
+            results={"the bill": build(orders), "`orders.size()`": orders.size()},
+            effects={"a new order": orders.enqueue([quantity, price])},
+            vary={quantity: 0.0, price: 0.0},
+            first="a new order",
+        )
+
+    compare_runs(answer, solution_of(next_bill), scenario)
 
 
 @lesson.exercise(
@@ -308,3 +337,12 @@ def mean_of_the_latest(answer: Any) -> None:
             for count, number in enumerate(numbers, start=1):
                 wanted = mean(numbers[:count][-window:])
                 trial.run(result, {x: number}, gives=wanted, what=f"mean number {count}")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        x, window = tf.placeholder(tf.float32, [], name="x"), random.randint(1, 7)
+        setup, result = build(x, window)
+        return Scenario(
+            f"a window of {window}", results={"`mean`": result}, setup=setup, vary={x: 0.0}
+        )
+
+    compare_runs(answer, solution_of(mean_of_the_latest), scenario)

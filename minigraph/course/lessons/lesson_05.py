@@ -1,12 +1,15 @@
 """Tensors can share a buffer."""
 
 from collections.abc import Callable
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, expect_equal, varied
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("05-a-queue-of-references")
 
@@ -121,6 +124,19 @@ def walk_and_log(answer: Any) -> None:
                 trial.run(pop, gives=stop, what=f"after three moves, item {number} of the trail")
             trial.run(position, gives=stops[-1], what="after three moves, `position`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, stride = like(([0.0, 0.0], [0.0, 0.0]), random)
+        position = tf.Variable(start, name="position")
+        trail = tf.FIFOQueue(4, tf.float32, name="trail")
+        return Scenario(
+            f"a start at {start} and the stride {stride}",
+            results={"`trail.dequeue()`": trail.dequeue()},
+            effects={"your op": build(position, tf.constant(stride), trail)},
+            vary={position: start},
+        )
+
+    compare_runs(answer, solution_of(walk_and_log), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -155,6 +171,18 @@ def place_order(answer: Any) -> None:
                 trial.run(price.assign(next_price))
             trial.run(pop, gives=[first, last], what="the first order")
             trial.run(pop, gives=[second, last], what="the second order")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        price = tf.Variable(10.0, name="price")
+        orders = tf.FIFOQueue(4, [tf.float32, tf.float32], name="orders")
+        return Scenario(
+            "`price` starting at 10.0",
+            results={"`orders.dequeue()`": orders.dequeue()},
+            effects={"your op": build(price, orders)},
+            vary={price: 0.0},
+        )
+
+    compare_runs(answer, solution_of(place_order), scenario)
 
 
 @lesson.exercise(
@@ -197,13 +225,14 @@ def place_order(answer: Any) -> None:
     ],
 )
 def best_weights(answer: Any) -> None:
-    for losses in varied([3.0, 1.0, 2.0, 4.0], [0.5, 0.9, 0.7], [9.0, 6.0, 7.0, 2.0, 5.0]):
-        with Trial(f"steps that each add 1 to weights of 0, and give the losses {losses}"):
-            weights = {"w": np.zeros(2), "b": np.zeros(1)}
+    examples = [3.0, 1.0, 2.0, 4.0], [0.5, 0.9, 0.7], [9.0, 6.0, 7.0, 2.0, 5.0]
+    for start, losses in enumerate(varied(*examples)):
+        with Trial(f"steps that each add 1 to weights of {start}, and give the losses {losses}"):
+            weights = {"w": np.full(2, float(start)), "b": np.full(1, float(start))}
             best = answer(weights, _training_with(losses), len(losses))
             expect(isinstance(best, dict), "Return a dictionary of arrays, like `weights`.")
-            step = float(np.argmin(losses) + 1)
-            expect_equal(best, {"w": [step, step], "b": [step]}, "the best model")
+            value = float(start + np.argmin(losses) + 1)
+            expect_equal(best, {"w": [value, value], "b": [value]}, "the best model")
 
 
 def _training_with(losses: list[float]) -> Callable[[dict[str, Any]], float]:
@@ -263,3 +292,17 @@ def make_checkpoint(answer: Any) -> None:
                 for time in "first", "second":
                     what = f"read for the {time} time since the save, `saved`"
                     trial.run(saved, gives=np.add(start, steps), what=what)
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start = like([0.0, 0.0], random)
+        weights = tf.Variable(start, name="weights")
+        save, saved = build(weights)
+        return Scenario(
+            f"weights that start at {start}",
+            results={"`saved`": saved},
+            effects={"`save`": save},
+            vary={weights: start},
+            first="`save`",
+        )
+
+    compare_runs(answer, solution_of(make_checkpoint), scenario)

@@ -1,10 +1,13 @@
 """Allocating is copying."""
 
 from collections.abc import Callable
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, varied
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("06-adding-zero")
 
@@ -117,6 +120,18 @@ def make_recorder(answer: Any) -> None:
             for number, height in enumerate(levels, 1):
                 trial.run(play_back, gives=height, what=f"value number {number} played back")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        level = tf.Variable(0.0, name="level")
+        record, play_back = build(level, tf.FIFOQueue(3, tf.float32, name="tape"))
+        return Scenario(
+            "`level` starting at 0.0",
+            results={"`play_back`": play_back},
+            effects={"`record`": record},
+            vary={level: 0.0},
+        )
+
+    compare_runs(answer, solution_of(make_recorder), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -149,6 +164,17 @@ def safe_counter(answer: Any) -> None:
                 trial.run(push)
             for number in 1, 2, 3:
                 trial.run(pop, gives=start + number, what=f"after three pushes, pop {number}")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start = like(0.0, random)
+        counter, queue = build(start), tf.FIFOQueue(3, tf.float32, name="queue")
+        return Scenario(
+            f"start = {start}",
+            results={"their pop": queue.dequeue()},
+            effects={"their push": queue.enqueue(counter.assign_add(1))},
+        )
+
+    compare_runs(answer, solution_of(safe_counter), scenario)
 
 
 @lesson.exercise(
@@ -201,6 +227,14 @@ def post_increment(answer: Any) -> None:
             trial.run(old, gives=start + 1, what="the second result")
             trial.run(counter, gives=start + 2, what="after two runs, `counter`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        counter = tf.Variable(0, name="counter")
+        return Scenario(
+            "the counter at 0", results={"your result": build(counter)}, vary={counter: 0}
+        )
+
+    compare_runs(answer, solution_of(post_increment), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -239,3 +273,14 @@ def swap_values(answer: Any) -> None:
             trial.run([a, b], gives=[second, first], what="after one swap, `[a, b]`")
             trial.run(swap)
             trial.run([a, b], gives=[first, second], what="after two swaps, `[a, b]`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        first, second = like(([0.0, 0.0], [0.0, 0.0]), random)
+        a, b = tf.Variable(first, name="a"), tf.Variable(second, name="b")
+        return Scenario(
+            f"a = {first} and b = {second}",
+            effects={"your op": build(a, b)},
+            vary={a: first, b: second},
+        )
+
+    compare_runs(answer, solution_of(swap_values), scenario)

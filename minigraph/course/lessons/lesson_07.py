@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, varied
 from minigraph.course.expectations import Failure
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("07-edges-are-the-only-order")
 
@@ -119,6 +122,17 @@ def deposit_then_double(answer: Any) -> None:
             trial.run(answer(balance, tf.constant(amount, name="amount")))
             trial.run(balance, gives=(start + amount) * 2, what="after one run, `balance`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, amount = like((0, 0), random)
+        balance = tf.Variable(start, name="balance")
+        return Scenario(
+            f"a balance of {start} and a deposit of {amount}",
+            effects={"your op": build(balance, tf.constant(amount, name="amount"))},
+            vary={balance: 0},
+        )
+
+    compare_runs(answer, solution_of(deposit_then_double), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -160,6 +174,17 @@ def audited_transfer(answer: Any) -> None:
             what = "after one run, `[source, target]`"
             trial.run([source, target], gives=[paying - amount, paid + amount], what=what)
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        paying, paid, amount = like((0, 0, 0), random)
+        source, target = tf.Variable(paying, name="source"), tf.Variable(paid, name="target")
+        return Scenario(
+            f"accounts of {paying} and {paid}, and the amount {amount}",
+            results={"the total": build(source, target, tf.constant(amount, name="amount"))},
+            vary={source: 0, target: 0},
+        )
+
+    compare_runs(answer, solution_of(audited_transfer), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -197,6 +222,16 @@ def rotate_three(answer: Any) -> None:
                 expect(not op.control_inputs, f"`{op.name}` has a control edge. Use none.")
             trial.run(rotation)
             trial.run(variables, gives=[*values[1:], values[0]], what="after one run, `[a, b, c]`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        variables = [tf.Variable(x, name=name) for x, name in enumerate("abc", 1)]
+        return Scenario(
+            "a, b, c = 1, 2, 3",
+            effects={"your ops": build(*variables)},
+            vary=dict.fromkeys(variables, 0),
+        )
+
+    compare_runs(answer, solution_of(rotate_three), scenario)
 
 
 @lesson.exercise(

@@ -6,7 +6,8 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect, varied
-from minigraph.course.inputs import like
+from minigraph.course.inputs import between, like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("08-scatter-update-in-a-loop")
 
@@ -146,6 +147,17 @@ def write_squares(answer: Any) -> None:
             wanted = [i * i if i < count else 7 for i in range(size)]
             trial.run(table, gives=wanted, what="afterwards, `table`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        start = like([0] * 4, random)
+        table, n = tf.Variable(start, name="table"), _length()
+        return Scenario(
+            f"`table` starting at {start}",
+            effects={"your loop": build(table, n)},
+            vary={table: start, n: between(0, 4)},
+        )
+
+    compare_runs(answer, solution_of(write_squares), scenario)
+
 
 @lesson.exercise(
     starter="""
@@ -197,6 +209,17 @@ def count_votes(answer: Any) -> None:
             trial.run(answer(tally, tf.constant(cast, name="votes"), n), {n: len(cast)})
             wanted = [earlier + cast.count(k) for k, earlier in enumerate(start)]
             trial.run(tally, gives=wanted, what="afterwards, `tally`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, cast = _election(random)
+        tally, n = tf.Variable(start, name="tally"), _length()
+        return Scenario(
+            f"the votes {cast} and `tally` starting at {start}",
+            effects={"your loop": build(tally, tf.constant(cast, name="votes"), n)},
+            vary={tally: lambda x: x.choices(range(9), k=4), n: lambda _: len(cast)},
+        )
+
+    compare_runs(answer, solution_of(count_votes), scenario)
 
 
 @lesson.exercise(
@@ -294,6 +317,17 @@ def fill_then_sum(answer: Any) -> None:
             wanted = [*range(count), *start[count:]]
             trial.run(answer(table, n), {n: count}, gives=sum(wanted), what="the sum")
             trial.run(table, gives=wanted, what="afterwards, `table`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start = like([0] * 4, random)
+        table, n = tf.Variable(start, name="table"), _length()
+        return Scenario(
+            f"`table` starting at {start}",
+            results={"the sum": build(table, n)},
+            vary={table: start, n: between(0, 3)},
+        )
+
+    compare_runs(answer, solution_of(fill_then_sum), scenario)
 
 
 def _election(random: Random) -> tuple[list[int], list[int]]:

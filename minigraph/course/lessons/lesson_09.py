@@ -1,11 +1,14 @@
 """Iterations overlap."""
 
 from itertools import accumulate
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.analysis.explore import explore
 from minigraph.course.authoring import Lesson, Trial, expect, varied
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 from minigraph.engine.graph.structure import loop_of
 
 lesson = Lesson("09-slices-and-overlapping-iterations")
@@ -29,6 +32,16 @@ def _results_of_the_race(**options: Any) -> int:
 
 def _length() -> Any:
     return tf.placeholder(tf.int32, [], name="n")
+
+
+def _loop_over_a_variable(build: Any, random: Random) -> Scenario:
+    start = like([0] * 3, random)
+    values, n = tf.Variable(start, name="values"), _length()
+    return Scenario(
+        f"`values` starting at {start}",
+        effects={"your loop": build(values, n)},
+        vary={values: start, n: lambda _: len(start)},
+    )
 
 
 @lesson.prediction(
@@ -144,6 +157,8 @@ def totals_in_place(answer: Any) -> None:
             trial.run(answer(values, n), {n: len(start)})
             trial.run(values, gives=list(accumulate(start)), what="afterwards, `values`")
 
+    compare_runs(answer, solution_of(totals_in_place), _loop_over_a_variable)
+
 
 @lesson.exercise(
     starter='''
@@ -245,3 +260,5 @@ def shift_left(answer: Any) -> None:
             )
             trial.run(shift, {n: len(start)})
             trial.run(values, gives=[*start[1:], start[-1]], what="afterwards, `values`")
+
+    compare_runs(answer, solution_of(shift_left), _loop_over_a_variable)

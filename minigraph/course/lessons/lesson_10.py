@@ -1,11 +1,13 @@
 """Where an op is built decides when it runs."""
 
 from collections.abc import Callable
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, varied
-from minigraph.course.inputs import like
+from minigraph.course.inputs import between, like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("10-both-branches")
 
@@ -70,6 +72,19 @@ def _queue_of(numbers: list[int], trial: Trial, name: str) -> Any:
     return queue
 
 
+def _queue_scenario(build: Any, request: Any, values: Any, result: str) -> Scenario:
+    """Return a scenario in which the answer takes from a queue that is refilled now and then."""
+    queue = tf.FIFOQueue(9, tf.int32, shapes=[[]], name="queue")
+    items = tf.placeholder(tf.int32, [3], name="items")
+    return Scenario(
+        "a queue that is empty at first",
+        results={result: build(queue, request), "the queue's size": queue.size()},
+        effects={"`enqueue_many`": queue.enqueue_many([items])},
+        vary={request: values, items: [0, 0, 0]},
+        first="`enqueue_many`",
+    )
+
+
 @lesson.exercise(
     starter='''
         def job_if_wanted(jobs, wanted):
@@ -108,6 +123,12 @@ def job_if_wanted(answer: Any) -> None:
             for turn, request in enumerate(requests, 1):
                 right = next(waiting) if request else -1
                 trial.run(job, {wanted: request}, gives=right, what=f"the job on turn {turn}")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        wanted = tf.placeholder(tf.bool, [], name="wanted")
+        return _queue_scenario(build, wanted, True, "the job")
+
+    compare_runs(answer, solution_of(job_if_wanted), scenario)
 
 
 @lesson.exercise(
@@ -201,6 +222,12 @@ def sum_of_next(answer: Any) -> None:
                 right = sum(next(waiting) for _ in range(count))
                 trial.run(total, {n: count}, gives=right, what=f"the sum of the next {count}")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        n = tf.placeholder(tf.int32, [], name="n")
+        return _queue_scenario(build, n, between(0, 3), "the sum")
+
+    compare_runs(answer, solution_of(sum_of_next), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -268,3 +295,14 @@ def try_withdrawal(answer: Any) -> None:
                 trial.run(paid, {amount: asked}, gives=enough, what=f"the reply to {asked}")
                 what = f"after the request for {asked}, `[balance, refusals]`"
                 trial.run([balance, refusals], gives=[left, refused], what=what)
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        balance, refusals = tf.Variable(9, name="balance"), tf.Variable(0, name="refusals")
+        amount = tf.placeholder(tf.int32, [], name="amount")
+        return Scenario(
+            "a balance of 9 and no refusals",
+            results={"the reply": build(balance, refusals, amount)},
+            vary={balance: between(0, 20), refusals: between(0, 20), amount: between(0, 12)},
+        )
+
+    compare_runs(answer, solution_of(try_withdrawal), scenario)

@@ -1,10 +1,12 @@
 """Training is one more write."""
 
+from random import Random
 from typing import Any
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, varied
 from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("11-gradients-are-more-graph")
 
@@ -126,6 +128,17 @@ def descent_step(answer: Any) -> None:
                 trial.run(step)
                 trial.run(w, gives=wanted, what=f"{when}, `w`")
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        (start, target), rate = like((0.0, 0.0), random), random.randint(1, 7) / 16
+        w = tf.Variable(start, name="w")
+        return Scenario(
+            f"the loss (w - t)² with t = {target}, w = {start} and rate = {rate}",
+            effects={"your step": build(tf.square(w - target), w, rate)},
+            vary={w: 0.0},
+        )
+
+    compare_runs(answer, solution_of(descent_step), scenario)
+
 
 @lesson.exercise(
     starter="""
@@ -164,6 +177,17 @@ def loss_after_step(answer: Any) -> None:
             advice = "The step must run, and the op that reads `w` for this loss must wait for it."
             trial.run(loss, gives=(halfway - 3) ** 2, what="the loss", advice=advice)
             trial.run(w, gives=halfway, what="afterwards, `w`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, target = like((0.0, 0.0), random)
+        w = tf.Variable(start, name="w")
+        return Scenario(
+            f"the loss 1.5 (w - t)² with t = {target} and w = {start}",
+            results={"the loss": build(lambda w: 1.5 * tf.square(w - target), w)},
+            vary={w: 0.0},
+        )
+
+    compare_runs(answer, solution_of(loss_after_step), scenario)
 
 
 @lesson.exercise(
@@ -205,6 +229,17 @@ def distance_moved(answer: Any) -> None:
             w, halfway = tf.Variable(start, name="w"), (start + 3) / 2
             trial.run(answer(tf.square(w - 3), w), gives=halfway - start, what="the distance")
             trial.run(w, gives=halfway, what="afterwards, `w`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, target = like((0.0, 0.0), random)
+        w = tf.Variable(start, name="w")
+        return Scenario(
+            f"the loss 1.5 (w - t)² with t = {target} and w = {start}",
+            results={"the distance": build(1.5 * tf.square(w - target), w)},
+            vary={w: 0.0},
+        )
+
+    compare_runs(answer, solution_of(distance_moved), scenario)
 
 
 @lesson.exercise(
@@ -249,3 +284,14 @@ def step_both(answer: Any) -> None:
             error = old_a * old_b - 4
             wanted = [old_a - 2 * error * old_b / 8, old_b - 2 * error * old_a / 8]
             trial.run([a, b], gives=wanted, what="afterwards, `[a, b]`")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        a, b = tf.Variable(1.0, name="a"), tf.Variable(0.5, name="b")
+        target = random.choice([1, 2])  # with larger numbers, the steps would diverge
+        return Scenario(
+            f"the loss (a * b - {target})², a = 1.0 and b = 0.5",
+            effects={"your step": build(tf.square(a * b - target), a, b)},
+            vary=dict.fromkeys([a, b], lambda x: x.randint(-12, 12) / 8),
+        )
+
+    compare_runs(answer, solution_of(step_both), scenario)

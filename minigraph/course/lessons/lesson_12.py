@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import combinations
+from random import Random
 from typing import Any
 
 from minigraph import tf
@@ -33,11 +34,37 @@ def _crossed_writes(a: Any, b: Any) -> Any:
     return a - b
 
 
+# Statements for random programs: the text, the graph's version, and the new `(a, b)` in Python.
+_STATEMENTS: list[tuple[str, Callable[[Any, Any], Any], Callable[[int, int], Any]]] = [
+    ("a += 3", lambda a, b: a.assign_add(3), lambda a, b: (a + 3, b)),
+    ("b += 5", lambda a, b: b.assign_add(5), lambda a, b: (a, b + 5)),
+    ("a = 7", lambda a, b: a.assign(7), lambda a, b: (7, b)),
+    ("b *= 3", lambda a, b: b.assign(b * 3), lambda a, b: (a, b * 3)),
+    ("a = b - 1", lambda a, b: a.assign(b - 1), lambda a, b: (b - 1, b)),
+    ("b = a * 2", lambda a, b: b.assign(a * 2), lambda a, b: (a, a * 2)),
+]
+
+
+def _random_program(seed: int) -> tuple[str, Callable[[Any, Any], Any], list[int]]:
+    statements = Random(seed).sample(_STATEMENTS, 4)
+
+    def program(a: Any, b: Any) -> Any:
+        for _, build, _ in statements:
+            build(a, b)
+        return a + b
+
+    a, b = 10, 0
+    for _, _, update in statements:
+        a, b = update(a, b)
+    return "; ".join([*(text for text, _, _ in statements), "return a + b"]), program, [a + b, a, b]
+
+
 # Each program in words, its function, and its result, `a` and `b` if they start at 10 and 0.
 _PROGRAMS = [
     ("a += 100; a *= 2; b += 1; return a", _bank, [220, 220, 1]),
     ("total = a * 2 + a * 3; a = 0; return total + b", _reads_then_a_write, [50, 0, 0]),
     ("b = a + 1; a = b * 2; return a - b", _crossed_writes, [11, 22, 11]),
+    *map(_random_program, range(5)),
 ]
 
 

@@ -1,13 +1,15 @@
 """Libraries hide variables and queues."""
 
-import random
 import tempfile
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from minigraph import tf
 from minigraph.course.authoring import Lesson, Trial, expect
+from minigraph.course.inputs import like
+from minigraph.course.random_runs import Scenario, compare_runs, solution_of
 
 lesson = Lesson("14-state-you-did-not-write")
 
@@ -129,6 +131,17 @@ def next_error(answer: Any) -> None:
         for expected in guesses - truths:
             trial.run(error, gives=expected)
 
+    def scenario(build: Any, random: Random) -> Scenario:
+        guesses, truths = like(([0.0] * 6, [0.0] * 6), random)
+        examples = tf.data.Dataset.from_tensor_slices((guesses, truths)).repeat()
+        iterator = tf.data.make_one_shot_iterator(examples)
+        return Scenario(
+            f"guesses {guesses} and truths {truths}, repeated",
+            results={"the error": build(iterator), "another reader's example": iterator.get_next()},
+        )
+
+    compare_runs(answer, solution_of(next_error), scenario)
+
 
 @lesson.exercise(
     starter='''
@@ -157,11 +170,21 @@ def next_error(answer: Any) -> None:
 def running_mean(answer: Any) -> None:
     with Trial() as trial:
         x = tf.placeholder(tf.float32, [None], name="x")
-        mean, seen, draw = answer(x), [], random.Random(14)
+        mean, seen, draw = answer(x), [], Random(14)
         for size in 1, 3, 2, 2:
             batch = [draw.randrange(-40, 90) / 4 for _ in range(size)]
             seen += batch
             trial.run(mean, {x: batch}, gives=np.mean(seen), what=f"the mean of {seen}")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        x = tf.placeholder(tf.float32, [None], name="x")
+        return Scenario(
+            "batches of different sizes",
+            results={"the mean": build(x)},
+            vary={x: lambda draws: like([0.0] * draws.randint(1, 3), draws)},
+        )
+
+    compare_runs(answer, solution_of(running_mean), scenario)
 
 
 @lesson.exercise(
@@ -203,6 +226,22 @@ def training_step(answer: Any) -> None:
         for layer in layers:
             trial.run(layer.moving_mean, gives=[2.0], what="after one step, a moving mean")
             trial.run(layer.moving_variance, gives=[2.5], what="after one step, a moving variance")
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        batch, rate = like([[0.0], [0.0]], random), random.randint(1, 7) / 8
+        layer = tf.layers.BatchNormalization(momentum=0.75, scale=False)
+        loss = tf.reduce_mean(layer(tf.constant(batch), training=True))
+        return Scenario(
+            f"one layer, the batch {batch} and a learning rate of {rate}",
+            effects={"your step": build(loss, tf.train.GradientDescentOptimizer(rate))},
+            vary={
+                layer.beta: [0.0],
+                layer.moving_mean: [0.0],
+                layer.moving_variance: lambda x: [x.randint(1, 9)],
+            },
+        )
+
+    compare_runs(answer, solution_of(training_step), scenario)
 
 
 @lesson.exercise(
@@ -250,5 +289,16 @@ def resumable(answer: Any) -> None:
     expect(
         kept == resumed,
         f"One more step gives {kept:.3f} in the session that saved, but {resumed:.3f} in the one "
-        "that restored. Some state was left behind.",
+        "that restored. Some state is missing from the checkpoint.",
     )
+
+    def scenario(build: Any, random: Random) -> Scenario:
+        start, target = like((0.0, 0.0), random)
+        weight = tf.Variable(start, name="weight")
+        return Scenario(
+            f"the loss (weight - t)² with t = {target} and weight = {start}",
+            effects={"your step": build(tf.square(weight - target))[0]},
+            vary={weight: 0.0},
+        )
+
+    compare_runs(answer, solution_of(resumable), scenario)

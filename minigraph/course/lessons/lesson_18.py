@@ -164,8 +164,8 @@ def rolls_with_one_key() -> str:
 def snapshot_of(answer: Any) -> None:
     torch = import_module("torch")
     model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.BatchNorm1d(2))
-    for tensor in model.state_dict().values():
-        tensor.fill_(3)
+    for number, tensor in enumerate(model.state_dict().values(), 3):
+        tensor.fill_(number)
     before, kept = deepcopy(model.state_dict()), answer(model)
     for tensor in model.state_dict().values():
         tensor += 1

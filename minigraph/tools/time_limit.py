@@ -1,7 +1,7 @@
-"""Stopping an answer that runs for too long.
+"""Stopping a user's code that runs for too long.
 
 Where it can, this uses SIGALRM, which also wakes code that sleeps or waits. Windows has no such
-signal, and other threads than the main one get none. There the answer runs in a thread of its own,
+signal, and other threads than the main one get none. There the code runs in a thread of its own,
 and the caller stops waiting for it.
 """
 
@@ -19,7 +19,6 @@ from contextvars import ContextVar, copy_context
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from minigraph.course.cells import is_in_a_cell
 from minigraph.engine.runtime import deadlock
 
 REPEAT_SECONDS = 0.05  # between alarms, since a bare `except:` may catch the first TimeUp
@@ -51,12 +50,12 @@ def call_within(seconds: float, function: Callable[[], Result]) -> Result:
 
 
 def _call_with_alarm(seconds: float, function: Callable[[], Result]) -> Result:
-    outside, tracer = _students_frames(sys._getframe()), sys.gettrace()
+    outside, tracer = _users_frames(sys._getframe()), sys.gettrace()
     has_rung = False
 
     def ring(_: int, top: FrameType | None) -> NoReturn:
         nonlocal has_rung
-        if inside := _students_frames(top) - outside:  # elsewhere, let the cleanup finish
+        if inside := _users_frames(top) - outside:  # elsewhere, let the cleanup finish
             signal.setitimer(signal.ITIMER_REAL, REPEAT_SECONDS)
             if has_rung:
                 _raise_at_next_line(inside)
@@ -84,7 +83,9 @@ def _call_in_thread(function: Callable[[], Result]) -> Result:
             except BaseException as error:
                 outcome.set_exception(error)
 
-    worker = threading.Thread(target=copy_context().run, args=[work], name="check", daemon=True)
+    worker = threading.Thread(
+        target=copy_context().run, args=[work], name="time limit", daemon=True
+    )
     deadlock.abandoned.add(threading.current_thread())  # while it waits, it serves no queue
     try:
         worker.start()
@@ -116,12 +117,12 @@ def _stop(worker: threading.Thread, outcome: Future[Any]) -> None:
 
 class _TimeUpAgain(TimeUp):
     def __init__(self) -> None:
-        _raise_at_next_line(_students_frames(sys._getframe()))
+        _raise_at_next_line(_users_frames(sys._getframe()))
 
 
 class _Freeze(TimeUp):
     def __init__(self) -> None:
-        # Its cleanup would restore settings of the engine, long after the check has ended.
+        # Its cleanup would restore settings of the engine, long after the caller has gone on.
         threading.Event().wait()
 
 
@@ -137,11 +138,16 @@ def _raise_at_next_line(frames: set[FrameType]) -> None:
             raise Repeated
         return trace
 
-    if running := frames & _students_frames(sys._getframe()):
+    if running := frames & _users_frames(sys._getframe()):
         sys.settrace(lambda *_: None)
         for frame in running:
             frame.f_trace = trace
 
 
-def _students_frames(top: FrameType | None) -> set[FrameType]:
+def is_in_a_cell(frame: FrameType) -> bool:
+    """Return whether the frame runs the user's own code, and not a library's."""
+    return frame.f_globals.get("__name__") == "__main__"
+
+
+def _users_frames(top: FrameType | None) -> set[FrameType]:
     return {frame for frame, _ in traceback.walk_stack(top) if is_in_a_cell(frame)}
