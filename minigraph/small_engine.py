@@ -1,8 +1,8 @@
 """The whole idea in one file: an executor, reverse-mode gradients, and a model checker.
 
 It works on a graph as plain data, which `minigraph.course.labs.plain` makes from `tf` calls. It has
-variables, queues, branches and loops, and leaves out errors, feeds, threads and speed. Labs 15 to
-17 have you write it, so stop reading here if you mean to do them.
+variables, queues, branches and loops, and leaves out errors, feeds, threads and speed. You write
+these functions in labs 15 to 17, so stop reading here if you plan to do the labs.
 """
 
 from collections import Counter, defaultdict
@@ -23,21 +23,24 @@ State = dict[str, Token]  # by name, each variable's array and each queue's list
 DEAD = "dead"
 NOTHING = np.empty(0)  # the token of an op that has no value, and only says that it is done
 WRITES = {"Assign", "AssignAdd", "ScatterUpdate"}
+# These ops never look at the numbers in a variable that they are given.
 BLIND = {"Identity", "Enter", "Exit", "Merge", "NextIteration", "OnesLike", "Unbroadcast"}
 
 
 class Node(NamedTuple):
+    """One op of a graph."""
+
     name: str
     type: str
     inputs: tuple[Edge, ...]
     control_inputs: tuple[str, ...]
     kernel: Callable[..., Token]  # from its inputs' arrays to its output, if it is arithmetic
-    loop: str = ""  # the one that an Enter enters
-    is_constant: bool = False  # an Enter whose token serves every iteration
+    loop: str = ""  # the name of the loop, if the node is an Enter
+    is_constant: bool = False  # true for an Enter whose token is used in every iteration
 
     @property
     def sources(self) -> list[Edge]:
-        """All that it waits for: its inputs, and then its control inputs."""
+        """The edges that the node waits for: its inputs, and then its control inputs."""
         return [*self.inputs, *((name, 0) for name in self.control_inputs)]
 
 
@@ -47,11 +50,11 @@ Choose = Callable[[list[Task]], Task]
 
 @dataclass
 class Execution:
-    """One run, part of the way through."""
+    """One run that is in progress."""
 
     graph: Graph
     fetches: list[Edge]
-    order: list[str]  # of the nodes that it needs
+    order: list[str]  # the names of the nodes that the run needs
     state: State
     fired: list[Task] = field(default_factory=list)
     sent: dict[Task, list[Token]] = field(default_factory=dict)  # by node and destination
@@ -61,7 +64,7 @@ class Execution:
 
 
 def topological_order(graph: Graph, fetches: list[Edge]) -> list[str]:
-    """The names of the nodes that the fetches need, once each, and each after its sources."""
+    """Return the names of the nodes that the fetches need, once each, each after its sources."""
     order: list[str] = []
     seen: set[str] = set()
 
@@ -78,17 +81,18 @@ def topological_order(graph: Graph, fetches: list[Edge]) -> list[str]:
 
 
 def begin(graph: Graph, fetches: list[Edge], state: State) -> Execution:
+    """Return a run in which nothing has fired yet."""
     return Execution(graph, fetches, topological_order(graph, fetches), state)
 
 
 def all_tasks(execution: Execution) -> list[Task]:
-    """Each needed node, in each iteration that a token has reached."""
+    """Return a task for each needed node, in each iteration that a token has reached."""
     graph, tags = execution.graph, dict.fromkeys([(), *(tag for _, tag in execution.sent)])
     return [(x, tag) for tag in tags for x in execution.order if graph[x].sources or not tag]
 
 
 def arrived(execution: Execution, task: Task) -> list[Token | None]:
-    """The token on each of the task's sources, or None where none has come yet."""
+    """Return the token on each of the task's sources, or None where none has arrived yet."""
     name, tag = task
     tokens = []
     for source, output in execution.graph[name].sources:
@@ -99,7 +103,7 @@ def arrived(execution: Execution, task: Task) -> list[Token | None]:
 
 
 def ready_tasks(execution: Execution) -> list[Task]:
-    """The tasks that have not fired, and could fire now."""
+    """Return the tasks that have not fired, and could fire now."""
     fired = set(execution.fired)
     return [
         task
@@ -109,7 +113,7 @@ def ready_tasks(execution: Execution) -> list[Task]:
 
 
 def can_fire(node: Node, tokens: list[Token | None]) -> bool:
-    """Are these tokens enough? A Merge needs only one live one, and a Dequeue needs an item."""
+    """Return whether the node can fire. A Merge needs one live token, and a Dequeue an item."""
     if node.type == "Merge" and any(token is not None and token is not DEAD for token in tokens):
         return True
     if any(token is None for token in tokens):
@@ -118,7 +122,7 @@ def can_fire(node: Node, tokens: list[Token | None]) -> bool:
 
 
 def apply_op(node: Node, inputs: list[Token], state: State) -> Token:
-    """Do what the op does, and give its output. Nothing is copied that need not be."""
+    """Do the op's work, and return its output. No buffer is copied."""
     match node.type, inputs:
         case "Variable" | "FIFOQueue", []:
             return state[node.name]
@@ -140,7 +144,7 @@ def apply_op(node: Node, inputs: list[Token], state: State) -> Token:
 
 
 def route_tokens(node: Node, tokens: list[Token | None], state: State) -> list[Token]:
-    """The node's outputs: two for a Switch, and else one. Dead tokens make dead outputs."""
+    """Return the node's outputs: two for a Switch, otherwise one. Dead inputs make them dead."""
     if node.type == "Merge":
         return [next((token for token in tokens if token is not None and token is not DEAD), DEAD)]
     if any(token is DEAD for token in tokens):
@@ -152,7 +156,7 @@ def route_tokens(node: Node, tokens: list[Token | None], state: State) -> list[T
 
 
 def next_tag(node: Node, tag: Tag) -> Tag:
-    """The iteration to which the node sends its outputs, when it fires in this one."""
+    """Return the tag to which the node sends its outputs, when it fires under `tag`."""
     match node.type:
         case "Enter":
             return (*tag, (node.loop, 0))
@@ -175,12 +179,12 @@ def fire_task(execution: Execution, task: Task) -> None:
 
 
 def results(execution: Execution) -> list[Any]:
-    """What the fetches' buffers hold now, as Python numbers and lists."""
+    """Return what the fetches' buffers hold now, as Python numbers and lists."""
     return [execution.sent[name, ()][output].tolist() for name, output in execution.fetches]
 
 
 def run_graph(graph: Graph, fetches: list[Edge], state: State, choose: Choose) -> list[Any]:
-    """One `session.run`: fire the task that `choose` picks, until none is ready."""
+    """Do one `session.run`: fire the task that `choose` picks, until none is ready."""
     execution = begin(graph, fetches, state)
     while tasks := ready_tasks(execution):
         fire_task(execution, choose(tasks))
@@ -188,7 +192,7 @@ def run_graph(graph: Graph, fetches: list[Edge], state: State, choose: Choose) -
 
 
 def touched(execution: Execution, task: Task) -> set[str]:
-    """The variables and queues whose contents a ready task reads or changes."""
+    """Return the variables and queues whose contents a ready task reads or changes."""
     node = execution.graph[task[0]]
     tokens = [] if node.type in BLIND else arrived(execution, task)[: len(node.inputs)]
     return {name for name, held in execution.state.items() if any(x is held for x in tokens)}
@@ -198,7 +202,7 @@ def touched(execution: Execution, task: Task) -> set[str]:
 
 
 def add_node(graph: Graph, type: str, *inputs: Edge) -> Edge:
-    """Put one more node in the graph, and give its output."""
+    """Add a node to the graph, and return the edge of its output."""
     kernels: dict[str, Callable[..., Token]] = {
         "Add": np.add,
         "Mul": np.multiply,
@@ -212,14 +216,14 @@ def add_node(graph: Graph, type: str, *inputs: Edge) -> Edge:
     if type not in kernels:
         raise ValueError(f"add_node cannot add {type!r}. It can add {', '.join(kernels)}.")
     if len(inputs) != (arity := 2 if type in ("Add", "Mul", "MatMul", "Unbroadcast") else 1):
-        raise TypeError(f"{type} takes {arity} edge{'s' * (arity > 1)}, and got {len(inputs)}.")
+        raise TypeError(f"The number of edges for {type} is {arity}, and you gave {len(inputs)}.")
     name = f"gradients/{type}_{len(graph)}"
     graph[name] = Node(name, type, inputs, (), kernels[type])
     return name, 0
 
 
 def elementwise_rule(graph: Graph, node: Node, gradient: Edge) -> list[Edge]:
-    """From the gradient of the node's output, build that of each of its inputs."""
+    """Build the gradient of each of the node's inputs, from the gradient of its output."""
     match node.type, node.inputs:
         case "Identity", _:
             return [gradient]
@@ -237,13 +241,13 @@ def elementwise_rule(graph: Graph, node: Node, gradient: Edge) -> list[Edge]:
 
 
 def matmul_rule(graph: Graph, node: Node, gradient: Edge) -> list[Edge]:
-    """From the gradient of `a @ b`, build those of `a` and `b`."""
+    """Build the gradients of `a` and `b`, from the gradient of `a @ b`."""
     a, b = (add_node(graph, "Transpose", edge) for edge in node.inputs)
     return [add_node(graph, "MatMul", gradient, b), add_node(graph, "MatMul", a, gradient)]
 
 
 def sum_of_parts(graph: Graph, parts: list[Edge]) -> Edge:
-    """A tensor with several consumers gets a part of its gradient from each. Build the whole."""
+    """Build a tensor's gradient, by adding the parts that come from its consumers."""
     return reduce(lambda total, part: add_node(graph, "Add", total, part), parts)
 
 
@@ -269,7 +273,7 @@ def reverse_mode(graph: Graph, y: Edge) -> dict[str, Edge]:
 
 
 def stale_variables(execution: Execution) -> set[str]:
-    """Those that the backward pass read at a later version than the forward pass first did."""
+    """Return the variables that were written after a forward read and before a backward read."""
     version: Counter[str] = Counter()
     saved: dict[str, int] = {}
     stale = set()
@@ -291,20 +295,20 @@ Narrow = Callable[[Execution, list[Task]], list[Task]]
 
 
 def fork_execution(execution: Execution) -> Execution:
-    """A copy that can go its own way. What shared a buffer before shares one in the copy."""
+    """Return an independent copy. Tokens that shared a buffer also share one in the copy."""
     state, sent = deepcopy((execution.state, execution.sent))
     return replace(execution, state=state, sent=sent, fired=list(execution.fired))
 
 
 def after(execution: Execution, task: Task) -> Execution:
-    """Where firing this task would lead."""
+    """Return a copy of the execution in which this task has fired."""
     execution = fork_execution(execution)
     fire_task(execution, task)
     return execution
 
 
 def every_schedule(execution: Execution) -> Counter[str]:
-    """How many schedules end in each result. A result is `str(results(execution))`."""
+    """Count the schedules that end in each result. A result is `str(results(execution))`."""
     tasks = ready_tasks(execution)
     if not tasks:
         return Counter([str(results(execution))])
@@ -312,7 +316,7 @@ def every_schedule(execution: Execution) -> Counter[str]:
 
 
 def state_fingerprint(execution: Execution) -> Hashable:
-    """Equal for two executions just when they have fired the same, and hold and share the same."""
+    """Return a hashable summary of which tasks have fired, what is held, and what is shared."""
     owners = {id(held): name for name, held in execution.state.items()}
 
     def contents(token: Token) -> Hashable:
@@ -327,7 +331,7 @@ def state_fingerprint(execution: Execution) -> Hashable:
 
 
 def visit_states(execution: Execution, narrow: Narrow) -> tuple[set[str], int]:
-    """Every result, and the number of different states met, trying the tasks `narrow` keeps."""
+    """Return every result, and the number of states seen. Try only the tasks `narrow` keeps."""
     found, seen, stack = set(), set(), [execution]
     while stack:
         execution = stack.pop()
@@ -341,7 +345,7 @@ def visit_states(execution: Execution, narrow: Narrow) -> tuple[set[str], int]:
 
 
 def persistent_set(execution: Execution, tasks: list[Task]) -> list[Task]:
-    """Enough of the ready tasks that trying only those first loses no result."""
+    """Return some of the ready tasks, such that trying only those first loses no result."""
     for task in tasks:
         if not touched(execution, task):
             return [task]

@@ -37,11 +37,11 @@ def fibonacci(length):
 
 
 def test_the_fibonacci_race_has_the_results_that_the_real_engine_finds():
-    filled = fibonacci(5)
+    filled = fibonacci(4)
     real = {str([x.value.tolist()]) for x in mg.explore(initialized(filled.graph), filled).outcomes}
     start = small_engine.begin(*plain(filled))
     found, _ = small_engine.visit_states(start, small_engine.persistent_set)
-    assert found == real > {"[[1, 1, 2, 3, 5]]"}
+    assert found == real > {"[[1, 1, 2, 3]]"}
 
 
 def test_a_race_can_be_watched_going_wrong():

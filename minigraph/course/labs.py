@@ -1,44 +1,74 @@
-"""What labs 15 to 17 use: a graph as plain data, and the engine that a learner has built."""
+"""What labs 15 to 17 use: graphs as plain data, the student's engine, and the open problems."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
 from minigraph.course import catalog
+from minigraph.course.cell_history import why_outdated
 from minigraph.course.expectations import Failure
 from minigraph.course.judging import judge
+from minigraph.course.lesson import Exercise
+from minigraph.course.stages.deep_network import deep_network, peak_values
+from minigraph.course.stages.engine import OURS, Engine, is_ours
 from minigraph.course.stages.lockstep import Lockstep
+from minigraph.course.stages.memory_plans import memory_graphs, peak_bytes
 from minigraph.course.stages.plain_graph import plain
-from minigraph.course.stages.stage import PASSED, STAGES, Engine
+from minigraph.course.stages.races import count_visits, larger_races
+from minigraph.course.stages.stage import STAGES, has_passed
 from minigraph.tools.recording import Playback
 
-__all__ = ["my_engine", "plain", "watch"]
+__all__ = [
+    "count_visits",
+    "deep_network",
+    "larger_races",
+    "memory_graphs",
+    "my_engine",
+    "peak_bytes",
+    "peak_values",
+    "plain",
+    "watch",
+]
 
 
 def my_engine(names: Mapping[str, Any]) -> Engine:
-    """An engine of those stages in `globals()` that pass their checks, and ours for the rest."""
+    """Return an engine with those stages in `globals()` that pass, and ours for the rest."""
+    if Engine.running:  # a stage asks for the engine that it is a part of
+        return Engine.running
     catalog.exercises()  # loads the labs
-    begun = {x.lesson for x in STAGES if getattr(names.get(x.name), "__module__", "") == "__main__"}
-    stages = [stage for stage in STAGES if stage.lesson in begun]
-    checked = [x for x in stages if x.name in PASSED and PASSED[x.name] is names.get(x.name)]
-    yours = [x.name for x in stages if x in checked or judge(x, names).status == "passed"]
-    ours = [stage.name for stage in stages if stage.name not in yours]
+    labs = {stage.lesson for stage in STAGES if _is_the_students(names.get(stage.name))}
+    stages = [stage for stage in STAGES if stage.lesson in labs]
+    yours = {stage.name: names[stage.name] for stage in stages if _passes(stage, names)}
+    ours = {stage.name: OURS[stage.name] for stage in stages if stage.name not in yours}
     print(f"Yours: {', '.join(yours) or 'nothing yet'}.")
     if ours:
         print(f"Ours, until yours pass: {', '.join(ours)}.")
-    return Engine({name: names[name] for name in yours})
+    return Engine(yours, yours | ours)
 
 
 def watch(engine: Engine, runs: list[Any], seed: int | None = None) -> Playback:
-    """The stepper on an engine's runs. Each of `runs` is a fetch, or a list of them.
+    """Show an engine's runs in the stepper. Each of `runs` is a fetch, or a list of fetches.
 
-    The engine decides what is ready, and the seed which of those fires. The real executor follows
-    it and draws the steps; if ever a value differs, the recording ends there and says how.
+    The engine decides which tasks are ready, and the seed decides which of those fires. The real
+    executor follows and draws the steps. If the two ever differ, the recording ends there.
     """
     lists = [run if isinstance(run, list) else [run] for run in runs]
     lockstep = Lockstep(engine, lists[0][0], seed)
+    playback = Playback(tape=lockstep.recording.tape)
     try:
         for fetches in lists:
             lockstep.run(fetches)
-    except Failure as parting:
-        print(parting)
-    return Playback(tape=lockstep.recording.tape)
+    except Failure as difference:
+        print(difference)
+        return playback.at(-1 if difference.step is None else difference.step)
+    return playback
+
+
+def _is_the_students(value: Any) -> bool:
+    return callable(value) and not is_ours(inspect.unwrap(value))
+
+
+def _passes(stage: Exercise, names: Mapping[str, Any]) -> bool:
+    if why_outdated(stage.name):
+        return False
+    return has_passed(stage.name, names) or judge(stage, names).status == "passed"

@@ -94,7 +94,7 @@ def test_it_shows_its_progress(path, notebook):
 
 def test_it_gives_nothing_away(path, notebook):
     saved = json.dumps(notebook)
-    secrets = [exercise.solution for exercise in catalog.exercises().values()]
+    secrets = [x.solution for x in catalog.exercises().values() if x.solution]
     for prediction in catalog.predictions().values():
         secrets += prediction.replies.values() if prediction.lesson == path.stem else []
     assert [secret for secret in secrets if json.dumps(secret)[1:-1] in saved] == []

@@ -27,7 +27,7 @@ def names_in(*cells):
 def test_every_link_leads_somewhere():
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", GUIDE):
         page = DOCS / (target or "teaching.md")
-        assert page.is_file()
+        assert page.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -1,5 +1,6 @@
 """Lab: a model checker for schedules."""
 
+from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
@@ -10,14 +11,18 @@ from minigraph import small_engine, tf
 from minigraph.analysis.explore import explore
 from minigraph.course.authoring import Lesson, expect, expect_equal
 from minigraph.course.expectations import Failure, shown
+from minigraph.course.stages.engine import CheckedEngine
 from minigraph.course.stages.plain_graph import initialized, plain
 from minigraph.course.stages.programs import Program, stateful_programs
-from minigraph.course.stages.stage import Engine, stage, try_each
+from minigraph.course.stages.races import WORKERS, Race, TooManyVisits, count_visits
+from minigraph.course.stages.stage import open_problem, stage, try_each, trying
 from minigraph.small_engine import Execution, Narrow, Task
 
 lesson = Lesson("17-your-own-explorer")
 
 MOST_TASKS = {"schedules": 7, "states": 11, "reduced": 20}  # in a program, for each kind of search
+TARGET_VISITS = 1_200  # for all the open problem's races, added up
+MOST_VISITS = 5_000  # the check stops the search of one race here
 
 
 def _begun(program: Program) -> Execution:
@@ -26,7 +31,7 @@ def _begun(program: Program) -> Execution:
 
 @cache
 def _programs(search: str) -> list[Program]:
-    """A few that have one result, and the others race."""
+    """Return programs small enough for this kind of search. All but the first few have a race."""
     programs = stateful_programs(("variables", "queues"), 300, longest=3)
     small = [x for x in programs if len(_begun(x).order) <= MOST_TASKS[search]]
     chosen = small[:3] + [x for x in small[3:] if len(_real_results(x)) > 1]
@@ -42,10 +47,11 @@ def _real_results(program: Program) -> set[str]:
 
 def _expect_results(found: object, program: Program) -> None:
     real = _real_results(program)
+    expect(isinstance(found, set | frozenset), f"The results should be a set, not {shown(found)}.")
     expect(found == real, f"You find {shown(found)}, and `mg.explore` finds {shown(real)}.")
 
 
-def _all(_: Execution, tasks: list[Task]) -> list[Task]:
+def _keep_all(_: Execution, tasks: list[Task]) -> list[Task]:
     return tasks
 
 
@@ -55,7 +61,7 @@ def _our_count(program: Program, narrow: Narrow) -> int:
 
 
 def _moments(program: Program) -> list[Execution]:
-    """Each moment of a few schedules."""
+    """Return the execution after each step of a few random schedules."""
     moments = []
     for random in map(Random, range(6)):
         execution = _begun(program)
@@ -68,8 +74,8 @@ def _moments(program: Program) -> list[Execution]:
     "Two deposits are eight nodes, and end in one of 3 results. How many schedules are there?",
     choices={
         "6": "That would count only the orders of the two reads and the two writes. The constants "
-        "and the variable's own nodes take turns too.",
-        "96": "Few orders differ in anything that matters. The rest of the lab is about that.",
+        "and the variable's own nodes can be in different places too.",
+        "96": "Few of them differ in a way that matters. The rest of the lab uses that fact.",
         "40320": "That is 8!, every order of eight nodes. Edges rule out most of them.",
     },
     right="96",
@@ -84,37 +90,44 @@ def schedules_of_two_deposits() -> int:
     lesson,
     hints=[
         "`replace(execution, state=..., sent=..., fired=...)` copies it with new fields.",
-        "A token in `sent` may be a buffer in `state`. Two calls of `deepcopy` would part them.",
+        "A token in `sent` may be a buffer in `state`. Two `deepcopy` calls would separate them.",
     ],
-    slips={
+    mistakes={
         "(execution.state, execution.sent)": "execution.state), deepcopy(execution.sent",
         "list(execution.fired)": "execution.fired",
         "deepcopy((": "map(dict, (",
     },
 )
-def fork_execution(engine: Engine) -> None:
+def fork_execution(engine: CheckedEngine) -> None:
     def attempt(program: Program) -> None:
         for execution in _moments(program)[::3]:
             before = small_engine.state_fingerprint(execution)
             copy = engine.fork_execution(execution)
-            expect(isinstance(copy, Execution), f"It should give an Execution, not {shown(copy)}.")
+            expect(
+                isinstance(copy, Execution), f"It should return an Execution, not {shown(copy)}."
+            )
             where = f"After {', '.join(name for name, _ in execution.fired)}"
+            is_complete = (
+                copy.fired == execution.fired and copy.sent.keys() == execution.sent.keys()
+            )
+            expect(is_complete, f"{where}, your copy has other tasks in `fired` or `sent`.")
             for task, tokens in execution.sent.items():
                 for name in (name for name, held in execution.state.items() if held is tokens[0]):
                     is_shared = copy.sent[task][0] is copy.state[name]
                     same = f"the token of `{task[0]}` is `state[{name!r}]` itself"
-                    expect(is_shared, f"{where}, {same}. In your copy they are two.")
+                    expect(is_shared, f"{where}, {same}. In your copy they are two objects.")
             is_alike = small_engine.state_fingerprint(copy) == before
             expect(is_alike, f"{where}, the copy does not hold and share what the original does.")
             while tasks := small_engine.ready_tasks(copy):
                 small_engine.fire_task(copy, tasks[0])
             is_untouched = small_engine.state_fingerprint(execution) == before
             expect(is_untouched, f"{where}, running the copy to its end changed the original.")
+            result = str(small_engine.results(copy))
             expect(
-                str(small_engine.results(copy)) in _real_results(program), "The copy ends wrong."
+                result in _real_results(program), f"{where}, the copy ends in {result}, wrongly."
             )
 
-    try_each(_programs("states"), attempt)
+    try_each(engine, _programs("states"), attempt)
 
 
 @stage(
@@ -123,17 +136,17 @@ def fork_execution(engine: Engine) -> None:
         "With no ready task, there is one schedule: `Counter([str(results(execution))])`.",
         "Otherwise call yourself on `after(execution, task)` for each, and add the Counters.",
     ],
-    slips={"in tasks)": "in tasks[:2])", "Counter())": "Counter()) | Counter(tasks)"},
+    mistakes={"in tasks)": "in tasks[:2])", "Counter())": "Counter()) | Counter(tasks)"},
 )
-def every_schedule(engine: Engine) -> None:
+def every_schedule(engine: CheckedEngine) -> None:
     def attempt(program: Program) -> None:
         counts = engine.every_schedule(_begun(program))
-        expect(isinstance(counts, dict), f"It should give a Counter, not {shown(counts)}.")
+        expect(isinstance(counts, dict), f"It should return a Counter, not {shown(counts)}.")
         _expect_results(set(counts), program)
         wanted = small_engine.every_schedule(_begun(program))
         expect_equal(dict(counts), dict(wanted), "your count of schedules")
 
-    try_each(_programs("schedules"), attempt)
+    try_each(engine, _programs("schedules"), attempt)
 
 
 @stage(
@@ -144,7 +157,7 @@ def every_schedule(engine: Engine) -> None:
         "A token or a queue's item that *is* a variable's buffer will change with it, and a copy "
         "will not. Describe the first by the variable's name: `{id(held): name}` finds it.",
     ],
-    slips={
+    mistakes={
         "frozenset(execution.fired)": "tuple(execution.fired)",
         "state, sent\n": "state\n",
         ", state, sent": ", sent",
@@ -153,74 +166,150 @@ def every_schedule(engine: Engine) -> None:
         "owners[id(token)]": "id(token)",
     },
 )
-def state_fingerprint(engine: Engine) -> None:
+def state_fingerprint(engine: CheckedEngine) -> None:
     def attempt(program: Program) -> None:
         moments = _moments(program)
         for one, fork in [(x, small_engine.fork_execution(x)) for x in moments]:
             expect(
                 len({engine.state_fingerprint(one), engine.state_fingerprint(fork)}) == 1,
-                "An execution and its fork get different fingerprints. An `id` changes in a copy, "
-                "so use it only to find the variable's name.",
+                "An execution and its fork get different fingerprints. Does yours contain an `id`, "
+                "or an object that is equal only to itself, such as a generator?",
             )
         prints = [
             (x, engine.state_fingerprint(x), small_engine.state_fingerprint(x)) for x in moments
         ]
         for (one, yours, ours), (other, yours_too, ours_too) in combinations(prints, 2):
             if (len({yours, yours_too}) == 1) != (ours == ours_too):
-                what = "the same state, and get different fingerprints"
-                what = what if ours == ours_too else "different states, and get one fingerprint"
+                if ours == ours_too:
+                    what = "the same state, but get different fingerprints"
+                else:
+                    what = "different states, but get the same fingerprint"
                 orders = (", ".join(name for name, _ in x.fired) for x in (one, other))
                 raise Failure(f"These two orders lead to {what}:\n" + "\n".join(orders))
-        for execution in moments:
-            loose = replace(execution, sent=deepcopy(execution.sent))
-            if small_engine.state_fingerprint(loose) != small_engine.state_fingerprint(execution):
-                is_told = engine.state_fingerprint(loose) != engine.state_fingerprint(execution)
-                expect(is_told, "A variable's own buffer and a copy of it get one fingerprint.")
+        for execution, yours, ours in prints:
+            unshared = replace(execution, sent=deepcopy(execution.sent))
+            if small_engine.state_fingerprint(unshared) != ours:
+                expect(
+                    engine.state_fingerprint(unshared) != yours,
+                    "A token in `sent` that is one of the values in `state`, and a copy of that "
+                    "token, get the same fingerprint.",
+                )
 
-    try_each(_programs("states"), attempt)
+    try_each(engine, _programs("states"), attempt)
     push = tf.FIFOQueue(1, tf.int32, name="queue").enqueue(tf.Variable(0, name="v"))
     execution = small_engine.begin(*plain(push))
     prints = set()
     for item in execution.state["v"], execution.state["v"].copy():
         execution.state["queue"][:] = [item]
         prints.add(engine.state_fingerprint(execution))
-    expect(len(prints) == 2, "In a queue, a variable's own buffer and a copy get one fingerprint.")
+    message = "In a queue, a variable's own buffer and a copy of it get the same fingerprint."
+    expect(len(prints) == 2, message)
 
 
 @stage(
     lesson,
     hints=[
         "Keep a stack of executions to look at, and a set of the fingerprints seen.",
-        "Pass over an execution whose fingerprint is in the set. The count is the set's size.",
-        "With no ready task, note the result. Else push `after(execution, task)` for each task in "
-        "`narrow(execution, tasks)`.",
+        "Skip an execution whose fingerprint is in the set. The count is the set's size.",
+        "With no ready task, record the result. Otherwise push `after(execution, task)` for "
+        "each task in `narrow(execution, tasks)`.",
     ],
-    slips={"narrow(execution, tasks)]": "tasks]", "len(seen)": "len(found)"},
+    mistakes={"narrow(execution, tasks)]": "tasks]", "len(seen)": "len(found)"},
 )
-def visit_states(engine: Engine) -> None:
+def visit_states(engine: CheckedEngine) -> None:
     def attempt(program: Program) -> None:
-        for narrow in _all, small_engine.persistent_set:
-            found, count = engine.visit_states(_begun(program), narrow)
+        for narrow in _keep_all, small_engine.persistent_set:
+            pair = engine.visit_states(_begun(program), narrow)
+            is_a_pair = isinstance(pair, tuple | list) and len(pair) == 2
+            expect(is_a_pair, f"It should return a pair, a set and a count, not {shown(pair)}.")
+            found, count = pair
             _expect_results(found, program)
-            how = "that keeps every task" if narrow is _all else "that keeps only some"
+            how = "that keeps every task" if narrow is _keep_all else "that keeps only some"
             expect_equal(count, _our_count(program, narrow), f"with a `narrow` {how}, your count")
 
-    try_each(_programs("states"), attempt)
+    try_each(engine, _programs("states"), attempt)
 
 
 @stage(
     lesson,
     hints=[
-        "A task for which `touched(execution, task)` is empty gives the same whenever it fires.",
+        "If `touched(execution, task)` is empty, the task does the same whenever it fires.",
         "If there is one such task, it alone is enough. If there is none, keep them all.",
     ],
-    slips={"if not touched": "if touched", "return tasks": "return tasks[:1]", "[task]": "tasks"},
+    mistakes={
+        "if not touched": "if touched",
+        "return tasks": "return tasks[:1]",
+        "[task]": "tasks",
+    },
 )
-def persistent_set(engine: Engine) -> None:
+def persistent_set(engine: CheckedEngine) -> None:
+    def narrow(execution: Execution, tasks: list[Task]) -> list[Task]:
+        kept = engine.persistent_set(execution, list(tasks))
+        is_a_part = isinstance(kept, Collection) and kept and all(x in tasks for x in kept)
+        message = f"The ready tasks are `{tasks}`, and you return `{kept!r}`."
+        expect(is_a_part, f"{message} It should be a list of one or more of them.")
+        return list(kept)
+
     def attempt(program: Program) -> None:
-        found, count = engine.visit_states(_begun(program), engine.persistent_set)
+        found, count = small_engine.visit_states(_begun(program), narrow)
         _expect_results(found, program)
         enough = _our_count(program, small_engine.persistent_set)
         expect(count <= 2 * enough, f"You visit {count} states, where {enough} are enough.")
 
-    try_each(_programs("reduced"), attempt)
+    try_each(engine, _programs("reduced"), attempt)
+
+
+def _visits_to_explore(engine: CheckedEngine, name: str) -> int | None:
+    """Return the answer's visits on one race, or None if it was stopped at the limit.
+
+    The first try is the race that the student has. The second has new numbers, so that an answer
+    cannot know its results in advance.
+    """
+    counts = []
+    for seed, numbers in (0, ""), (None, ", with new numbers"):
+        race = Race(WORKERS[name], seed)
+        with trying(engine, f"The race is `larger_races()[{name!r}]`{numbers}."):
+            try:
+                found, visits = count_visits(engine.answer, race.begin(), MOST_VISITS)
+            except TooManyVisits:
+                return None
+            is_a_set = isinstance(found, set | frozenset) and all(isinstance(x, str) for x in found)
+            expect(is_a_set, f"It should return a set of strings, and returns {shown(found)}.")
+            real = race.results()
+            if impossible := found - real:
+                raise Failure(f"You find {min(impossible)}, but no schedule gives that result.")
+            if missing := real - found:
+                share = f"You find {len(found)} of the {len(real)} results, in {visits:,} visits."
+                raise Failure(f"{share} One that you miss is {min(missing)}.")
+        counts.append(visits)
+    return max(counts)
+
+
+@open_problem(
+    lesson,
+    starter='''
+        def explore_cheaply(execution: Execution) -> set[str]:
+            """Return every result, each as `str(results(execution))`, with few visits."""
+            ...
+    ''',
+    hints=[
+        "Start from `visit_states` with `persistent_set`, and look at the figure for each race.",
+        "Take the race on which you do worst. Write down two orders that your search tries, but "
+        "that must end in the same result. What could have told your search so?",
+        "Two tasks are independent if they use different variables, or if both only read. The "
+        "graph tells you what each task will use, even before that task is ready.",
+    ],
+)
+def explore_cheaply(engine: CheckedEngine) -> str:
+    visits = {name: _visits_to_explore(engine, name) for name in WORKERS}
+    total = sum(MOST_VISITS if count is None else count for count in visits.values())
+    is_complete = None not in visits.values()
+    amount = f"{total:,}" if is_complete else f"more than {total:,}"
+    lines = [f"You make {amount} visits. The target is at most {TARGET_VISITS:,}."]
+    for name, count in visits.items():
+        if count is None:
+            lines.append(f"{name}: stopped after {MOST_VISITS:,} visits.")
+        else:
+            lines.append(f"{name}: {count:,} visits, and exactly the right results.")
+    expect(is_complete and total <= TARGET_VISITS, "\n".join(lines))
+    return "\n".join(lines)

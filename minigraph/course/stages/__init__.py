@@ -1,1 +1,1 @@
-"""Checking the stages of a lab against the real engine."""
+"""The machinery behind the labs' checks: guided stages, and one open problem for each lab."""

@@ -15,9 +15,9 @@ _STATEFUL = {"Variable", "FIFOQueue", "Assign", "AssignAdd", "ScatterUpdate", "E
 
 
 def plain(*fetches: Any) -> tuple[Graph, list[Edge], State]:
-    """Their graph, an edge for each of them, and the state once every variable is initialized."""
+    """Return the fetches' graph, an edge for each fetch, and the state after initialization."""
     if not fetches or not all(hasattr(fetch, "graph") for fetch in fetches):
-        raise TypeError("Give plain some tensors or ops, as in plain(push, pop), with no list.")
+        raise TypeError("Give plain some tensors or ops, not in a list: plain(push, pop).")
     ops = fetches[0].graph.get_operations()
     session, state = initialized(fetches[0].graph), State()
     for op in ops:
@@ -31,6 +31,7 @@ def plain(*fetches: Any) -> tuple[Graph, list[Edge], State]:
 
 
 def initialized(graph: Any) -> Session:
+    """Return a new session in which every variable of the graph is initialized."""
     session = Session(graph=graph)
     for op in graph.get_operations():
         if op.part is Part.INITIALIZER:
@@ -61,7 +62,7 @@ def _node(op: Operation) -> Node:
     is_known = is_arithmetic or op.kind.role is Role.PLUMBING or type_ in (*_STATEFUL, "NoOp")
     if not is_known or has_components:
         raise NotImplementedError(
-            f"The small engine has no such {op.type} as '{op.name}'. It has constants, arithmetic, "
+            f"The small engine cannot run the {op.type} '{op.name}'. It has constants, arithmetic, "
             "tf.Variable, assign, assign_add, scatter_update, a FIFOQueue of one component, "
             "cond and while_loop. tf.reset_default_graph() clears what earlier cells built."
         )
@@ -69,7 +70,7 @@ def _node(op: Operation) -> Node:
     def kernel(*inputs: Token) -> Token:
         if len(inputs) != len(op.inputs):
             counts = f"{len(op.inputs)} inputs, and got {len(inputs)}"
-            raise TypeError(f"This {type_} takes {counts}. A control edge's token is no input.")
+            raise TypeError(f"This {type_} takes {counts}. A control edge's token is not an input.")
         if type_ in (*_STATEFUL, "Switch", "Merge"):
             raise NotImplementedError(f"{type_} has no kernel: the executor does its work.")
         if type_ in ("Identity", "Enter", "Exit", "NextIteration"):

@@ -1,4 +1,4 @@
-"""Small programs, made at random from a seed, to try a learner's engine on."""
+"""Small programs, made at random from a seed, on which a student's engine is tried."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import numpy as np
 
 from minigraph.course.cells import namespace_after
 
-EVERYTHING = ("variables", "queues", "branches", "loops")
+ALL_FEATURES = ("variables", "queues", "branches", "loops")
 MAX_OPS = 60
 _LOOP_OF_A_VECTOR = """\
 row = tf.constant([1, 2], name='row')
@@ -22,22 +22,23 @@ runs = [[t0]]  # each run's fetches"""
 @dataclass(frozen=True, eq=False)
 class Program:
     source: str
-    runs: list[list[Any]]  # the fetches of each
+    runs: list[list[Any]]  # the fetches of each run
     size: int  # in ops
 
 
 @cache
 def stateful_programs(features: tuple[str, ...], count: int, longest: int = 4) -> list[Program]:
-    """The smallest comes first. Each has up to `longest` statements, and two runs."""
-    writers = (_Writer(Random(seed), features) for seed in range(count))
+    """Return programs with up to `longest` statements and two runs each, the smallest first."""
+    writers = (_ProgramWriter(Random(seed), features) for seed in range(count))
     sources = [x.program(1 + n * longest // count) for n, x in enumerate(writers)]
-    programs = _built(sources + [_LOOP_OF_A_VECTOR] * ("loops" in features))
-    return [program for program in programs if program.size <= MAX_OPS]
+    if "loops" in features:
+        sources.append(_LOOP_OF_A_VECTOR)
+    return [program for program in _built(sources) if program.size <= MAX_OPS]
 
 
 @cache
 def differentiable_programs(count: int) -> list[Program]:
-    """Each has one run, of a `y` and then the variables that it was made from."""
+    """Return formulas, the smallest first. The one run of each fetches `y` and its variables."""
     return _built(_formula(Random(seed), 1 + 5 * seed // count) for seed in range(count))
 
 
@@ -47,7 +48,7 @@ def _built(sources: Iterable[str]) -> list[Program]:
     return sorted(programs, key=lambda program: program.size)
 
 
-class _Writer:
+class _ProgramWriter:
     def __init__(self, random: Random, features: Collection[str]) -> None:
         self.random, self.features = random, features
         self.made: dict[str, str] = {}  # the lines for the constants, variables and queue in use
@@ -79,11 +80,11 @@ class _Writer:
         return name
 
     def expression(self, tensors: list[str], depth: int) -> str:
-        """Branches and loops nest `depth` deep inside each other."""
+        """Return a random expression, in which branches and loops nest at most `depth` deep."""
         random, x = self.random, self.operand(tensors)
         number = random.randint(1, 9)
         nesting = [kind for kind in ("branches", "loops") if kind in self.features and depth >= 0]
-        writing = ["write", "write", "write", "scatter", "scatter"] * ("variables" in self.features)
+        writing = ["write"] * 3 + ["scatter"] * 2 if "variables" in self.features else []
         match random.choice(["arithmetic", "arithmetic", "identity", *writing, *nesting * 2]):
             case "arithmetic":
                 y = self.operand(tensors) if random.random() < 0.6 else number
@@ -107,7 +108,7 @@ class _Writer:
 
 
 def _formula(random: Random, statements: int) -> str:
-    """Each tensor's shape broadcasts to (2, 3), and each operand may be used again."""
+    """Return the source of a random formula, in which every shape broadcasts to (2, 3)."""
     shapes: dict[str, tuple[int, ...]] = {}
     variables, lines = list[str](), list[str]()
 
