@@ -143,6 +143,7 @@ def test_an_answer_that_uses_the_real_engine_fails(source):
         ("fire_task(execution, choose(tasks[:1]))", "hides it from `choose`"),
         ("fire_task(execution, choose(tasks)[0])", "which is not a task"),
         ("choose(tasks)", "Fire it"),
+        ("pass", "and fires nothing"),
         ("fire_task(execution, choose(tasks)); break", "is ready and has not fired"),
     ],
 )  # fmt: skip

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def deep_network() -> tuple[Graph, Edge, list[str], State]:
 def _built_once() -> tuple[Graph, list[Edge], State]:
     random = np.random.default_rng(16)
     with fresh_defaults():
-        h = tf.Variable(random.uniform(0.5, 1.5, (4, 3)), name="x")
+        h: Any = tf.Variable(random.uniform(0.5, 1.5, (4, 3)), name="x")
         for layer in range(LAYERS):
             w = tf.Variable(random.uniform(-0.5, -0.2, (3, 3)), name=f"w{layer}")
             z = tf.matmul(h, w, name=f"z{layer}")

@@ -1,5 +1,6 @@
 """The real executor follows a student's engine, task by task, until the two differ."""
 
+from collections import Counter
 from random import Random
 from typing import Any, NoReturn
 
@@ -18,6 +19,8 @@ from minigraph.engine.ops.sources import FETCH
 from minigraph.engine.values.queues import Queue
 from minigraph.engine.values.slots import Slot
 from minigraph.small_engine import DEAD, Edge, Execution, Node, Task, Token
+
+MAX_REPEATS = 100  # calls of `ready_tasks` with no firing between them
 
 
 class Lockstep:
@@ -183,8 +186,10 @@ class LoopLockstep(Lockstep):
     def _run_students_engine(self, fetches: list[Edge]) -> Any:
         self._chosen: Task | None = None  # picked by `choose`, and not yet fired
         self._sees_firing = False
+        self._ready_calls: Counter[int] = Counter()  # by the number of tasks fired
         with Patches() as patches:
             self._fire_task = patches.redirect(small_engine.fire_task, self._on_fire_task)
+            self._ready_tasks = patches.redirect(small_engine.ready_tasks, self._on_ready_tasks)
             self._results = patches.redirect(small_engine.results, self._on_results)
             got = self._engine.run_graph(self._graph, fetches, self._state, self._on_choose)
         self._catch_up([])
@@ -217,8 +222,14 @@ class LoopLockstep(Lockstep):
         self._fire_real(task)
         self._fire_task(execution, task)
 
+    def _on_ready_tasks(self, execution: Execution) -> Any:
+        self._ready_calls[len(execution.fired)] += 1
+        if self._ready_calls[len(execution.fired)] > MAX_REPEATS:
+            self._differ(f"Your loop calls `ready_tasks` {MAX_REPEATS} times, and fires nothing.")
+        return self._ready_tasks(execution)
+
     def _on_results(self, execution: Execution) -> Any:
-        for task in small_engine.ready_tasks(execution):
+        for task in self._ready_tasks(execution):
             self._differ(f"You call `results`, but {task_text(task)} is ready and has not fired.")
         return self._results(execution)
 
