@@ -5,11 +5,14 @@ import sys
 import threading
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 import pytest
 
 import minigraph as mg
 from minigraph import tf
+from minigraph.engine.runtime import deadlock
 
 
 def test_a_dequeue_that_nothing_can_serve_names_the_queue_and_why():
@@ -108,16 +111,64 @@ def test_a_timeout_stops_an_endless_loop():
         tf.Session().run(endless, options=tf.RunOptions(timeout_in_ms=50))
 
 
-@pytest.mark.parametrize("folder", ["~/.local/lib/python3/site-packages", "/usr/dist-packages"])
-def test_a_library_thread_is_no_hope_wherever_the_library_is_installed(folder):
-    names = {"done": threading.Event()}
+@pytest.mark.parametrize(
+    ("folder", "package", "is_earlier"),
+    [
+        ("~/.local/lib/python3/site-packages", "debugger", True),
+        ("/usr/dist-packages", "tqdm", False),
+    ],
+)
+def test_a_hosts_thread_hides_no_deadlock(folder, package, is_earlier, monkeypatch):
+    names = {"done": threading.Event(), "__name__": package}
     exec(compile("def poll():\n while not done.wait(0.01): pass", f"{folder}/z.py", "exec"), names)
-    threading.Thread(target=names["poll"], daemon=True).start()
+    thread = threading.Thread(target=names["poll"], daemon=True)
+    if is_earlier:
+        monkeypatch.setattr(deadlock, "_earlier_threads", {thread, *deadlock._earlier_threads})
+    thread.start()
     try:
         with pytest.raises(tf.errors.DeadlineExceededError, match="never finish"):
             tf.Session().run(tf.FIFOQueue(1, tf.int32).dequeue())
     finally:
         names["done"].set()
+
+
+SLOW = 0.5  # seconds; longer than the session takes to call a wait a deadlock
+
+
+def after_a_pool(serve):
+    with ThreadPool(1) as pool:
+        pool.apply(time.sleep, (SLOW,))
+    serve()
+
+
+def after_a_future(serve):
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(time.sleep, SLOW).result()
+    serve()
+
+
+def in_a_callback(serve):
+    pool = ThreadPoolExecutor(1)
+    pool.submit(time.sleep, SLOW).add_done_callback(lambda _: serve())
+    pool.shutdown(wait=False)
+
+
+@pytest.mark.parametrize("produce", [after_a_pool, after_a_future, in_a_callback])
+def test_a_producer_that_waits_for_a_library_is_no_deadlock(produce):
+    queue, session = tf.FIFOQueue(1, tf.int32), tf.Session()
+    put = queue.enqueue(7)
+    producer = threading.Thread(target=produce, args=[lambda: session.run(put)])
+    producer.start()
+    assert session.run(queue.dequeue()) == 7
+    producer.join()
+
+
+def test_an_idle_executor_hides_no_deadlock():
+    take, session = tf.FIFOQueue(1, tf.int32).dequeue(), tf.Session()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        with pytest.raises(tf.errors.DeadlineExceededError, match="never finish"):
+            session.run(take)
 
 
 def test_looking_for_helpers_does_not_hang_on_garbage():

@@ -1,6 +1,7 @@
 """Telling a run that has to wait from a run that would wait for ever.
 
-Only another thread can serve a blocked run. So look at what each thread is doing.
+Only another thread can serve a blocked run, directly or by waking a thread that does. So a wait is
+a deadlock only if every other thread is waiting too, or is known to take no part in the program.
 """
 
 import gc
@@ -15,15 +16,21 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.values.errors import DeadlockError, OpError
 
 _WAITS = ("wait", "join", "_wait_for_tstate_lock", "_shutdown")
+# The threads of these packages only keep a notebook, a progress bar or a log going.
+_BACKGROUND_PACKAGES = {"IPython", "ipykernel", "jupyter_client", "tensorboard", "tqdm", "zmq"}
+_POOL_PACKAGES = {"concurrent", "multiprocessing"}
 
+# The threads that were there before minigraph. Some belong to the host, such as a debugger's.
+_earlier_threads = set(threading.enumerate())
 # The threads whose runs are blocked, with no timeout to free them.
 _blocked: set[threading.Thread] = set()
-# Those that a pasted program left running when it ended. They serve no later program's queue.
+# The threads that an earlier program left running. They serve no later program's queue.
 abandoned: set[threading.Thread] = set()
 
 
 @contextmanager
 def blocked_for_good() -> Iterator[None]:
+    """Mark the current thread as one whose run is blocked, with no timeout."""
     _blocked.add(threading.current_thread())
     try:
         yield
@@ -32,7 +39,7 @@ def blocked_for_good() -> Iterator[None]:
 
 
 def nobody_can_help() -> bool:
-    """Is every other thread of the program waiting too?"""
+    """Return whether every other thread of the program is waiting too."""
     me, main = threading.current_thread(), threading.main_thread()
     if me is not main and main in _blocked:
         return False  # the main thread will give up first, and may then serve this one
@@ -40,13 +47,14 @@ def nobody_can_help() -> bool:
 
 
 def possible_helpers() -> list[threading.Thread]:
-    stacks, no_hope = _top_frames(), {threading.current_thread(), *_blocked, *abandoned}
-    others = [x for x in threading.enumerate() if x not in no_hope and x.ident in stacks]
-    return [thread for thread in others if _may_act(thread, stacks[thread.ident or 0])]
+    """Return the other threads that could still serve a queue, or wake a thread that does."""
+    tops, excluded = _top_frames(), {threading.current_thread(), *_blocked, *abandoned}
+    others = [x for x in threading.enumerate() if x not in excluded and x.ident in tops]
+    return [thread for thread in others if _may_act(thread, tops[thread.ident or 0])]
 
 
 def _top_frames() -> dict[int, FrameType]:
-    """Python 3.11 can hang for good if it collects garbage while it lists them."""
+    """Return each thread's current frame. Python 3.11 can hang if it collects garbage meanwhile."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
@@ -59,18 +67,33 @@ def _top_frames() -> dict[int, FrameType]:
 def _may_act(thread: threading.Thread, top: FrameType) -> bool:
     import traceback  # slow to load, and few runs block
 
-    waits = top.f_globals.get("__name__") == "threading" and top.f_code.co_name in _WAITS
-    if waits and top.f_locals.get("timeout") in (None, -1):  # a lock spells "for ever" as -1
+    if _waits_for_another_thread(top):
         return False
     if thread is threading.main_thread() or isinstance(thread, threading.Timer):
         return True
-    # Jupyter has threads of its own, which run library code only and never touch a queue.
-    return any(_is_the_program(frame) for frame, _ in traceback.walk_stack(top))
+    frames = [frame for frame, _ in traceback.walk_stack(top)]
+    packages = {_module_of(frame).partition(".")[0] for frame in frames}
+    if "minigraph" in packages or not all(is_library(x.f_code.co_filename) for x in frames):
+        return True
+    # A library's thread may finish a job that the program waits for, or call the program back.
+    if thread in _earlier_threads:
+        return not packages.isdisjoint(_POOL_PACKAGES)
+    return packages.isdisjoint(_BACKGROUND_PACKAGES)
 
 
-def _is_the_program(frame: FrameType) -> bool:
-    is_ours: bool = frame.f_globals.get("__name__", "").startswith("minigraph.")
-    return is_ours or not is_library(frame.f_code.co_filename)
+def _waits_for_another_thread(top: FrameType) -> bool:
+    module, function = _module_of(top), top.f_code.co_name
+    if (module, function) == ("concurrent.futures.thread", "_worker"):
+        return True  # it has no job
+    if module != "threading" or function not in _WAITS:
+        return False
+    waiter = top.f_locals.get("waiter")  # a Condition releases this lock to wake the thread
+    is_waking = waiter is not None and not waiter.locked()
+    return top.f_locals.get("timeout") in (None, -1) and not is_waking  # to a lock, -1 is no limit
+
+
+def _module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", ""))
 
 
 def why_blocked(execution: Execution) -> str:
