@@ -1,11 +1,14 @@
 """Text as people paste it gives the output of the clean program, or a message with the cause."""
 
+import linecache
 import textwrap
 
 import numpy as np
 import pytest
 
+from minigraph.analysis.source_map import python_name
 from minigraph.tools.pasted.program import run_program
+from minigraph.tools.pasted.source import with_same_division
 
 CLEAN = """\
 import tensorflow as tf
@@ -135,9 +138,40 @@ def test_python_2_keeps_its_line_numbers(capsys):
     assert error.__traceback__.tb_lineno == 3
 
 
-def test_division_in_python_2_is_pointed_out(capsys):
-    run_program("print 1.0 / 2\nprint 7 / 2", ["pasted.py"])
-    assert "Check the / on line 2:" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("print 7 / 2, -7 / 2, 7.0 / 2, 7 / 2., True / 2", "3 -4 3.5 3.5 0\n"),
+        ("print np.arange(4) / 2, [1, 3] / np.int8(2), np.ones(1) / 2", "[0 0 1 1] [0 1] [0.5]\n"),
+        ("print np.divide(7, 2), np.divide(7.0, 2)", "3 3.5\n"),
+        ("x = tf.constant(7)\nprint tf.Session().run([x / 2, 15 / x])", "[3, 2]\n"),
+        ("print tf.Session().run(tf.constant(7.0) / 2)", "3.5\n"),
+        ("print tf.zeros([7]).shape[0] / 2", "3\n"),
+        ("n = 7\nn /= 2\nprint n", "3\n"),
+        ("a = b = np.array([7, 9])\na /= 2\na[1:] /= 3\nprint b", "[3 1]\n"),
+        ("keys, d = [0, 1], [7, 9]\nd[keys.pop()] /= 2\nprint d, keys", "[7, 4] [0]\n"),
+        ("class A:\n  n = 7\n  def f(self): self.n /= 2; return self.n\nprint A().f()", "3\n"),
+        ("class A:\n  def __div__(self, x): return 'div'\nprint A() / 2", "div\n"),
+        ("from __future__ import division\nn = 7\nn /= 2\nprint n, 7 / 2", "3.5 3.5\n"),
+        ("print(7 / 2)", "3.5\n"),
+    ],
+)
+def test_python_2_divides_as_it_did(text, printed, capsys):
+    assert output_of(text, capsys) == printed
+
+
+def test_an_op_from_python_2s_division_quotes_its_line():
+    text = "x = tf.constant(7)\nhalf = x / 2\nprint tf.Session().run(half)"
+    (half,) = run_program(text, ["pasted.py"]).recording.runs[0].request.elements
+    assert (half.op.origin.text, python_name(half.op)) == ("half = x / 2", "half")
+
+
+def test_an_edited_translation_still_divides_as_python_2(capsys):
+    original = "print 7 / 2\n"
+    output_of(original, capsys)
+    edited = "".join(linecache.getlines("pasted.py")).replace("7", "9")
+    assert output_of(with_same_division(edited, original), capsys) == "4\n"
+    assert with_same_division("print(9 / 2)\n", "print(7 / 2)\n") == "print(9 / 2)\n"
 
 
 def test_own_xrange_is_not_taken_for_python_2(capsys):

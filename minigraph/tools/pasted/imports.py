@@ -21,8 +21,8 @@ PUBLIC_HOMES = (
 )  # fmt: skip
 
 
-class StandIn(ModuleType):
-    """A module named `tensorflow...` that hands out the names of a part of `minigraph.tf`."""
+class TensorFlowModule(ModuleType):
+    """A module named `tensorflow...` that provides the names of a part of `minigraph.tf`."""
 
     def __getattr__(self, name: str) -> object:
         return dir(self) if name == "__all__" else getattr(_part_of_tf(self.__name__), name)
@@ -31,8 +31,8 @@ class StandIn(ModuleType):
         return dir(_part_of_tf(self.__name__))
 
 
-class StandInImporter(MetaPathFinder, Loader):
-    """Answers for `tensorflow` and everything under it, so the real one is never reached."""
+class _Importer(MetaPathFinder, Loader):
+    """Imports `tensorflow` and everything under it, so that the real one is never loaded."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -46,25 +46,25 @@ class StandInImporter(MetaPathFinder, Loader):
         return ModuleSpec(name, self, is_package=True)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return StandIn(spec.name)
+        return TensorFlowModule(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        """A stand-in has no code to run."""
+        """Do nothing, because these modules have no code of their own."""
 
 
 @contextmanager
 def minigraph_as_tensorflow() -> Iterator[None]:
-    """Inside, `tensorflow` is minigraph. Afterwards it is whatever it was before."""
+    """Make `import tensorflow` give minigraph inside the block, and undo that afterwards."""
     real = {name: sys.modules.pop(name) for name in _loaded() if _is_within(name, "tensorflow")}
     earlier = _loaded()
-    importer = StandInImporter()
+    importer = _Importer()
     sys.meta_path.insert(0, importer)
     try:
         yield
     finally:
         sys.meta_path.remove(importer)
         for name in _loaded() - earlier:
-            if _is_within(name, "tensorflow") or _took_from_tf(name):
+            if _is_within(name, "tensorflow") or _imported_from_tf(name):
                 del sys.modules[name]
         sys.modules.update(real)
 
@@ -84,7 +84,7 @@ class _InnerModule:
         for home in (stem, "", *PUBLIC_HOMES):
             with suppress(AttributeError):
                 return reduce(getattr, f"{home}.{name}".strip(".").split("."), tf)
-        return getattr(tf, name)  # which says that it is missing
+        return getattr(tf, name)  # raises an error that names what is missing
 
 
 def _part_of_tf(module_name: str) -> object:
@@ -95,7 +95,7 @@ def _part_of_tf(module_name: str) -> object:
 
 
 def missing_names(text: str) -> list[str]:
-    """Each name of TensorFlow's that the program spells out, and that minigraph lacks."""
+    """Return each TensorFlow name in the program's text that minigraph lacks."""
     aliases = "|".join(["tensorflow", "tf", *re.findall(r"import tensorflow as (\w+)", text)])
     nodes = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Attribute))
     missing: dict[str, None] = {}
@@ -110,13 +110,13 @@ def missing_names(text: str) -> list[str]:
     return list(missing)
 
 
-def _took_from_tf(module_name: str) -> bool:
-    """Whether this is a module of the program's, which would hold on to the stand-in."""
+def _imported_from_tf(module_name: str) -> bool:
+    """Return whether this module imported from `tensorflow`, and so would keep minigraph's."""
     if _is_within(module_name, "minigraph"):
         return False
     values = getattr(sys.modules[module_name], "__dict__", {}).values()
     public = {id(value) for value in vars(tf).values() if callable(value)}
-    return any(type(value) is StandIn or id(value) in public for value in list(values))
+    return any(type(value) is TensorFlowModule or id(value) in public for value in list(values))
 
 
 def _loaded() -> set[str]:

@@ -10,7 +10,7 @@ SURELY_CODE = re.compile(r"import \w|(def|for|with) .*:$|print\(|[\w, ]+= *tf\.|
 
 
 def first_prompt(lines: list[str]) -> int | None:
-    """The index of the line where a session begins. A docstring's example is not one."""
+    """Return the index of the first prompt, unless it is only an example in a docstring."""
     for index, line in enumerate(lines):
         if PROMPT.match(line):
             before = "\n".join(lines[:index])
@@ -19,7 +19,7 @@ def first_prompt(lines: list[str]) -> int | None:
 
 
 def typed_lines(lines: list[str], start: int, filename: str) -> list[str]:
-    """What was typed at the prompts. Output lines become blank, so line numbers stay."""
+    """Return what was typed at the prompts. Output lines become blank, so line numbers stay."""
     typed = [""] * start if BANNER.match("\n".join(lines[:start])) else lines[:start]
     typing = False
     for number, line in enumerate(lines[start:], start + 1):
@@ -36,7 +36,7 @@ def typed_lines(lines: list[str], start: int, filename: str) -> list[str]:
 
 
 def echoes(statement: ast.stmt, lines: list[str]) -> bool:
-    """Whether the prompt at which this statement was typed would print its values."""
+    """Return whether the prompt at which this statement was typed would print its values."""
     line = lines[statement.lineno - 1]
     if line.startswith(">>>"):
         return True
