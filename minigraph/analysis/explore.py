@@ -35,9 +35,7 @@ class Exploration:
     assumptions: list[str]  # what was held fixed
     states: int
     request: Request
-    left_behind: list[
-        Outcome
-    ]  # if there is one result, a schedule for each state that it can leave
+    left_behind: list[Outcome]  # if there is one result, a schedule for each final state
 
     @property
     def complete(self) -> bool:
@@ -55,7 +53,10 @@ def explore(
     optimize: bool | None = None,
     report: Callable[[Progress], object] | None = None,
 ) -> Exploration:
-    """With `whole_state`, outcomes that leave the session in different states count apart."""
+    """Search every schedule of one run, and return its outcomes.
+
+    With `whole_state`, schedules that leave the session in different states are different outcomes.
+    """
     setting = setting_for(session, fetches, feed_dict, optimize)
     plan = setting.request.plan
     compared = resource_names(plan) if whole_state else ()
@@ -69,15 +70,18 @@ def explore(
         )
     left = list(search.left_behind.values()) if len(search.outcomes) == 1 else []
     outcomes = sorted(search.outcomes.values(), key=in_order)
-    return Exploration(
-        outcomes, search.default, why, _assumptions(plan), search.states, setting.request, left
-    )
+    notes = _assumptions(plan)
+    if search.dependence.unordered_prints:
+        notes.append("Printed lines can come in another order. That is not counted as a result.")
+    return Exploration(outcomes, search.default, why, notes, search.states, setting.request, left)
 
 
 def in_order(outcome: Outcome) -> Any:
+    """Return a key that sorts outcomes by value, with the errors last."""
     leaves = [np.ravel(leaf) for leaf in nest.flatten(outcome.value) if leaf is not None]
     error = type(outcome.error).__name__ if outcome.error else ""
-    return error, [np.real(leaf[:_ELEMENTS_SORTED_BY]).tolist() for leaf in leaves]
+    elements = [np.real(leaf[:_ELEMENTS_SORTED_BY]).tolist() for leaf in leaves]
+    return error, elements, sorted(outcome.printed)
 
 
 def setting_for(

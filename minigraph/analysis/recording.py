@@ -38,7 +38,7 @@ class Recording:
 
     @property
     def graphs(self) -> list[Graph]:
-        """Those that were run, or else the one that was being built."""
+        """The graphs that were run. If none was, the one that was being built."""
         run = [run.request.as_written.graph for run in self.runs]
         refused = [x.tensor.graph for x in self.mistakes if isinstance(x, RefusedWrite)]
         return list(dict.fromkeys(run + refused or self.ops_after))

@@ -1,4 +1,4 @@
-"""Running a tape again, on copies, so that each step can be looked at for as long as one likes."""
+"""Running a tape again, on copies, so that each step can be inspected."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ class Fired(NamedTuple):
 
 
 class Aborting(NamedTuple):
-    """A run is about to be cut short by a deadlock, a timeout, a closed session or an interrupt."""
+    """A run is about to be stopped by a deadlock, a timeout, a closed session or an interrupt."""
 
     run: Run
     execution: Execution
@@ -72,7 +72,7 @@ class AsRecorded(Environment):
 
 
 def replay(tape: Tape) -> Iterator[Moment]:
-    """Each moment's execution is live: look at it before you ask for the next one."""
+    """Yield each moment of the tape. Its execution changes when the next moment is asked for."""
     states: dict[int, State] = {}
     executions: dict[Run, Execution] = {}
     step = 0

@@ -175,8 +175,13 @@ def steps_of(sizes):
 
 
 def test_it_says_when_runs_with_conflicts_were_not_searched():
-    (note,) = steps_of([0] * 10 + [5, 0]).unchecked
-    assert "only its first 10 times were searched, and its last" in note
+    (note,) = steps_of([0] * 400).unchecked
+    assert "of the 400 times that it ran" in note
+    assert steps_of([0] * 30).unchecked == []
+
+
+def test_a_race_that_shows_only_with_one_feed_is_found():
+    assert [finding.kind for finding in steps_of([0] * 15 + [5] + [0] * 15)] == ["race"]
 
 
 def test_the_last_of_many_runs_is_searched():

@@ -13,7 +13,7 @@ from minigraph.engine.ops.op_def import Role
 from minigraph.engine.runtime.plan import Plan
 from minigraph.engine.values.errors import InvalidArgumentError
 
-_USE_COND = "Use tf.cond, and build each side inside its own function."
+_USE_COND = "Use tf.cond, which takes one boolean, and build each side inside its own function."
 _MAKE_SAFE = (
     "Make the input harmless first, with an inner tf.where on the same condition, "
     "so that the side that is not picked is computed from safe values."
@@ -51,12 +51,12 @@ class BothSides:
                 self._found.setdefault(where, _describe(where, op, harm, _USE_COND, fired))
         where = sides.get(op.forward) if op.forward else None
         if op.forward and where and _is_zero_times_infinity(fired):
-            harm = "has no finite slope where it is not picked, and 0 times that is NaN"
+            harm = "has no finite gradient where it is not picked, and 0 times that is NaN"
             self._suspected.setdefault(where, _describe(where, op.forward, harm, _MAKE_SAFE, fired))
 
 
 def _only_for_one_side(plan: Plan) -> dict[Operation, Operation]:
-    """Each op that serves only one side of a tf.where of the user's, with that tf.where."""
+    """Map each op that only one side of a tf.where uses to that tf.where."""
     # A run of a gradient may not need the op itself.
     ops = list(dict.fromkeys(op.forward or op for op in plan.ops))
     wheres = [op for op in ops if op.type in ("Select", "SelectV2")]
@@ -69,7 +69,7 @@ def _one_sided(where: Operation, ops: list[Operation], fetched: list[Operation])
     either = picked | other
 
     def needs(op: Operation) -> list[Operation]:
-        """A gradient uses the sides too, but only because they are there."""
+        """Return the op's sources. A gradient's use of the sides does not count."""
         return [] if op.forward else [where.inputs[0].op] if op is where else op.sources
 
     rest = [op for op in ops if op not in either] + fetched
@@ -77,7 +77,7 @@ def _one_sided(where: Operation, ops: list[Operation], fetched: list[Operation])
 
 
 def _is_zero_times_infinity(fired: Fired) -> bool:
-    """Whether it made a NaN out of the gradient 0 that a side gets where it is not picked."""
+    """Return whether the step made a NaN from the gradient 0 of a side that was not picked."""
     if not isinstance(fired.result, tuple | list) or not _has_nan(fired.result):
         return False
     lost = np.isnan(np.asarray(fired.result[0]))

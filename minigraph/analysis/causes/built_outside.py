@@ -1,4 +1,4 @@
-"""built-outside: an op with an effect that only one branch or loop body wants, but is not in it."""
+"""built-outside: an op with an effect that only one branch or loop body uses, but is not in it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -30,12 +30,12 @@ def built_outside(recording: Recording, first_steps: Mapping[Operation, int]) ->
 
 def _has_an_effect(op: Operation) -> bool:
     if op.kind.effect.writes:
-        return target_of(op).kind.role is not Role.ARRAY  # a loop's inputs are stored so
+        return target_of(op).kind.role is not Role.ARRAY  # a loop stores its inputs in one
     return op.stateful and op.kind.effect is not Effect.INSPECTS and op.kind.role not in STORES
 
 
 def _needed_without(request: Request, context: Context) -> set[Operation]:
-    """What the run would need if the context took nothing from outside but its starting values."""
+    """Return what the run would need if the context took only its starting values from outside."""
     fetched = map(op_of, request.elements)
     return reachable(
         fetched, lambda op: _sources_kept(op, context) if op in request.plan.ops else ()
@@ -52,11 +52,11 @@ def _sources_kept(op: Operation, context: Context) -> Iterator[Operation]:
 
 
 def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
-    """A branch wastes any effect. A loop may well want a value that was made once, beforehand."""
+    """Return whether the op belongs inside. A loop may use a value that is made only once."""
     if not isinstance(context, Loop):
         return op.kind.role is not Role.RANDOM
     uses = _uses_in(context, request.plan.ops[op])
-    if any(map(_walks_it, uses)):
+    if any(map(_is_indexed_by_iteration, uses)):
         return False
     if op.kind.role is Role.WRITE:  # unless the body only goes on writing to what it set up
         is_setup = (use.consumer.kind.effect is Effect.OVERWRITES and not use.input for use in uses)
@@ -67,15 +67,15 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
 
 
 def _uses_in(loop: Loop, node: Node) -> list[Edge]:
-    """Where the loop takes the node's result, as it is or reworked with nothing but constants."""
-    reworked = reachable(
-        [node], lambda x: [e.consumer for e in x.edges if _only_reworks(e.consumer.op, x.op)]
+    """Return where the loop takes the node's result, unchanged or combined only with constants."""
+    derived = reachable(
+        [node], lambda x: [e.consumer for e in x.edges if _adds_only_constants(e.consumer.op, x.op)]
     )
-    users = {edge.consumer for source in reworked for edge in source.edges}
+    users = {edge.consumer for source in derived for edge in source.edges}
     return [use for x in users if x.flow is Flow.ENTER and x.op.context is loop for use in x.edges]
 
 
-def _only_reworks(user: Operation, source: Operation) -> bool:
+def _adds_only_constants(user: Operation, source: Operation) -> bool:
     others = [tensor for tensor in user.inputs if tensor.op is not source]
     is_pure = user.kind.role is Role.COMPUTE and user.kind.effect is Effect.ALLOCATES
     reads_it = len(others) < len(user.inputs) and not user.kind.unread
@@ -86,8 +86,8 @@ def _can_vary(op: Operation) -> bool:
     return op.kind.role not in (Role.CONSTANT, Role.COMPUTE) or op.kind.stateful
 
 
-def _walks_it(use: Edge) -> bool:
-    """Whether each iteration picks a part of its own, as in `batch[i]`."""
+def _is_indexed_by_iteration(use: Edge) -> bool:
+    """Return whether each iteration picks a part of its own, as in `batch[i]`."""
     user = use.consumer.op
     picks_from_it = use.input == 0 and user.kind.cells is not None
     return picks_from_it and _any_changes_by_iteration(user.inputs[1:])
@@ -109,5 +109,5 @@ def _describe(op: Operation, context: Context, step: int | None) -> Finding:
         where, part = f"the {str(context.side).lower()} branch of {construct}", "branch"
         so = "it runs whichever branch is taken"
     what = f"Only {where} uses {named(op)}. But it was built outside, so {so}."
-    fix = f"Move the line that builds it into the {part}'s function."
+    fix = f"Build it inside the {part}'s function. Keep the outer one only if other runs use it."
     return finding("built-outside", what, fix, [op], step, context.pivot.origin, evidence=context)

@@ -12,13 +12,19 @@ from minigraph.analysis.causes.finding import (
     named,
     resource_named,
 )
-from minigraph.analysis.exact_text import told_apart
 from minigraph.analysis.explore import in_order
 from minigraph.analysis.rerun import OtherArguments
 from minigraph.analysis.search.accesses import BINDING, READ, Access
 from minigraph.analysis.search.dependence import Dependence, members
 from minigraph.analysis.search.fingerprints import of_result
-from minigraph.analysis.search.outcomes import Outcome, Path, moves_of, states_apart
+from minigraph.analysis.search.outcomes import (
+    Outcome,
+    Path,
+    lines_apart,
+    moves_of,
+    results_apart,
+    states_apart,
+)
 from minigraph.analysis.search.search import Search
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.ops.op_def import Flow
@@ -30,8 +36,8 @@ RESULTS_LISTED = 8
 
 class Race(NamedTuple):
     run: Run
-    search: Search  # which stopped at its second result
-    listing: Search  # which went on
+    search: Search  # stopped at its second result
+    listing: Search  # continued, to list more results
     first: Instance
     second: Instance
 
@@ -42,7 +48,7 @@ class Race(NamedTuple):
 
 
 def culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
-    """The first two dependent firings whose order differs from the schedule tried before."""
+    """Return the first two dependent firings whose order differs from the previous schedule."""
     new, old = _times(outcome.path), _times(search.tried_before[outcome])
     instances = list(search.dependence.number)
 
@@ -62,7 +68,10 @@ def culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
 
 
 def _earliest_to_wait(dependence: Dependence, first: Instance, second: Instance) -> Instance:
-    """In `v.assign(v + 1)` it is the read that must wait. An edge to the write comes too late."""
+    """Return the firing that has to wait for `first`: `second`, or one that leads to it.
+
+    In `v.assign(v + 1)` the read must wait. An edge to the write would come too late.
+    """
     if first not in dependence.number or second not in dependence.number:
         return second
     leading_to_it = (
@@ -83,7 +92,7 @@ def _times(path: Path) -> dict[Instance, int]:
 
 
 def _as_written(instance: Instance) -> tuple[object, ...]:
-    """The order in which a reader of the program would expect two firings."""
+    """Return a key that sorts firings as a reader of the program would expect them."""
     node, tag = instance
     return node.flow is Flow.FETCH, node.op.number if not tag else 0, tag, node.op.number
 
@@ -105,29 +114,35 @@ def describe(race: Race, step: int | None) -> Finding:
             both = both.replace(named(node.op), f"'{node.op.name}'", 1)
     what = f"{both}. No edge puts one before the other. {_endings(race)}"
     advice = (
-        "Decide which should come first, and build the other inside "
-        "`with tf.control_dependencies([the first])`, or run them in two runs. "
-        "If each needs what the other overwrites, copy both values before either write."
+        "Decide which should come first. For this run only, build a new copy of the other, with "
+        "its reads of the variable, inside `with tf.control_dependencies([the first])`. "
+        "Keep the old op for any other runs, because every run of the new one also runs the first. "
+        "If each op needs what the other overwrites, copy both values before either write."
     )
     ops = [first[0].op, second[0].op]
     if not in_two_iterations(first, second):
         return finding("race", what, advice, ops, step, evidence=race)
-    advice = "Make the body's new counter wait for the write, or pass parallel_iterations=1."
+    advice = "Pass parallel_iterations=1 to the loop, so that its iterations do not overlap."
     return replace(finding("race", what, advice, ops, step, evidence=race), lesson=LESSON_ON_LOOPS)
 
 
 def endings_of(outcomes: list[Outcome]) -> list[str]:
-    """The values come before the errors."""
+    """Describe each outcome in a few words. The values come before the errors."""
     errors = [outcome.error for outcome in outcomes if outcome.error]
-    return told_apart([outcome.value for outcome in outcomes if not outcome.error]) + [
+    return results_apart(outcomes) + [
         error.message if isinstance(error, OtherArguments) else type(error).__name__
         for error in errors
     ]
 
 
 def _endings(race: Race) -> str:
+    """Return a sentence on the results that the race can have."""
     different = list({(of_result(x.value), type(x.error)): x for x in race.outcomes}.values())
     if len(different) == 1:
+        printed = list(dict.fromkeys(lines_apart(race.outcomes[:RESULTS_LISTED])))
+        if len(printed) > 1:
+            choices = " or ".join(lines or "nothing there" for lines in printed)
+            return f"The run gives the same either way, but it can print {choices}."
         return f"The run gives the same either way, but {states_apart(race.outcomes)}"
     *others, last = endings_of(different[:RESULTS_LISTED])
     if race.listing.why_incomplete:
@@ -150,7 +165,9 @@ def _sorted(search: Search, instance: Instance) -> list[Access]:
 
 def _name(instance: Instance) -> str:
     node, tag = instance
-    name = "the fetch of " * (node.flow is Flow.FETCH or node.op.part is Part.READ) + named(node.op)
+    name = named(node.op)
+    if node.flow is Flow.FETCH or node.op.part is Part.READ:
+        name = f"the fetch of {name}"
     return f"{name} in iteration {tag[-1][1]}" if tag else name
 
 

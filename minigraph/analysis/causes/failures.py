@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from minigraph.analysis.causes.finding import Finding, Note, finding, named
+from minigraph.analysis.causes.skipped_code import is_in_an_except_clause
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.replay import Aborting, Fired, Moment
+from minigraph.analysis.replay import Aborting, Fired, Moment, Opening
 from minigraph.analysis.resources import target_of
 from minigraph.engine.graph.mistakes import RefusedWrite
 from minigraph.engine.graph.nodes import Operation
@@ -39,7 +40,7 @@ class Failures:
         self._notes: dict[Operation, Note] = {}
         self._found: dict[object, Finding] = {}
         self._began_waiting: dict[tuple[Run, Operation], int] = {}
-        self._impatient: set[Operation] = set()  # gave up while another thread was still at work
+        self._timed_out: set[Operation] = set()  # timed out while another thread was still at work
 
     def findings(self) -> list[Finding]:
         return list(self._found.values())
@@ -53,11 +54,20 @@ class Failures:
         elif isinstance(moment, Fired) and isinstance(moment.result, OpError):
             self._look_for_empty_slots(moment)
             self._look_for_unstarted(moment)
-        elif isinstance(moment, Fired) and moment.task.node.op in self._impatient:
+        elif isinstance(moment, Fired) and moment.task.node.op in self._timed_out:
             self._found.pop(moment.task.node.op, None)  # it was served in the end
             self._notes.pop(moment.task.node.op, None)
-        elif isinstance(moment, Aborting) and _waited_in_vain(moment):
+        elif isinstance(moment, Aborting) and _was_never_served(moment):
             self._note_blocked(moment)
+        elif isinstance(moment, Opening) and self._handles_uninitialized(moment.run):
+            del self._found["uninitialized"]
+
+    def _handles_uninitialized(self, run: Run) -> bool:
+        """Return whether the program caught the error, and this run initializes in response."""
+        if not (found := self._found.get("uninitialized")):
+            return False
+        writes = [op for op in run.request.as_written.plan.ops if op.kind.role is Role.WRITE]
+        return found.culprits[0] in map(target_of, writes) and is_in_an_except_clause(run.origin)
 
     def _look_for_empty_slots(self, moment: Fired) -> None:
         node, plan = moment.task.node, moment.run.request.plan
@@ -69,7 +79,8 @@ class Failures:
                 self._found["uninitialized"] = finding(
                     "uninitialized",
                     f"{user} needed {named(storage)}, which this session had not initialized.",
-                    "Initialize the variables that are still empty, before this run.",
+                    "Initialize only the variables that are still empty, and do it once: before "
+                    "this run, and outside any loop or function that repeats it.",
                     [storage, node.op],
                     moment.step,
                     moment.run.origin,
@@ -77,7 +88,7 @@ class Failures:
                 )
 
     def _look_for_unstarted(self, moment: Fired) -> None:
-        """An iterator or a table has an initializer of its own."""
+        """Look for an iterator or a table that was used before its own initializer ran."""
         tokens = [x for x in moment.task.inputs if isinstance(x, DatasetIterator | Table)]
         empty = [x for x in tokens if not any(x.save())]
         if empty and isinstance(moment.result, FailedPreconditionError):
@@ -87,7 +98,8 @@ class Failures:
             self._found["uninitialized"] = finding(
                 "uninitialized",
                 f"{named(op)} needed {named(store)}, which this session had not initialized.",
-                "Run its own initializer before this run. That of the variables leaves it out.",
+                "Run its own initializer before this run, outside the loop that reads from it. "
+                "The variables' initializer does not cover it.",
                 [store, op],
                 moment.step,
                 moment.run.origin,
@@ -98,7 +110,7 @@ class Failures:
         ops = [task.node.op for task in moment.execution.blocked]
         step = self._began_waiting.get((moment.run, ops[0]))
         if moment.error.op is None:
-            self._impatient.add(ops[0])
+            self._timed_out.add(ops[0])
         queue = target_of(ops[0])
         wants = "room in" if ops[0].kind.role is Role.WRITE else "an item from"
         what = f"{named(ops[0])} waited for {wants} {named(queue)}, and no other run served it."
@@ -110,7 +122,7 @@ class Failures:
         if is_timeout and moment.run.error is not self._ending and not waits_for_itself:
             self._notes[ops[0]] = f"{what} The run timed out, and the program went on."
             return
-        advice = "Fill or drain the queue in an earlier run, or start the threads that do."
+        advice = "Add or remove enough items in an earlier run, or start the threads that do so."
         found = finding("blocked", what, advice, ops, step, moment.run.origin, evidence=moment.run)
         self._found.setdefault(ops[0], found)
 
@@ -121,7 +133,7 @@ def _empty_variables(moment: Fired) -> list[Operation]:
     return [op for op in built if op.name not in slots or not list(slots[op.name].held())]
 
 
-def _waited_in_vain(moment: Aborting) -> bool:
+def _was_never_served(moment: Aborting) -> bool:
     if isinstance(moment.error, CancelledError):
         return False  # closing the session is how a program ends its threads
     return bool(moment.execution.blocked) and not moment.execution.ready
@@ -134,7 +146,12 @@ def refused_writes(recording: Recording) -> list[Finding]:
 
 def _describe_refusal(write: RefusedWrite) -> Finding:
     op, advice = write.tensor.op, "Make it a tf.Variable, or compute a new tensor in its place."
-    what = f"The target of the write is what {named(op)} gives, and that is no variable."
+    what = f"The target of the write is what {named(op)} gives, and that is not a variable."
+    if any(x.op.part is Part.READ for x in op.inputs):
+        advice = (
+            "Write to the variable that it is computed from. If a line such as `v += 1` gave the "
+            "variable's name to this tensor, give the tensor another name."
+        )
     if write.loop_variable:
         start = write.loop_variable.inputs[0].op.inputs[0].op
         what = (

@@ -1,4 +1,4 @@
-"""A finding: what happened, where, and how to think about mending it."""
+"""A finding: what happened, where, and advice on fixing it."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +21,10 @@ KINDS = {
     "no-gradient": ("No gradient reaches a variable", "11-gradients-are-more-graph"),
     "taken-again": ("Parts of one element were fetched apart", "04-placeholders-and-queues"),
     "built-too-early": ("An op was built before what it should cover", "02-variable-or-constant"),
+    "not-shared": (
+        "A new variable was made in place of an existing one",
+        "02-variable-or-constant",
+    ),
     "both-sides": ("tf.where computes both of its sides", "10-both-branches"),
 }
 LESSON_ON_LOOPS = "09-slices-and-overlapping-iterations"  # for a race between iterations
@@ -43,7 +47,7 @@ class Finding:
         return KINDS[self.kind][0]
 
 
-Note = str  # worth a word, but no fault
+Note = str  # worth telling the user, but not a fault
 
 
 def finding(
@@ -66,6 +70,6 @@ def named(op: Operation) -> str:
 
 
 def resource_named(name: str, like: Operation) -> str:
-    """A variable or a queue, given the name that the session keeps it under."""
+    """Return the user's name for a variable or a queue, given its name in the session."""
     op = like.graph.original._ops.get(name)
     return named(op) if op else f"'{name}'"

@@ -8,8 +8,6 @@ from minigraph.analysis.causes.finding import Finding, Note, finding
 from minigraph.analysis.recording import Recording
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.origin import Origin
-from minigraph.engine.graph.traversal import ancestors
-from minigraph.engine.ops.op_def import Role
 
 TIMES = 3  # twice may just be two experiments
 
@@ -26,22 +24,26 @@ def growth(recording: Recording, first_steps: Mapping[Operation, int]) -> list[F
         added: dict[Origin, Batches] = defaultdict(lambda: defaultdict(list))
         for op in built:
             added[op.origin][bisect.bisect(sizes, op.number)].append(op)
-        growing = [batches for batches in added.values() if len(batches) >= TIMES]
-        if growing and not _visits_each_variable_once(growing):
+        loops: dict[frozenset[int], list[Batches]] = defaultdict(list)
+        for batches in added.values():
+            if len(batches) >= TIMES:
+                loops[frozenset(batches)].append(batches)
+        growing = [x for lines in loops.values() if not _visits_old_tensors(lines) for x in lines]
+        if growing:
             found.append(_describe([list(batches.values()) for batches in growing], first_steps))
     return found
 
 
-def _visits_each_variable_once(growing: list[Batches]) -> bool:
-    """A Python loop that loads or inspects one variable after another ends when they run out."""
-    visits: Counter[Operation] = Counter()
-    for turn in {turn for batches in growing for turn in batches}:
-        ops = [op for batches in growing for op in batches.get(turn, ())]
-        variables = [op for op in ancestors(ops) if op.kind.role is Role.VARIABLE]
-        if not variables or any(op in ops for op in variables):
-            return False
-        visits.update(variables)
-    return max(visits.values()) == 1
+def _visits_old_tensors(lines: list[Batches]) -> bool:
+    """Return whether each turn of a Python loop works on a tensor of its own, built beforehand.
+
+    Such a loop, which loads or inspects one variable after another, ends when they run out.
+    """
+    turns = [[op for batches in lines for op in batches[turn]] for turn in lines[0]]
+    start = min(op.number for op in turns[0])
+    inputs = [{x for op in ops for x in op.inputs if x.op.number < start} for ops in turns]
+    visits = Counter(tensor for tensors in inputs for tensor in tensors)
+    return all(any(visits[tensor] == 1 for tensor in tensors) for tensors in inputs)
 
 
 def _describe(
@@ -57,10 +59,10 @@ def _describe(
     what = (
         f"The same {'line' if len(growing) == 1 else 'lines'} added ops before {len(growing[0])} "
         f"different runs, {total} in all: '{first}', then '{second}', and so on. "
-        "A graph never shrinks, so each run is slower than the last."
+        "A graph never shrinks, so the program keeps taking more memory."
     )
     fix = (
-        "Build the op once, before the Python loop, and feed what changes through a placeholder. "
-        "graph.finalize() turns any further growth into an error."
+        "Build the op once, before the Python loop, and keep its run in the loop. Use a "
+        "placeholder for whatever changes between turns, and feed it in each run."
     )
     return finding("graph-grows", what, fix, examples, first_steps.get(examples[0]))

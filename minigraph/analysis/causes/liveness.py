@@ -10,6 +10,7 @@ from functools import cache
 from minigraph.analysis.resources import resource_name, target_of
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Role
 from minigraph.engine.ops.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
 from minigraph.engine.ops.variables import ASSIGN, ASSIGN_VARIABLE
@@ -22,7 +23,7 @@ _WHOLE_WRITES = (ASSIGN, ASSIGN_VARIABLE)
 
 
 def seen_after(runs: Sequence[Run]) -> dict[Run, Names]:
-    """Worked out from the last run back, as a compiler finds its live variables."""
+    """Return the live resources after each run. Like a compiler, work from the last run back."""
     seen_before = cache(_seen_before)
     by_session: dict[int, Names] = defaultdict(frozenset)
     after = {}
@@ -34,15 +35,17 @@ def seen_after(runs: Sequence[Run]) -> dict[Run, Names]:
 
 def _seen_before(plan: Plan, after: Names) -> Names:
     if plan.fetches:
-        return after | _looked_into(plan.ops)
+        return after | _resources_read(plan.ops)
     targets = {op: resource_name(target_of(op)) for op in plan.ops if op.kind.role is Role.WRITE}
     writes = [op for op, target in targets.items() if target in after]
     replaced = {targets[op] for op in writes if op.kind in _WHOLE_WRITES and not op.context}
-    return after - replaced | _looked_into(ancestors(x for op in writes for x in op.inputs[1:]))
+    used = [x for op in writes for x in op.inputs[1:]]
+    used += [x for op in plan.ops if op.kind in PRINTS for x in op.inputs]
+    return after - replaced | _resources_read(ancestors(used))
 
 
-def _looked_into(ops: Iterable[Operation]) -> Names:
-    """Counting a queue's items shows none of them."""
+def _resources_read(ops: Iterable[Operation]) -> Names:
+    """Return the resources whose contents these ops read. A queue's size shows no contents."""
     stateful = [op for op in ops if op.kind.stateful]
     takes_items = any(op.kind in (DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO) for op in stateful)
     return frozenset(

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from minigraph.analysis.causes.finding import Finding, finding, named
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.resources import target_of
+from minigraph.analysis.resources import target_of, uses_only_shapes
 from minigraph.engine.graph.mistakes import MissingGradient
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.graph.traversal import reachable
-from minigraph.engine.ops.op_def import Effect, Role
+from minigraph.engine.ops.op_def import Role
 from minigraph.engine.ops.passing import STOP_GRADIENT
 
 
@@ -28,11 +28,10 @@ def no_gradient(recording: Recording) -> list[Finding]:
 
 
 def _cuts(missing: MissingGradient) -> list[Operation]:
-    """Going forwards from the variable, the ops at which a path to the result is first cut."""
+    """Return the first op without a gradient on each path from the variable to the result."""
 
     def values_used(op: Operation) -> list[Tensor]:
-        only_measures = op.kind.effect is Effect.ALLOCATES and op.kind.unread
-        return [] if op.kind is STOP_GRADIENT or only_measures else op.inputs
+        return [] if op.kind is STOP_GRADIENT or uses_only_shapes(op.kind) else op.inputs
 
     users: dict[Operation, list[Operation]] = defaultdict(list)
     for op in reachable([y.op for y in missing.ys], lambda op: [x.op for x in values_used(op)]):
@@ -51,15 +50,17 @@ def _cuts(missing: MissingGradient) -> list[Operation]:
 
 def _describe(cut: Operation, missed: dict[Operation, MissingGradient]) -> Finding:
     what = (
-        f"The result depends on {' and '.join(map(named, missed))}, but only by way of "
+        f"The result depends on {' and '.join(map(named, missed))}, but only through "
         f"{named(cut)} ({cut.type}), which passes no gradient back. So the gradient is None, "
         "and an optimizer changes nothing there."
     )
     advice = (
-        "Train on a smooth stand-in, such as a softmax for an argmax or a sigmoid for a threshold, "
-        "written in tf ops. If it is meant to stay put, make it with trainable=False."
+        "In the loss, use a smooth function made of tf ops, such as a softmax for an argmax or a "
+        "sigmoid for a threshold. If the variable should not change, make it with trainable=False."
     )
     if cut.kind.role is Role.WRITE:
-        advice = "Go on from the value that was assigned, and run the assignment beside it."
+        advice = (
+            "Compute the result from the value that was assigned, and fetch the assignment too."
+        )
     origin = next(iter(missed.values())).origin
     return finding("no-gradient", what, advice, [cut, *missed], None, origin)

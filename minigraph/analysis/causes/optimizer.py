@@ -4,6 +4,7 @@ The rewrite to blame is found by bisection with optimization fuel: allow only th
 and look for the k at which the result turns.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -17,7 +18,9 @@ from minigraph.analysis.exact_text import exact_text, told_apart
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.replay import replay
 from minigraph.analysis.rerun import OtherArguments, rerun
+from minigraph.analysis.search.rehearsal import printed_text
 from minigraph.engine.graph.rewriting import Change
+from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.optimizer.grappler import could_matter
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.runtime.request import Request
@@ -25,6 +28,7 @@ from minigraph.engine.values import nest
 from minigraph.engine.values.errors import OpError
 
 RELATIVE, ABSOLUTE = 1e-3, 1e-5  # a smaller difference is one of a float's last digits
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 class _Difference(NamedTuple):
@@ -65,6 +69,8 @@ def _compare(recording: Recording, rewritten: Callable[[Request], Request]) -> _
         elif not is_close(old.value, new.value):
             as_written, optimized = told_apart([old.value, new.value])
             return _Difference(old, as_written, optimized)
+        elif difference := _printed_difference(old, new):
+            return difference
     # A rewrite that makes a read later can also make a race.
     races = Races(again, lists_results=False)
     for moment in replay(again.tape):
@@ -74,6 +80,18 @@ def _compare(recording: Recording, rewritten: Callable[[Request], Request]) -> _
         others = [x for x in found.evidence.outcomes if not is_close(x.value, run.value)]
         if others and not any(x.error for x in others):
             return _Difference(run, exact_text(run.value), endings_of(others)[0], False)
+    return None
+
+
+def _printed_difference(old: Run, new: Run) -> _Difference | None:
+    """Return the first printed line whose numbers differ between the two runs."""
+    prints = {op.name for op in old.request.plan.ops if op.kind in PRINTS}
+    for task, call in old.calls.items():
+        if task[0] in prints and task in new.calls and call.result is not False:
+            lines = printed_text(call), printed_text(new.calls[task])
+            if not is_close(*(np.array(_NUMBER.findall(line), float) for line in lines)):
+                as_written, optimized = (f"the printed line {line!r}" for line in lines)
+                return _Difference(old, as_written, optimized)
     return None
 
 

@@ -98,7 +98,7 @@ class SharedBuffers:
                 )
 
     def _forget(self, ending: Ending) -> None:
-        """A view that nothing keeps would hold on to its version's copy."""
+        """Drop the views that nothing keeps, so that their versions' copies can be freed."""
         self._written = {key: x for key, x in self._written.items() if key[0] is not ending.run}
         self._open.discard(ending.run)
         if not self._open and not self._keepers:
@@ -137,9 +137,8 @@ class SharedBuffers:
         source = node.op if node.flow is Flow.FETCH else node.op.inputs[place].op
         written = self._written.get((run, source, task.iteration.tag))
         if written and not source.kind.cells:
-            return self._take(
-                value, source, None, written
-            )  # the program means what that write left
+            # The program means the value that this write left.
+            return self._take(value, source, None, written)
         return self._take(value, node.op, place) if _keeps(node) else value
 
     def _take(
@@ -162,9 +161,9 @@ class SharedBuffers:
         for place, token in enumerate(task.inputs):
             if (taken := self._taken.get(id(token))) is None:
                 continue
-            heirs = [x for x in arrays if buffer_of(x) is buffer_of(taken.view)]
-            self._taken.update({id(heir): taken._replace(view=heir) for heir in heirs})
-            if place >= node.kind.unread and not heirs and not stores:
+            views = [x for x in arrays if buffer_of(x) is buffer_of(taken.view)]
+            self._taken.update({id(view): taken._replace(view=view) for view in views})
+            if place >= node.kind.unread and not views and not stores:
                 self._use_as_input(taken, task, place)
         if self._held_before and isinstance(keeper := task.inputs[0], Resource):
             staying = {id(x) for x in [*arrays, *(keeper.held() if stores else ())]}
@@ -187,7 +186,7 @@ class SharedBuffers:
         taken = self._taken.get(id(token))
         if taken is None or not taken.version.ended_by:
             return
-        # The latest version, for the op that uses the value may itself have written since.
+        # The latest version, because the op that uses the value may itself have written since.
         latest = self._versions[id(buffer_of(taken.view))][1]
         then, now = (_part(version, taken.view) for version in (taken.version, latest))
         used = slice(None) if cells is None else cells
@@ -203,7 +202,7 @@ def _part(version: _Version, view: Value) -> Value:
 
 
 def _keeps(node: Node) -> bool:
-    """False for the nodes that stand for the variable itself, and are meant to follow it."""
+    """Return whether the node may keep a value. One that stands for the variable does not."""
     follows_it = node.kind.role is Role.PLUMBING or node.op.part is Part.READ
     return (
         not follows_it and node.flow is not Flow.FETCH and node.kind.effect is not Effect.ALLOCATES
@@ -216,8 +215,8 @@ def _describe(
     before, after = told_apart([then, now])
     verb = "gave" if taken.by.kind.effect is Effect.OVERWRITES else "took"
     keeper = taken.stored_by or taken.by
-    stored = f" {named(keeper)} stored that buffer." * (named(keeper) != named(taken.by))
-    again = f"Then {named(writer)}{' ran again and' * (writer is taken.by)}"
+    stored = f" {named(keeper)} stored that buffer." if named(keeper) != named(taken.by) else ""
+    again = f"Then {named(writer)} ran again and" if writer is taken.by else f"Then {named(writer)}"
     use = named(user.op) + (" was fetched" if user.flow is Flow.FETCH else " used it")
     what = (
         f"{named(taken.by)} {verb} {before}, on the buffer of the variable "

@@ -1,4 +1,4 @@
-"""built-too-early: a line took a collection as it then was, and something joined it later."""
+"""built-too-early: a line read a collection, and something was added to the collection later."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,7 +11,9 @@ from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.origin import Origin
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.checkpoints import SAVE
 from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.sources import NO_OP
 from minigraph.engine.runtime.recorder import Run
 
 VARIABLES, SUMMARIES, UPDATE_OPS = ("variables", "local_variables"), "summaries", "update_ops"
@@ -24,7 +26,7 @@ class Reading(NamedTuple):
 
 
 def built_too_early(recording: Recording, empty: list[Operation]) -> list[Finding]:
-    """`empty` has the variables that were empty when a run failed for that reason."""
+    """Return the findings. `empty` has the variables that a failed run found uninitialized."""
     found = []
     for graph in recording.graphs:
         ops = graph.get_operations()[: recording.ops_after.get(graph)]
@@ -58,24 +60,30 @@ def _harm(
         yield [op for op in there if op in idle], "is never logged"
     elif key == UPDATE_OPS:
         trains = any(op.forward for op in recording.needed)
-        yield idle * trains, "never runs"
-    elif any(op.kind.role is Role.WRITE for op in reading.built):  # a Saver, which restores
+        yield idle if trains else [], "never runs"
+    elif any(op.kind is SAVE for op in reading.built):
         yield _lost_on_restoring(recording, runs, there), "was neither saved nor restored"
-    else:
+    elif any(map(_is_an_initializer, reading.built)):
         yield [op for op in there if op in empty], "stays empty"
+
+
+def _is_an_initializer(op: Operation) -> bool:
+    """Return whether the op is a group of initializers. The group may be empty."""
+    is_a_group = op.kind is NO_OP
+    return is_a_group and all(x.part is Part.INITIALIZER for x in op.control_inputs)
 
 
 def _lost_on_restoring(
     recording: Recording, saves_and_restores: list[Run], unsaved: list[Operation]
 ) -> list[Operation]:
-    """Those that had changed before the restore, and are used after it."""
+    """Return the unsaved variables that had changed before the restore, and are used after it."""
     restores = [run for run in saves_and_restores if _written_by(run)]
     if not restores:
         return []
     place = recording.runs.index(restores[-1])
     changed = {op for run in recording.runs[:place] for op in _written_by(run)}
     after = [run for run in recording.runs[place + 1 :] if run.session == restores[-1].session]
-    # An optimizer's slots may start afresh. What the program looks at should not.
+    # An optimizer's slots may start again from zero. What the program fetches should not.
     fetched = {x.op for run in after for x in run.request.as_written.plan.fetches}
     seen = ancestors(fetched)
     return [op for op in unsaved if op in changed and op in seen]
@@ -91,6 +99,8 @@ def _describe(reading: Reading, harm: str) -> Finding:
     what = (
         f"Line {reading.origin.line} covers only what had been built by then. "
         f"{named(first)} came later, so it {harm}."
-    ) + f" The same goes for {others} more." * bool(others)
-    advice = f"Move line {reading.origin.line} below the last line that builds such a thing."
+    )
+    if others:
+        what += f" The same is true of {others} more."
+    advice = f"Build everything that line {reading.origin.line} should cover before that line."
     return finding("built-too-early", what, advice, [first], None, reading.origin, evidence=reading)

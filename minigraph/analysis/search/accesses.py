@@ -9,6 +9,7 @@ import numpy as np
 
 from minigraph.engine.graph.traversal import reachable
 from minigraph.engine.ops import evaluation
+from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Effect, OpType
 from minigraph.engine.runtime.frames import Task
 from minigraph.engine.runtime.plan import CONTROL, Node, Plan
@@ -16,10 +17,11 @@ from minigraph.engine.values.buffers import Value, buffer_of, span
 from minigraph.engine.values.resources import Resource, State, Token
 from minigraph.engine.values.slots import RefSlot
 
-READ, WRITE = "read", "write"
+READ, WRITE, ADD = "read", "write", "add"
 CONTENTS, BINDING = "contents", "binding"  # a ref variable's elements, and which buffer it has
-PYTHON = ("Python", CONTENTS)
-# An enum is slow to give its members, and each firing asks for these.
+# Two places outside the session. The search reports unordered accesses, and tries only one order.
+PYTHON, CONSOLE = ("Python", "calls"), ("the console", "lines")
+# Looking up an enum's member is slow, and every firing needs these.
 CALLS, INSPECTS = Effect.CALLS, Effect.INSPECTS
 MAY_SHARE, OVERWRITES = Effect.MAY_SHARE, Effect.OVERWRITES
 
@@ -42,6 +44,10 @@ class Access:
             return False
         return self.cells is None or other.cells is None or bool(self.cells & other.cells)
 
+    def for_any_values(self) -> "Access":
+        """Return an access that covers this one, whatever indices and values the op is given."""
+        return Access(self.place, self.mode if self.mode in (READ, ADD) else WRITE)
+
 
 class Owners:
     """Which ref variable each buffer belongs to, or once did. No other buffer ever changes."""
@@ -57,7 +63,7 @@ class Owners:
             self._owners[id(buffer)] = slot, buffer
 
     def of(self, token: Token) -> RefSlot | None:
-        """The ref variable whose writes would show through this token."""
+        """Return the ref variable whose writes would change this token, if there is one."""
         if not isinstance(token, np.ndarray):
             return token if isinstance(token, RefSlot) else None
         found = self._owners.get(id(buffer_of(token)))
@@ -65,7 +71,7 @@ class Owners:
 
 
 class Footprint:
-    """Made just before a task fires, and finished just after."""
+    """The accesses of one firing. Make it just before the task fires, and finish it just after."""
 
     def __init__(self, task: Task, owners: Owners, most_cells: float = math.inf) -> None:
         self._task, self._owners, self._most_cells = task, owners, most_cells
@@ -85,6 +91,8 @@ class Footprint:
                 self._note_resource(resource, inputs)
         if kind.effect is CALLS and task.node.op.stateful:
             self._accesses.append(Access(PYTHON, WRITE))
+        if kind in PRINTS:
+            self._accesses.append(Access(CONSOLE, WRITE))
 
     @property
     def accesses(self) -> list[Access]:
@@ -104,7 +112,7 @@ class Footprint:
             cells = self._cells(inputs) if inputs else None
             if value.size != buffer_of(value).size:
                 places = span(value)
-                cells = self._few(
+                cells = self._if_few(
                     np.array(places) if cells is None else np.array(places)[list(cells)]
                 )
             self._read.append((value, Access((owner.name, CONTENTS), READ, cells, owner)))
@@ -126,9 +134,9 @@ class Footprint:
 
     def _cells(self, inputs: Sequence[Any]) -> frozenset[int] | None:
         node = self._task.node
-        return self._few(evaluation.cells(node.kind, inputs, node.op.attrs))
+        return self._if_few(evaluation.cells(node.kind, inputs, node.op.attrs))
 
-    def _few(self, cells: Value | None) -> frozenset[int] | None:
+    def _if_few(self, cells: Value | None) -> frozenset[int] | None:
         return None if cells is None or cells.size > self._most_cells else frozenset(cells.tolist())
 
     def _note_rebinding(self, slot: RefSlot) -> None:
@@ -139,25 +147,28 @@ class Footprint:
 
 
 def touching_state(plan: Plan) -> set[Node]:
-    """The nodes that can have a footprint. State reaches as far as the first op that allocates."""
+    """Return the nodes that can access state. A value is shared up to an op that allocates."""
 
     def carries_state_to(node: Node) -> list[Node]:
         edges = [] if node.kind.effect is Effect.ALLOCATES else node.edges
         return [edge.consumer for edge in edges if edge.output != CONTROL]
 
     reached = reachable([node for node in plan.nodes if node.kind.stateful], carries_state_to)
-    return {node for node in reached if not _only_hands_on(node)}
+    return {node for node in reached if node.kind in PRINTS or not _only_passes_on(node)}
 
 
-def _only_hands_on(node: Node) -> bool:
+def _only_passes_on(node: Node) -> bool:
     kind, takes_a_ref = node.kind, node.derefs or node.kind.takes_ref
     return kind.effect is Effect.SHARES and kind.unread >= node.arity and not takes_a_ref
 
 
 def _write_mode(kind: OpType, inputs: Sequence[Any]) -> Hashable:
-    """Integer adds commute. Float adds round, so they commute only if they add the same."""
+    """Return the mode of a write.
+
+    Integer adds commute. Float adds round, so they commute only if they add the same value.
+    """
     if not kind.accumulates or not all(isinstance(x, np.ndarray) for x in inputs[1:]):
         return WRITE
     if inputs[-1].dtype.kind in "iu":
-        return "add"
+        return ADD
     return kind.name, *(hash(value.tobytes()) for value in inputs[1:])

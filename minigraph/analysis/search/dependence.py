@@ -12,13 +12,13 @@ import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
-from minigraph.analysis.search.accesses import PYTHON, READ, WRITE, Access, Place
+from minigraph.analysis.search.accesses import CONSOLE, PYTHON, READ, WRITE, Access, Place
 from minigraph.engine.graph.traversal import topological_order
 from minigraph.engine.ops.op_def import Flow
-from minigraph.engine.runtime.frames import Instance, Tag
+from minigraph.engine.runtime.frames import Instance, Tag, Task
 from minigraph.engine.runtime.plan import Node
 
-Facts = dict[Instance, frozenset[Access]]  # each that has fired live on some schedule
+Facts = dict[Instance, frozenset[Access]]  # for each live firing on any schedule so far
 
 MAX_ACCESSES = 50_000
 _MERGE = Flow.MERGE
@@ -38,11 +38,12 @@ class Dependence:
         self.conflicts = [0] * len(touching)
         self.happens_before = _Ancestry(facts, self.number).of(touching) if touching else []
         self.has_unordered_calls = False
+        self.unordered_prints: dict[int, int] = {}  # for a print, one that may come before or after
         self._find_conflicts([facts[instance] for instance in touching])
         self._choices: dict[tuple[int, int], int] = {}
 
     def _find_conflicts(self, footprints: list[frozenset[Access]]) -> None:
-        earlier: dict[Place, _Visitors] = defaultdict(_Visitors)
+        earlier: dict[Place, _AccessIndex] = defaultdict(_AccessIndex)
         for number, accesses in enumerate(footprints):
             for access in accesses:
                 unordered = earlier[access.place].against(access) & ~self.happens_before[number]
@@ -51,14 +52,29 @@ class Dependence:
                         continue
                     if access.place == PYTHON:
                         self.has_unordered_calls = True
+                    elif access.place == CONSOLE:
+                        self.unordered_prints[number] = other
+                        break
                     else:
                         self.conflicts[number] |= 1 << other
                         self.conflicts[other] |= 1 << number
             for access in accesses:
                 earlier[access.place].add(access, 1 << number)
 
+    def contested_number(self, task: Task, fired: int) -> int | None:
+        """Return the task's number if it conflicts with a firing that is not in `fired`."""
+        number = self.number.get((task.node, task.iteration.tag))
+        if number is None or task.dead or task.answer is not None:
+            return None
+        return number if self.conflicts[number] & ~fired else None
+
+    def as_set(self, task: Task) -> int:
+        """Return the set that holds only this task's firing, or no firing if it has no number."""
+        number = self.number.get((task.node, task.iteration.tag))
+        return 0 if number is None else 1 << number
+
     def persistent_set(self, ready: int, fired: int) -> int:
-        """Few of the ready firings, such that every result can be had by starting with one."""
+        """Return a small set of ready firings. Every result can be reached by starting in it."""
         if (ready, fired) not in self._choices:
             groups = (self._group(number, ready, fired) for number in members(ready))
             self._choices[ready, fired] = min(groups, key=int.bit_count)
@@ -69,16 +85,16 @@ class Dependence:
         group, unchecked = 1 << seed, [seed]
         while unchecked:
             for other in members(self.conflicts[unchecked.pop()] & ~fired):
-                ways_to_hold_it_back = (self.happens_before[other] | 1 << other) & ready
-                if not ways_to_hold_it_back:
+                blockers = (self.happens_before[other] | 1 << other) & ready
+                if not blockers:
                     return ready
-                if not ways_to_hold_it_back & group:
-                    unchecked.append(next(members(ways_to_hold_it_back)))
+                if not blockers & group:
+                    unchecked.append(next(members(blockers)))
                     group |= 1 << unchecked[-1]
         return group
 
-    def leads_like(self, other: "Dependence") -> bool:
-        """Would a search guided by the other have made the same choices?"""
+    def gives_same_choices(self, other: "Dependence") -> bool:
+        """Return whether a search guided by `other` would make the same choices."""
         if not any(self.conflicts) and not any(other.conflicts):
             return True
         return (self.number, self.conflicts, self.happens_before) == (
@@ -88,6 +104,12 @@ class Dependence:
         )
 
 
+def has_conflicts_for_other_values(facts: Facts) -> bool:
+    """Return whether firings with no conflict could have one, given other indices or values."""
+    general = {x: frozenset(a.for_any_values() for a in accesses) for x, accesses in facts.items()}
+    return general != facts and any(Dependence(general).conflicts)
+
+
 def members(bits: int) -> Iterator[int]:
     while bits:
         lowest = bits & -bits
@@ -95,8 +117,8 @@ def members(bits: int) -> Iterator[int]:
         bits ^= lowest
 
 
-class _Visitors:
-    """Who has accessed one place: by mode, and by element."""
+class _AccessIndex:
+    """The firings that have accessed one place, by mode and by element."""
 
     def __init__(self) -> None:
         self._anywhere: dict[Hashable, int] = defaultdict(int)
@@ -163,7 +185,7 @@ class _Ancestry:
         return before
 
     def _whichever_sends(self, sources: list[Node], tag: Tag) -> int:
-        """What a token has waited for, if any of several firings may be the one to send it."""
+        """Return what happens before a token, whichever of several firings sends it."""
         ways = [self._after[x] for source in sources for x in self._senders(source, tag)]
         return functools.reduce(operator.and_, ways) if ways else 0
 
@@ -179,7 +201,7 @@ class _Ancestry:
         return [(source, tag)] if (source, tag) in self._facts else []
 
     def _must_have_ended(self, node: Node, tag: Tag) -> int:
-        """An iteration opens only once the one `parallel_iterations` before it is done."""
+        """Return the firings that are at least `parallel_iterations` iterations earlier."""
         loop = node.sources[0].loop
         if loop is None or node.sources[-1].flow is not Flow.NEXT:
             return 0

@@ -26,7 +26,7 @@ def of_contents(value: Value) -> Hashable:
 
 
 def of_result(value: Any) -> Hashable:
-    """Results that print alike are one result: 0.0 is -0.0, and there is one NaN."""
+    """Return a fingerprint of a result, in which 0.0 equals -0.0 and all NaNs are equal."""
     leaves = [np.asarray(leaf) for leaf in nest.flatten(value)]
     return tuple(
         of_contents(np.where(np.isnan(x), np.nan, x + 0) if x.dtype.kind == "f" else x)
@@ -35,14 +35,14 @@ def of_result(value: Any) -> Hashable:
 
 
 class Fingerprints:
-    """Only fingerprints from the same instance can be compared."""
+    """Makes fingerprints of states. Only those from the same instance can be compared."""
 
     def __init__(self, owners: Owners) -> None:
         self._owners = owners
         self._numbers: dict[Hashable, int] = {}  # states share most of their parts
 
     def of_execution(self, execution: Execution) -> Hashable:
-        """The order in which tokens arrived does not count."""
+        """Return a fingerprint that ignores the order in which tokens arrived."""
         tasks = [*execution.ready, *execution.blocked]
         parts: list[Hashable] = [self._of(item) for item in execution.fetched.items()]
         for iteration in execution.root.walk():

@@ -1,6 +1,9 @@
-"""One way in which a run can end, with a schedule that ends so."""
+"""One way in which a run can end, with a schedule that leads to it."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple
 
 from minigraph.analysis.exact_text import told_apart
@@ -16,7 +19,8 @@ from minigraph.engine.runtime.session import Session
 from minigraph.engine.values.errors import OpError
 from minigraph.engine.values.resources import State
 
-_STATES_TOLD = 8
+_STATES_LISTED = 8
+_LINES_LISTED = 3
 
 # A schedule, last move first. Schedules that begin alike share their beginnings.
 Path = tuple[Move, "Path"] | None
@@ -40,13 +44,18 @@ class Setting(NamedTuple):
 
 
 class Outcome:
-    """The run gave `value`, or else it raised `error`."""
+    """One ending of a run: the `value` that it gave, or the `error` that it raised."""
 
     def __init__(self, setting: Setting, path: Path, value: Any, error: OpError | None) -> None:
         self._setting = setting
         self.path = path
         self.value = value
         self.error = error
+
+    @property
+    def printed(self) -> list[str]:
+        """The lines that tf.Print and tf.print show on this schedule."""
+        return [move.printed for move in moves_of(self.path) if move.printed]
 
     def replay(self) -> Recording:
         return self.rehearse().recording
@@ -66,9 +75,26 @@ class Outcome:
         return f"<outcome: {type(self.error).__name__ if self.error else repr(self.value)}>"
 
 
+def results_apart(outcomes: Sequence[Outcome]) -> list[str]:
+    """Describe each outcome that is not an error: its value, and the printed lines that vary."""
+    given = [outcome for outcome in outcomes if not outcome.error]
+    values = told_apart([outcome.value for outcome in given])
+    return [
+        f"{value} (printing {lines})" if lines else value
+        for value, lines in zip(values, lines_apart(given), strict=True)
+    ]
+
+
+def lines_apart(outcomes: Sequence[Outcome]) -> list[str]:
+    """Quote, for each outcome, the first printed lines that some other outcome does not print."""
+    printed = [Counter(outcome.printed) for outcome in outcomes]
+    common = reduce(and_, printed) if printed else Counter()
+    return [", ".join(map(repr, list(lines - common)[:_LINES_LISTED])) for lines in printed]
+
+
 def states_apart(outcomes: Sequence[Outcome]) -> str:
-    """A sentence on the first variable or queue that these outcomes leave differently."""
-    states = [outcome.rehearse().state.resources for outcome in outcomes[:_STATES_TOLD]]
+    """Return a sentence on the first variable or queue that these outcomes leave differently."""
+    states = [outcome.rehearse().state.resources for outcome in outcomes[:_STATES_LISTED]]
     for op in outcomes[0]._setting.request.plan.ops:
         if op.kind.role in (Role.VARIABLE, Role.QUEUE):
             held = [list(state[resource_name(op)].held()) for state in states]
@@ -76,7 +102,7 @@ def states_apart(outcomes: Sequence[Outcome]) -> str:
                 of_result(x): x[0] if op.kind.role is Role.VARIABLE and x else x for x in held
             }
             if len(values) > 1:
-                more = ", among others" * (len(outcomes) > _STATES_TOLD)
+                more = ", among others" if len(outcomes) > _STATES_LISTED else ""
                 listed = " or ".join(sorted(told_apart(list(values.values()))))
                 return f"'{python_name(op)}' can end up as {listed}{more}."
     return "They differ in what the session keeps."

@@ -27,16 +27,21 @@ class Move(NamedTuple):
     node: Node
     tag: Tag
     picks: tuple[int, ...] = ()  # where a shuffle queue takes items from, if not as drawn
+    printed: str = ""
 
 
 class StandIn(Environment):
-    """Prints and saves nothing, and calls a py_func at most once for the same arguments."""
+    """The environment of a trial run, which prints nothing and saves nothing.
+
+    A py_func is called at most once for the same arguments.
+    """
 
     def __init__(self, request: Request, recorded: Run | None = None) -> None:
         ops = [*request.plan.ops, *request.as_written.graph.get_operations()]
         self._silent = {op.name for op in ops if op.kind.role is Role.MESSAGE}
         calls = recorded.calls.items() if recorded else ()
         self._results = {_question(task, call.arguments): call.result for task, call in calls}
+        self._muted = {task for task, call in calls if call.result is False}  # by `first_n`
         self.latest: dict[tuple[str, Tag], Call] = {}
         self.script: tuple[int, ...] | None = None  # the next step's picks; 0 past its end
         self.options: list[int] = []  # how many there were to choose from, at each of its picks
@@ -54,8 +59,18 @@ class StandIn(Environment):
         self.latest[ticket[1:]] = Call(arguments, self._results.get(question))
         return self._results.get(question)
 
+    def printed_by(self, node: Node, tag: Tag) -> str:
+        """Return the text that the latest firing of a print op would have shown."""
+        call = self.latest.get((node.name, tag))
+        return "" if call is None or (node.name, tag) in self._muted else printed_text(call)
+
     def _first_call(self, op: str, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
         return function(*arguments)
+
+
+def printed_text(call: Call) -> str:
+    """Return the text in a print op's call to Python."""
+    return str(call.arguments[0].item().decode()).removesuffix("\n")
 
 
 def _question(task: tuple[str, Tag], arguments: Sequence[Value]) -> Hashable:
@@ -87,13 +102,10 @@ class Rehearsal:
         self.fire(place_in_ready(self.execution, move.node, move.tag), move.picks)
 
     def fire(self, choice: int, picks: tuple[int, ...] = ()) -> Any:
-        """Gives what `Execution.step` does."""
+        """Fire one ready task, and return what `Execution.step` returns."""
         task, environment = self.execution.ready[choice], self._environment
-        environment.script, environment.options, environment.latest = (
-            picks or None,
-            [],
-            self.run.calls,
-        )
+        environment.script, environment.options = picks or None, []
+        environment.latest = self.run.calls
         if picks:
             self.run.picks[task.node.name, task.iteration.tag] = picks
         with np.errstate(all="ignore"):
@@ -103,7 +115,7 @@ class Rehearsal:
         return outputs
 
     def finish(self, error: OpError | None = None) -> None:
-        """Let the run go on to its end by the default schedule, or cut it short with an error."""
+        """Let the run go on to its end by the default schedule, or stop it with an error."""
         execution = self.execution
         while execution.ready and not error:
             self.fire(0)

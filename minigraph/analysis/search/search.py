@@ -27,6 +27,7 @@ from minigraph.analysis.search.dependence import (
 from minigraph.analysis.search.fingerprints import Fingerprints, of_contents, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
 from minigraph.analysis.search.rehearsal import Move
+from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Effect
 from minigraph.engine.runtime.deadlock import deadlock
 from minigraph.engine.runtime.executor import Execution
@@ -41,7 +42,7 @@ MAX_SECONDS = 30.0
 MAX_STATES = 200_000
 MAX_RUN_STEPS = 300_000
 MOST_CELLS = 1000  # an access to more elements counts as one to all, which is safe and quicker
-_STEPS_BETWEEN_LOOKS = 1000
+_STEPS_BETWEEN_CHECKS = 1000
 _NO_ACCESSES: frozenset[Access] = frozenset()
 
 
@@ -62,8 +63,8 @@ class _Stop(Exception):
     """A limit was reached. The argument says which."""
 
 
-class _Unshaken(Execution):
-    """Goes on after an op fails, to find which other ops could have failed first."""
+class _ExecutionPastErrors(Execution):
+    """A run that continues after an op fails, to find which other ops could have failed first."""
 
     def cancel(self, error: OpError) -> None:
         pass
@@ -71,8 +72,9 @@ class _Unshaken(Execution):
 
 class _Position(NamedTuple):
     path: Path
-    fired: int  # as a set of Dependence's
+    fired: int  # a set of firings, with one bit for each
     failed: bool
+    printed: int  # the sum of the printed lines' hashes, so their order does not count
 
 
 class _Branch(NamedTuple):
@@ -91,20 +93,20 @@ class Search:
         also_compare: Collection[str] = (),
         report: Callable[[Progress], object] | None = None,
     ) -> None:
-        """Outcomes differ in their results, or in the state of the resources `also_compare`."""
+        """Outcomes differ in their value, their printed lines, or the resources `also_compare`."""
         self._setting, self._limits, self._report = setting, limits, report
         self._every_pick, self._also_compare = every_pick, also_compare
         plan, feeds = setting.request.plan, setting.request.feeds
         state, _ = fork(_only_what_is_used(setting.start, plan))
-        self._execution = _Unshaken(plan, feeds, state, setting.environment)
+        self._execution = _ExecutionPastErrors(plan, feeds, state, setting.environment)
         self._owners = Owners(state)
         self._fingerprints = Fingerprints(self._owners)
         self.touching = touching_state(plan)
         self._path: Path = None
-        self._fired, self._failed = 0, False
+        self._fired, self._failed, self._printed = 0, False, 0
         self._branches: list[_Branch] = []
         self._seen: set[Hashable] = set()
-        self._began, self._steps = time.monotonic(), 0
+        self._began, self.steps = time.monotonic(), 0
         self._deadline = self._began + limits.seconds
         self._last_tried: Path = None
         self.facts: Facts = {}
@@ -123,7 +125,7 @@ class Search:
                 while True:
                     self._search_once(start)
                     guide, self.dependence = self.dependence, Dependence(self.facts)
-                    if self.dependence.leads_like(guide):
+                    if self.dependence.gives_same_choices(guide):
                         return
         except TooManyAccesses:
             self.why_incomplete = f"the run touches its state more than {MAX_ACCESSES:,} times"
@@ -134,13 +136,13 @@ class Search:
 
     def _search_once(self, start: Checkpoint) -> None:
         start.restore()
-        self._path, self._fired, self._failed = _Position(None, 0, False)
+        self._path, self._fired, self._failed, self._printed = _Position(None, 0, False, 0)
         self._seen = set()
         self._advance()
         while self._branches:
             branch = self._branches.pop()
             branch.checkpoint.restore()
-            self._path, self._fired, self._failed = branch.position
+            self._path, self._fired, self._failed, self._printed = branch.position
             self._take(branch)
             self._advance()
 
@@ -150,27 +152,28 @@ class Search:
             if len(choices) == 1 and not self._may_pick(choices[0]):
                 self._fire(self._execution.ready.index(choices[0]))
                 continue
-            state = self._failed, self._fingerprints.of_execution(self._execution)
+            state = self._failed, self._printed, self._fingerprints.of_execution(self._execution)
             if state not in self._seen:
                 self._seen.add(state)
                 self.states += 1
                 if self.states > self._limits.states:
                     raise _Stop(f"it reached its limit of {self._limits.states:,} states")
-                here = Checkpoint(self._execution), _Position(self._path, self._fired, self._failed)
-                self._branches += [_Branch(*here, task) for task in reversed(choices)]
+                checkpoint = Checkpoint(self._execution)
+                position = _Position(self._path, self._fired, self._failed, self._printed)
+                self._branches += [_Branch(checkpoint, position, x) for x in reversed(choices)]
             return
         if not self._failed:
             self._note_ending()
 
     def _fire_what_cannot_matter(self) -> list[Task]:
-        """Then give the ready tasks that are worth trying next."""
+        """Fire the ready tasks that have no conflict, and return those to choose between."""
         ready, dependence = self._execution.ready, self.dependence
         contested: dict[int, Task] = {}
         while len(contested) < len(ready):
             task = ready[len(contested)]
             if task.node not in self.touching:
                 self._fire(len(contested))
-            elif (number := self._contested_number(task)) is not None:
+            elif (number := dependence.contested_number(task, self._fired)) is not None:
                 contested[number] = task
             elif self._may_pick(task):
                 return [task]
@@ -181,17 +184,8 @@ class Search:
         group = dependence.persistent_set(sum(1 << number for number in contested), self._fired)
         return [contested[number] for number in members(group)]
 
-    def _contested_number(self, task: Task) -> int | None:
-        """Its number in the dependence, if it conflicts with something that is still to fire."""
-        number = self.dependence.number.get((task.node, task.iteration.tag))
-        if number is None or task.dead or task.answer is not None:
-            return None
-        return number if self.dependence.conflicts[number] & ~self._fired else None
-
     def _may_pick(self, task: Task) -> bool:
-        if not (self._every_pick and task.inputs and isinstance(task.inputs[0], ShuffleQueue)):
-            return False
-        return task.node.kind.effect is Effect.MUTATES and not task.dead and task.answer is None
+        return self._every_pick and may_pick(task)
 
     def _take(self, branch: _Branch) -> None:
         """Fire the branch's task. If that makes picks, leave a branch for the next combination."""
@@ -216,7 +210,7 @@ class Search:
             self.facts.setdefault(instance, _NO_ACCESSES)
         if task.node in self.touching:
             result = self._step_and_learn(choice, instance)
-            path = Move(*instance, self._picks_made()), self._path
+            path = Move(*instance, self._picks_made(), self._note_printed(task)), self._path
         else:
             result = self._execution.step(choice)
             path = Move(*instance), self._path
@@ -224,11 +218,11 @@ class Search:
             self._note_failure(path, result)
         else:
             self._path = path
-        self._steps += 1
+        self.steps += 1
         if time.monotonic() > self._deadline:
             raise _Stop(f"it reached its limit of {self._limits.seconds:g} seconds")
-        if not self._steps % _STEPS_BETWEEN_LOOKS:
-            self._look_at_limits()
+        if not self.steps % _STEPS_BETWEEN_CHECKS:
+            self._check_limits()
 
     def _step_and_learn(self, choice: int, instance: Instance) -> object:
         task = self._execution.ready[choice]
@@ -237,14 +231,21 @@ class Search:
         result = self._execution.step(choice)
         if footprint and (accesses := footprint.finish(result)):
             self.facts[instance] = self.facts[instance].union(accesses)
-        if instance in self.dependence.number:
-            self._fired |= 1 << self.dependence.number[instance]
+        self._fired |= self.dependence.as_set(task)
         return result
 
-    def _look_at_limits(self) -> None:
+    def _note_printed(self, task: Task) -> str:
+        """Return the text that the task has just printed, and add it to the position."""
+        if task.dead or task.node.kind not in PRINTS:
+            return ""
+        text = self._setting.environment.printed_by(task.node, task.iteration.tag)
+        self._printed += hash(text)
+        return text
+
+    def _check_limits(self) -> None:
         seconds = time.monotonic() - self._began
         if self._report:
-            self._report(Progress(seconds, self._steps, self.states, len(self.outcomes)))
+            self._report(Progress(seconds, self.steps, self.states, len(self.outcomes)))
         if len(self.facts) > MAX_RUN_STEPS:
             raise _Stop(f"one run takes more than {MAX_RUN_STEPS:,} steps, and may never end")
 
@@ -261,7 +262,7 @@ class Search:
         else:
             resources = execution.state.resources
             left = [resources[name] for name in self._also_compare if name in resources]
-            key = of_result(value), *map(self._fingerprints.of_resource, left)
+            key = of_result(value), self._printed, *map(self._fingerprints.of_resource, left)
             outcome = Outcome(self._setting, self._path, value, None)
             self._note(key, outcome)
             if len(self.outcomes) == 1 and self.states:
@@ -271,7 +272,7 @@ class Search:
 
     def _note_failure(self, path: Path, error: OpError) -> None:
         outcome = Outcome(self._setting, path, None, error)
-        # Its path leaves out earlier failures, so see that it fails like this without them.
+        # Its path leaves out earlier failures, so check that it fails like this without them.
         is_second, self._failed = self._failed, True
         if not is_second or (type(error) not in self.outcomes and _fails_as_claimed(outcome)):
             self._note(type(error), outcome)
@@ -289,6 +290,13 @@ class Search:
         self._last_tried = outcome.path
 
 
+def may_pick(task: Task) -> bool:
+    """Return whether firing the task may pick items from a shuffle queue."""
+    if not (task.inputs and isinstance(task.inputs[0], ShuffleQueue)):
+        return False
+    return task.node.kind.effect is Effect.MUTATES and not task.dead and task.answer is None
+
+
 def _fails_as_claimed(outcome: Outcome) -> bool:
     try:
         return type(outcome.rehearse().run.error) is type(outcome.error)
@@ -297,7 +305,7 @@ def _fails_as_claimed(outcome: Outcome) -> bool:
 
 
 def resource_names(plan: Plan) -> list[str]:
-    """The names of all the resources that a run of the plan could open."""
+    """Return the names of all the resources that a run of the plan could open."""
     return [resource_name(op) for op in plan.ops if op.kind.stateful]
 
 

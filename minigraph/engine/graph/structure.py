@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class Part(Enum):
@@ -18,6 +18,16 @@ class Part(Enum):
     STEERING = auto()  # hands a cond's predicate to its branches
     ON_DEMAND = auto()  # the program need not run it: a case's own Assert, a Saver's assignment
     TEMPLATE = auto()  # of a traced function, which is run apart from the graph around it
+    AVERAGE_FROM_ZERO = auto()  # the storage of a moving average whose start at 0 is not corrected
+
+
+class VariableRequest(NamedTuple):
+    """How the program asked for a variable. The graph may have given it another name."""
+
+    name: str  # with its variable scopes, and with no number added to make it unique
+    is_named: bool  # False if the name is the default, "Variable"
+    scope: Any  # the variable scope. Each `with` block has an object of its own
+    reuses: bool  # the scope had reuse=True or reuse=tf.AUTO_REUSE at that moment
 
 
 class Context:
@@ -27,7 +37,7 @@ class Context:
         self.name = name
         self.outer = outer
         self.loop: Loop | None = outer.loop if outer else None  # the innermost one
-        # An op that is live just when this context runs. Ops with nothing to wait for hang on it.
+        # An op that is live if and only if this context runs. Ops with no inputs wait for it.
         self.pivot: Any = None
         self.captured: dict[Any, Any] = {}  # each outside tensor, and what stands for it in here
 
@@ -37,7 +47,7 @@ class Context:
 
 @dataclass(eq=False)
 class LoopVariable:
-    """The ops that one value goes round, as far as they have been built."""
+    """The cycle of ops that carries one loop variable, as far as it has been built."""
 
     enter: Any
     merge: Any
@@ -61,7 +71,7 @@ class Loop(Context):
         super().__init__(name, outer)
         self.loop = self
         self.parallel_iterations = parallel_iterations
-        self.back_prop = True  # or else its results are constants to a gradient
+        self.back_prop = True  # if False, a gradient treats its results as constants
         self.variables: list[LoopVariable] = []
         self.added: list[LoopVariable] = []  # later, by a gradient
         # A backward loop uses its forward loop's tensors, each as it was in the matching iteration.
@@ -69,7 +79,7 @@ class Loop(Context):
         self.recall: Callable[[Any], Any] | None = None
         self.has_counter = False  # the first variable only counts, for `maximum_iterations`
         self.functional_op: FunctionalOp | None = None  # the call that built it
-        self.dropped: list[Any] = []  # outside ops that a control dependency named in vain
+        self.dropped: list[Any] = []  # outside ops that a control dependency named, with no effect
 
 
 class Branch(Context):
@@ -84,7 +94,7 @@ class Branch(Context):
 
 
 def outward(context: Context | None) -> Iterator[Context]:
-    """The context and all that enclose it."""
+    """Yield the context and all that enclose it."""
     while context:
         yield context
         context = context.outer

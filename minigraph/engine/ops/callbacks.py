@@ -13,7 +13,7 @@ from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import InvalidArgumentError, OpError
 from minigraph.engine.values.literals import coerce
 
-_BECOMES: dict[type[Exception], type[OpError]] = {
+_OP_ERRORS: dict[type[Exception], type[OpError]] = {
     ValueError: InvalidArgumentError,
     TypeError: InvalidArgumentError,
     StopIteration: errors.OutOfRangeError,
@@ -36,7 +36,7 @@ def _call(
 
 
 def _answer(func: Callable[..., Any], types: Sequence[DType], *inputs: Value) -> Any:
-    """The function's results as values, or the error that the op is to fail with."""
+    """Call the function, and return its results as values, or the error that the op raises."""
     try:
         result = func(*(allocate(value) if value.ndim else value[()] for value in inputs))
     except Exception as fault:
@@ -49,7 +49,7 @@ def _answer(func: Callable[..., Any], types: Sequence[DType], *inputs: Value) ->
 
 def _translated(fault: Exception) -> OpError:
     kind = next(
-        (new for old, new in _BECOMES.items() if isinstance(fault, old)), errors.UnknownError
+        (new for old, new in _OP_ERRORS.items() if isinstance(fault, old)), errors.UnknownError
     )
     error = kind.saying(
         f"{type(fault).__name__}: {fault}",

@@ -1,4 +1,4 @@
-"""Ops that have something to say: Assert, and the two that print. Each acts only if it is run."""
+"""Assert, Print and PrintV2. Like any op, each acts only in a run that needs it."""
 
 import sys
 from collections import Counter
@@ -48,11 +48,14 @@ _times_printed: WeakKeyDictionary[State, Counter[str]] = WeakKeyDictionary()
 def _print(
     context: KernelContext, value: Value, *data: Value, message: str, first_n: int, summarize: int
 ) -> Value:
-    def write(line: Value) -> None:
+    def write(line: Value) -> bool:
+        """Print the line unless `first_n` is used up, and return whether it was printed."""
         times = _times_printed.setdefault(context.state, Counter())
         times[context.name] += 1
-        if first_n < 0 or times[context.name] <= first_n:
-            sys.stderr.write(line.item().decode())
+        if 0 <= first_n < times[context.name]:
+            return False
+        sys.stderr.write(line.item().decode())
+        return True
 
     line = message + "".join(first_elements(datum, summarize) for datum in data)
     context.call(write, [coerce(f"{line}\n", dtypes.string)])
@@ -97,3 +100,5 @@ PRINT_V2 = OpType(
     role=Role.MESSAGE,
     needs_context=True,
 )
+
+PRINTS = (PRINT, PRINT_V2)  # each calls Python with one argument: the text

@@ -21,7 +21,7 @@ python_called = Event[[State, Ticket, Call]]()
 run_aborted = Event[[Execution, OpError]]()
 run_ended = Event[[Execution, Any, BaseException | None]]()  # with its value or its error
 
-# Of each, the last is in force.
+# In each list, the last entry is the one in force.
 schedules: list[Schedule] = [oldest_first]
 optimizing = [False]
 
@@ -30,7 +30,7 @@ _coverage: list[tuple[ref[Graph], set[str]]] = []
 
 
 def ever_run(graph: Graph) -> set[str]:
-    """The names of the ops that some real run has needed, whether or not anyone was watching."""
+    """Return the names of the ops that some real run has needed, recorded or not."""
     for known, names in reversed(_coverage):
         if known() is graph:
             return names

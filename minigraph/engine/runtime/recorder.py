@@ -3,9 +3,9 @@
 That is a snapshot of where each session began, which task fired when, and what Python answered.
 The executor is deterministic in all else, so no intermediate value is kept.
 
-A training loop repeats one run thousands of times. The tape keeps such repeats a stretch at a time,
-each after a snapshot of its own, and drops a stretch when the next begins. What is left is the
-first runs, the last, and whatever differed.
+A training loop repeats one run thousands of times. The tape groups such repeats into stretches,
+each with a snapshot of its own, and drops a stretch when the next begins. It keeps the first runs,
+the last runs, and any run that fails or is the first to take its route through the branches.
 """
 
 import copy
@@ -19,11 +19,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.engine.graph.origin import Origin, here
+from minigraph.engine.ops.control_flow import SWITCH
 from minigraph.engine.runtime import events
 from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.forking import fork
 from minigraph.engine.runtime.frames import Instance, Tag
 from minigraph.engine.runtime.kernel_context import Call, Ticket
+from minigraph.engine.runtime.plan import Node, Plan
 from minigraph.engine.runtime.request import Request
 from minigraph.engine.values import nest
 from minigraph.engine.values.buffers import buffer_of
@@ -35,6 +37,14 @@ MAX_STEPS = 100_000
 MAX_BYTES = 2**28  # of feeds and results
 FIRST_KEPT = 10  # of the runs that are alike
 STRETCH_STEPS, STRETCH_BYTES = 4_000, 2**23
+
+
+class Route(NamedTuple):
+    """Which ops of a plan a run carried out. Runs with one route touch the same resources."""
+
+    plan: Plan
+    entered: frozenset[tuple[Node, bool]]  # each branch or loop body, and whether it ran again
+    error: type[BaseException] | None
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +59,7 @@ class Run:
     is_skipped: bool = False  # it was a repeat, and only its result is kept
     value: Any = None
     error: BaseException | None = None
+    route: Route | None = None  # known once the run has ended
     calls: dict[tuple[str, Tag], Call] = field(default_factory=dict)
     picks: dict[tuple[str, Tag], Sequence[int]] = field(default_factory=dict)  # if not as drawn
 
@@ -58,7 +69,7 @@ class Run:
 
 
 class Snapshot(NamedTuple):
-    """A session when the tape first met it, with any runs that other threads had under way."""
+    """A session when the tape first saw it, with any runs that other threads had under way."""
 
     session: int
     state: State
@@ -100,6 +111,9 @@ class Tape:
         self._thread = threading.get_ident()
         self._is_live = False
         self.skipped = 0  # repeated runs
+        self.routes: Counter[Route] = Counter()  # how many runs took each, skipped ones included
+        self._markers: dict[Plan, frozenset[Node]] = {}
+        self._marker_steps: dict[Execution, Counter[Node]] = {}  # of the open runs, dead or live
         self._bytes = 0
         self._alike: Counter[object] = Counter()
         self._stretch: _Mark | None = None  # where the latest repeats begin, if they can go
@@ -114,7 +128,7 @@ class Tape:
     def observe(self, until: ExitStack) -> None:
         """Record every session until the stack is closed."""
         self._is_live = True
-        until.callback(self._let_go)
+        until.callback(self._release_sessions)
         until.enter_context(events.turn_taken.observed_by(self.follow))
         until.enter_context(events.run_began.observed_by(self.begin))
         until.enter_context(events.steps_taken.observed_by(self.note))
@@ -140,13 +154,15 @@ class Tape:
     def begin(self, execution: Execution, request: Request) -> None:
         if execution.state in self._followed:
             if self._is_live and not self.stopped:
-                self._thin_out(execution.state, request)
+                self._drop_repeats(execution.state, request)
             run = self._add(execution, request, here())
             if not self.stopped:
                 self.events.append(Begin(run))
 
     def note(self, execution: Execution, steps: tuple[Instance, ...]) -> None:
         if not self.stopped and (run := self._open.get(execution)):
+            if markers := self._markers[execution.plan]:
+                self._marker_steps[execution].update([node for node, _ in steps if node in markers])
             kept = steps[: MAX_STEPS - self.steps]
             self._latest_steps = self._latest_steps if kept == self._latest_steps else kept
             self.events.append(Steps(run, self._latest_steps))
@@ -173,14 +189,32 @@ class Tape:
             leaves = nest.flatten(value)
             run.value = nest.pack(value, map(copy.copy, leaves))  # the program may change its own
             run.error = error
+            self._note_route(run, execution)
             self._count([*leaves, *run.request.feeds.values()])
 
-    def _thin_out(self, state: State, request: Request) -> None:
-        """Called before a run, while the state is still as the run will find it."""
-        likeness = state, request.plan, *[value.shape for value in request.feeds.values()]
-        self._alike[likeness] += 1
+    def _note_route(self, run: Run, execution: Execution) -> None:
+        """Record which branches the run took, and keep its steps if no run took them before."""
+        steps = self._marker_steps.pop(execution, Counter())
+        if self.stopped:
+            return
+        live = {node: times - execution.times_dead.get(node, 0) for node, times in steps.items()}
+        entered = frozenset((node, times > 1) for node, times in live.items() if times > 0)
+        run.route = Route(execution.plan, entered, type(run.error) if run.error else None)
+        self.routes[run.route] += 1
+        # A program may have very many routes, so leave half of the tape for what comes later.
+        if (
+            self.routes[run.route] == 1
+            and self.steps < MAX_STEPS // 2
+            and self._bytes < MAX_BYTES // 2
+        ):
+            self._stretch = None
+
+    def _drop_repeats(self, state: State, request: Request) -> None:
+        """Drop the previous stretch of repeats, if the run about to begin starts a new one."""
+        key = state, request.plan, *[value.shape for value in request.feeds.values()]
+        self._alike[key] += 1
         is_another_session = self.runs and self.runs[-1].session != self._sessions[state]
-        if self._alike[likeness] <= FIRST_KEPT or self._open or is_another_session:
+        if self._alike[key] <= FIRST_KEPT or self._open or is_another_session:
             self._stretch = None
             return
         is_full = (
@@ -206,7 +240,7 @@ class Tape:
         del self.events[start.events :]
         self.steps, self._bytes = start.steps, start.bytes
 
-    def _let_go(self) -> None:
+    def _release_sessions(self) -> None:
         self._sessions, self._followed, self._open = {}, set(), {}
         self._alike.clear()
 
@@ -215,6 +249,10 @@ class Tape:
         run = self._open[execution] = Run(
             request, session, origin, request.as_written.graph.version
         )
+        if execution.plan not in self._markers:
+            self._markers[execution.plan] = _markers_of(execution.plan)
+        if self._markers[execution.plan]:
+            self._marker_steps[execution] = Counter()
         run.in_a_thread = not origin.line or threading.get_ident() != self._thread
         # Past the limit only the latest run is kept, so that `runs[-1]` is still the last.
         if self.runs and self.runs[-1] is self._latest_unkept:
@@ -230,12 +268,24 @@ class Tape:
             self.stopped = f"Recording stopped after {size}; the program went on."
 
 
+def _markers_of(plan: Plan) -> frozenset[Node]:
+    """Return nodes that show, by being live or dead, which branches and loop bodies ran.
+
+    These are the consumers of the Switches, since only a Switch can make a live token dead.
+    """
+    switches = [node for node in plan.ops.values() if node.kind is SWITCH]
+    return frozenset(edge.consumer for switch in switches for edge in switch.edges)
+
+
 def _size(values: list[Any]) -> int:
     return sum([x.nbytes for x in values if isinstance(x, np.ndarray)])
 
 
 def _keeps_a_variables_buffer(state: State) -> bool:
-    """Then only the steps since it was taken can tell what it was meant to hold."""
+    """Return whether a resource, such as a queue, holds the buffer of a ref variable.
+
+    If so, the steps since it was stored are needed to tell which value was meant.
+    """
     slots = [x for x in state.resources.values() if isinstance(x, RefSlot)]
     buffers = {id(buffer_of(value)) for slot in slots for value in slot.held()}
     others = [x for x in state.resources.values() if not isinstance(x, RefSlot)]

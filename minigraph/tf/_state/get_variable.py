@@ -48,7 +48,7 @@ def get_variable(
     custom_getter: Callable[..., Any] | None = None,
     constraint: Any = None,
 ) -> Any:
-    """Makes the variable, or finds it if the variable scope reuses. Name scopes play no part."""
+    """Make the variable, or find it if the variable scope reuses. Name scopes play no part."""
     refuse("get_variable", caching_device=caching_device, partitioner=partitioner)
     if not isinstance(name, str):
         advice = "The name comes first: tf.get_variable('w', shape)."
@@ -78,7 +78,7 @@ def get_variable(
 
 
 def get_local_variable(name: str, *args: Any, collections: Any = None, **kwargs: Any) -> Any:
-    """A variable that is not trained, and that only local_variables_initializer covers."""
+    """Get a variable that is not trained, and that only local_variables_initializer covers."""
     kwargs.update(trainable=False, collections=[*(collections or []), GraphKeys.LOCAL_VARIABLES])
     return get_variable(name, *args, **kwargs)
 
@@ -99,6 +99,7 @@ def _find_or_make(
     shape, dtype = TensorShape(shape), as_dtype(dtype)
     if name in shared:
         _check_sharing(shared[name], name, shape, dtype, reuse)
+        shared[name].was_reused = True
         return shared[name]
     if reuse and reuse is not AUTO_REUSE:
         raise ValueError(
@@ -151,7 +152,7 @@ def _check_sharing(
 
 
 def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any) -> Any:
-    """A value, or a function of no arguments that builds one."""
+    """Return a value, or a function of no arguments that builds one."""
     if _is_a_value(initializer):
         return initializer
     if initializer is None:

@@ -13,6 +13,7 @@ from typing import Any
 
 from minigraph.engine.graph.graph import graph_of
 from minigraph.engine.graph.mistakes import read_only
+from minigraph.engine.graph.structure import VariableRequest
 from minigraph.engine.values.dtypes import float32
 from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
@@ -24,7 +25,7 @@ Getter = Callable[..., Any]
 
 
 class ReuseMode(Enum):
-    AUTO_REUSE = 1  # find the variable if it exists, and else make it
+    AUTO_REUSE = 1  # find the variable if it exists, and make it if not
 
 
 AUTO_REUSE = ReuseMode.AUTO_REUSE
@@ -41,6 +42,7 @@ class VariableScope:
     dtype: Any = float32
     use_resource: bool | None = None
     constraint: Any = None
+    _requested_name: str = ""  # as `name`, but with no number added to a default name
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "reuse" and name in vars(self):
@@ -81,12 +83,17 @@ class VariableScope:
     def _inner(self, name: str) -> str:
         return f"{self.name}/{name}" if self.name else name
 
+    def _request(self, name: str | None) -> VariableRequest:
+        """Describe a request for a variable. `get_variable` has put the scope's name before it."""
+        own_name = (name or "Variable").removeprefix(self._inner(""))
+        return VariableRequest(self._requested_name + own_name, bool(name), self, bool(self.reuse))
+
     def __repr__(self) -> str:
         return f"<tf.VariableScope '{self.name}' reuse={self.reuse}>"
 
 
 class _Position(threading.local):
-    """Where a thread stands among the scopes of one graph."""
+    """The variable scope that one thread is in, for one graph."""
 
     def __init__(self) -> None:
         self.scope = VariableScope(reuse=False)
@@ -94,7 +101,7 @@ class _Position(threading.local):
 
 
 def kept_with_graph(kind: type[Any]) -> Any:
-    """The default graph's one object of this class."""
+    """Return the default graph's one object of this class, and make it if there is none."""
     kept = get_collection_ref(kind)
     if not kept:
         kept.append(kind())
@@ -122,7 +129,7 @@ def variable_scope(
     constraint: Any = None,
     auxiliary_name_scope: bool = True,
 ) -> Iterator[VariableScope]:
-    """A name leads into a scope inside the current one. A scope object leads back to that scope."""
+    """Open a scope. A name opens one inside the current scope, and a scope object opens itself."""
     refuse("variable_scope", caching_device=caching_device, partitioner=partitioner)
     _check_arguments(name_or_scope, default_name, reuse)
     graph = graph_of(values)
@@ -136,6 +143,7 @@ def variable_scope(
             name = _unused(str(default_name)) if name_or_scope is None else name_or_scope
             outer = get_variable_scope()
             start = replace(outer, name=outer._inner(name), original_name_scope=prefix)
+            start._requested_name += f"{name_or_scope or default_name or ''}/"
         changes: dict[str, Any] = {
             "reuse": reuse or None,  # so reuse, once on, cannot be turned off further in
             "initializer": initializer,
@@ -146,13 +154,16 @@ def variable_scope(
             "constraint": constraint,
         }
         scope = replace(start, **{key: new for key, new in changes.items() if new is not None})
-        with _standing_in(scope, is_a_visit=start is name_or_scope):
+        with _entered(scope, is_reopened=start is name_or_scope):
             yield scope
 
 
 @contextmanager
-def _standing_in(scope: VariableScope, is_a_visit: bool) -> Iterator[None]:
-    """Default names start afresh each time, so that a second pass finds the same variables."""
+def _entered(scope: VariableScope, is_reopened: bool) -> Iterator[None]:
+    """Make this the current scope.
+
+    Default names are numbered from the start each time, so a second pass finds the same variables.
+    """
     position: _Position = kept_with_graph(_Position)
     outer, taken = position.scope, position.taken
     position.scope, position.taken = scope, taken | {scope.name}
@@ -160,11 +171,11 @@ def _standing_in(scope: VariableScope, is_a_visit: bool) -> Iterator[None]:
         yield
     finally:
         outside = {name for name in position.taken if not name.startswith(f"{scope.name}/")}
-        position.scope, position.taken = outer, taken if is_a_visit else outside
+        position.scope, position.taken = outer, taken if is_reopened else outside
 
 
 def _label(name_or_scope: Any) -> str:
-    """The name scope that goes with a variable scope, for the ops built in it."""
+    """Return the name scope that goes with a variable scope, for the ops built in it."""
     if isinstance(name_or_scope, VariableScope):
         return name_or_scope.name.rpartition("/")[2]
     return str(name_or_scope)
@@ -177,7 +188,7 @@ def _unused(name: str) -> str:
 
 
 def _stacked(getter: Getter, outer: Getter | None) -> Getter:
-    """A custom getter that is handed the outer scope's custom getter to call."""
+    """Return a custom getter that passes the outer scope's custom getter to `getter`."""
     if outer is None:
         return getter
     return lambda plain, *args, **kwargs: getter(partial(outer, plain), *args, **kwargs)

@@ -1,4 +1,4 @@
-"""A Variable is no node. It is a Python object that knows a few: storage, an Assign and a read."""
+"""A Variable is a Python object that holds three nodes: its storage, an Assign and a read."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _RUN_IT = "Its value lives in a session: session.run(variable) gives the array."
 
 
 def _scattering(op_type: str) -> Callable[..., Any]:
-    """A scatter as a method, which takes its indices and updates as one IndexedSlices."""
+    """Return a scatter method, which takes its indices and updates as one IndexedSlices."""
 
     def scatter(
         self: Variable, sparse_delta: Any, use_locking: Any = False, name: str | None = None
@@ -54,8 +54,8 @@ class Variable(Operand[Tensor]):
 
     def __new__(cls, *_: Any, use_resource: bool | None = None, **__: Any) -> Any:
         if cls is Variable:
-            wishes = use_resource, get_variable_scope().use_resource, process.resource_variables
-            is_resource = next(wish for wish in wishes if wish is not None)
+            choices = use_resource, get_variable_scope().use_resource, process.resource_variables
+            is_resource = next(choice for choice in choices if choice is not None)
             return super().__new__(ResourceVariable if is_resource else RefVariable)
         return super().__new__(cls)
 
@@ -87,6 +87,8 @@ class Variable(Operand[Tensor]):
         self.graph = graph_of(initial_value)
         self._trainable = trainable is None or bool(trainable)
         self.constraint = constraint
+        self.request = get_variable_scope()._request(name)
+        self.was_reused = False  # get_variable has found it again
         # A variable is made once, whatever block, loop or branch it is mentioned in.
         with (
             self.graph.control_dependencies(None),
@@ -99,7 +101,9 @@ class Variable(Operand[Tensor]):
             self._build_nodes(scope, declared, validate_shape)
         self.initializer.part = Part.INITIALIZER
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
-        self.graph.add_to_collections(keys + [GraphKeys.TRAINABLE_VARIABLES] * self.trainable, self)
+        if self.trainable:
+            keys.append(GraphKeys.TRAINABLE_VARIABLES)
+        self.graph.add_to_collections(keys, self)
         self.graph.variables[self.op] = self
 
     def _first_value(self, initial_value: Any, dtype: Any) -> Tensor:
@@ -168,14 +172,14 @@ class Variable(Operand[Tensor]):
         return self._as_tensor()
 
     def read_value(self) -> Tensor:
-        """A new read, which obeys the control dependencies around it. It copies nothing."""
+        """Build a new read, which obeys the control dependencies around it. It copies nothing."""
         raise NotImplementedError
 
     def _is_initialized(self) -> Tensor:
         raise NotImplementedError
 
     def initialized_value(self) -> Tensor:
-        """The current value if there is one, and else the initial value. It assigns nothing."""
+        """Build a tensor with the current value, or with the initial value if there is none."""
         with self.graph.control_dependencies(None):
             return cast(
                 Tensor, cond(self._is_initialized(), self.read_value, lambda: self.initial_value)
@@ -225,7 +229,7 @@ class Variable(Operand[Tensor]):
         return self._write("ScatterNdSub", indices, updates, name=name)
 
     def count_up_to(self, limit: int) -> Tensor:
-        """Gives the value and adds 1 to it, until it reaches the limit."""
+        """Build an op that gives the value and adds 1 to it, until it reaches the limit."""
         return build(ops.COUNT_UP_TO, self, limit=limit)
 
     def load(self, value: Any, session: Any = None) -> None:

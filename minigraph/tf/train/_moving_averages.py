@@ -4,6 +4,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Part
 from minigraph.engine.values.errors import teaching
 from minigraph.tf._state.variables import Variable
 from minigraph.tf.train._optimizers import companion
@@ -12,7 +13,7 @@ from minigraph.tf.train._optimizers import companion
 def assign_moving_average(
     variable: Any, value: Any, decay: Any, zero_debias: bool = True, name: str | None = None
 ) -> Any:
-    """The write that moves the variable the share `1 - decay` of its way to the value."""
+    """Build the write that moves the variable `1 - decay` of the way towards the value."""
     with tf.name_scope(name, "AssignMovingAvg", [variable, value, decay]) as scope:
         share = tf.cast(tf.convert_to_tensor(1.0 - decay, name="decay"), variable.dtype)
         if zero_debias:
@@ -21,7 +22,7 @@ def assign_moving_average(
 
 
 def _debiased(variable: Any, value: Any, share: Any) -> Any:
-    """An average that starts at 0 is too small at first, by a factor that the count tells."""
+    """Build an average that starts at 0, divided by the factor by which it is still too small."""
     dtype = variable.dtype.base_dtype
     with tf.variable_scope(variable.op.name):
         biased, count = (
@@ -33,7 +34,7 @@ def _debiased(variable: Any, value: Any, share: Any) -> Any:
 
 
 def _unused(name: str) -> str:
-    """Each update of a variable has a count of its own, unless the scope reuses."""
+    """Return a name that gives each update a count of its own, unless the scope reuses."""
     scope = tf.get_variable_scope()
     earlier = 0 if scope.reuse else len(tf.global_variables(f"{scope.name}/{name}"))
     return f"{name}_{earlier}" if earlier else name
@@ -54,11 +55,13 @@ class ExponentialMovingAverage:
         self._shadows: dict[Any, Variable] = {}
 
     def apply(self, var_list: Any = None) -> Operation:
-        """The op that moves each shadow a little towards the current value."""
+        """Build the op that moves each shadow a little towards the current value."""
         followed = tf.trainable_variables() if var_list is None else list(var_list)
         for value in followed:
             if value not in self._shadows:
                 self._shadows[value] = self._shadow_of(value)
+                if self._is_biased_to_zero(value):
+                    self._shadows[value].op.part = Part.AVERAGE_FROM_ZERO
         with tf.name_scope(self.name, values=followed) as scope:
             decay = tf.convert_to_tensor(self._decay, name="decay")
             if self._num_updates is not None:
@@ -67,7 +70,7 @@ class ExponentialMovingAverage:
             return tf.group([self._follow(value, decay) for value in followed], name=scope)
 
     def _shadow_of(self, value: Any) -> Variable:
-        """A variable's shadow starts where the variable does, and a tensor's starts at 0."""
+        """Make a shadow variable. It starts at a variable's initial value, or at 0 for a tensor."""
         if not value.dtype.is_floating:
             what = f"The variables must be half, float, or double: {value.name}"
             raise TypeError(teaching(what, "An average of integers would be rounded. Cast first."))
@@ -75,6 +78,15 @@ class ExponentialMovingAverage:
             return companion(value, self.name, 0)
         value.graph.add_to_collection(tf.GraphKeys.MOVING_AVERAGE_VARIABLES, value)
         return companion(value, self.name, value.initialized_value())
+
+    def _is_biased_to_zero(self, value: Any) -> bool:
+        """Return whether the average starts at 0 for lack of a real value, with no correction."""
+        if self._num_updates is not None:
+            return False
+        if not isinstance(value, Variable):
+            return not self._zero_debias
+        start = value.initial_value.spec.known
+        return start is not None and not start.any() and not value.trainable
 
     def _follow(self, value: Any, decay: Any) -> Any:
         debias = self._zero_debias and not isinstance(value, Variable)
@@ -88,7 +100,7 @@ class ExponentialMovingAverage:
         return f"{var.op.name}/{self.name}" if shadow is None else shadow.op.name
 
     def variables_to_restore(self, moving_avg_variables: Any = None) -> dict[str, Variable]:
-        """For a Saver: each averaged variable under its shadow's name, and the rest as they are."""
+        """Return a Saver's `var_list` that loads each averaged variable from its shadow."""
         averaged = moving_avg_variables
         if averaged is None:
             averaged = tf.trainable_variables() + tf.moving_average_variables()

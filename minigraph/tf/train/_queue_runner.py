@@ -16,16 +16,16 @@ from minigraph.tf._state.queues import QueueBase
 from minigraph.tf.train._coordinator import Coordinator
 
 
-class _Crew:
+class _ThreadGroup:
     """The threads of one runner in one session."""
 
     def __init__(self, size: int) -> None:
         self._working = size
         self._lock = threading.Lock()
-        self.gone = threading.Event()
+        self.all_ended = threading.Event()
 
     def leave(self) -> bool:
-        """True for the last to leave."""
+        """Count one thread as ended, and return whether it was the last."""
         with self._lock:
             self._working -= 1
             return not self._working
@@ -60,7 +60,7 @@ class QueueRunner:
         self.cancel_op = cancel_op or queue.close(cancel_pending_enqueues=True)
         self.queue_closed_exception_types = ends
         self.exceptions_raised: list[Exception] = []
-        self._crews: WeakKeyDictionary[Session, _Crew] = WeakKeyDictionary()
+        self._groups: WeakKeyDictionary[Session, _ThreadGroup] = WeakKeyDictionary()
 
     def create_threads(
         self,
@@ -69,15 +69,15 @@ class QueueRunner:
         daemon: bool = False,
         start: bool = False,
     ) -> list[threading.Thread]:
-        """One for each enqueue op; with a coordinator, one more that closes the queue on a stop."""
-        if sess in self._crews and not self._crews[sess].gone.is_set():
+        """Make a thread for each enqueue op and, with a coordinator, one that closes the queue."""
+        if sess in self._groups and not self._groups[sess].all_ended.is_set():
             return []
-        crew = self._crews[sess] = _Crew(len(self.enqueue_ops))
+        group = self._groups[sess] = _ThreadGroup(len(self.enqueue_ops))
         jobs: list[Any] = [
-            (op.name, self._fill, (sess, coord, crew, op)) for op in self.enqueue_ops
+            (op.name, self._fill, (sess, coord, group, op)) for op in self.enqueue_ops
         ]
         if coord:
-            jobs.append(("close_on_stop", self._close_on_stop, (sess, coord, crew)))
+            jobs.append(("close_on_stop", self._close_on_stop, (sess, coord, group)))
         threads = [
             threading.Thread(
                 None, job, f"QueueRunnerThread-{self.name}-{name}", args, daemon=daemon
@@ -91,7 +91,9 @@ class QueueRunner:
                 thread.start()
         return threads
 
-    def _fill(self, sess: Session, coord: Coordinator | None, crew: _Crew, enqueue: Any) -> None:
+    def _fill(
+        self, sess: Session, coord: Coordinator | None, group: _ThreadGroup, enqueue: Any
+    ) -> None:
         has_run_out = False
         try:
             while not (coord and coord.should_stop()):
@@ -106,14 +108,14 @@ class QueueRunner:
                 raise
             coord.request_stop(error)
         finally:
-            if crew.leave():
+            if group.leave():
                 if has_run_out:
                     _run_if_open(sess, self.close_op)
-                crew.gone.set()
+                group.all_ended.set()
 
-    def _close_on_stop(self, sess: Session, coord: Coordinator, crew: _Crew) -> None:
-        """A thread that waits on the queue cannot see the stop flag, so free it."""
-        coord._wait_for_stop_or(crew.gone.wait)
+    def _close_on_stop(self, sess: Session, coord: Coordinator, group: _ThreadGroup) -> None:
+        """Close the queue on a stop, because a thread that waits on it cannot see the stop flag."""
+        coord._wait_for_stop_or(group.all_ended.wait)
         if coord.should_stop():
             _run_if_open(sess, self.cancel_op)
 
@@ -122,7 +124,7 @@ class QueueRunner:
 
 
 def _run_if_open(sess: Session, closing: Operation) -> None:
-    """Another thread may have closed the queue first, or the whole session."""
+    """Close the queue, unless another thread has already closed it or the session."""
     with suppress(CancelledError, RuntimeError):
         sess.run(closing)
 
