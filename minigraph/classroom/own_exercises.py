@@ -50,14 +50,6 @@ def load_files(paths: Sequence[Path]) -> list[ExerciseFile]:
     return files
 
 
-def load_entries(path: Path) -> list[Entry]:
-    return load_files([path])[0].entries
-
-
-def exercises_among(entries: Sequence[Entry]) -> list[Exercise]:
-    return [entry for entry in entries if isinstance(entry, Exercise)]
-
-
 def define(path: Path) -> list[Entry]:
     """Run a file and its hidden trials, and return the entries that it added to the catalog."""
     catalog.exercises()  # the course's own are defined first, and so are not counted

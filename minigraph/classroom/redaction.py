@@ -22,7 +22,7 @@ def for_students(trees: Trees, roots: Collection[str]) -> dict[str, str]:
     top_level = {statement for tree in trees.values() for statement in tree.body}
     keep = {node for node in _unused(trees) - top_level if isinstance(node, ast.stmt)}
     for tree in trees.values():
-        _remove(tree, {node for node in ast.walk(tree) if _is_prose_or_prediction(node)})
+        _remove(tree, {node for node in ast.walk(tree) if _is_only_for_the_instructor(node)})
     return _without_answers(trees, roots, keep)
 
 
@@ -51,15 +51,17 @@ def _without_answers(
 
 
 def _is_main_block(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and ast.unparse(statement.test) in (
-        "__name__ == '__main__'",
-        "'__main__' == __name__",
-    )
+    match statement:
+        case ast.If(test=test, orelse=[]):
+            return ast.unparse(test) in ("__name__ == '__main__'", "'__main__' == __name__")
+    return False
 
 
-def _is_prose_or_prediction(node: ast.AST) -> bool:
+def _is_only_for_the_instructor(node: ast.AST) -> bool:
     match node:
-        case ast.Expr(value=ast.Constant(value=str())):
+        case ast.Expr(value=ast.Constant(value=str())):  # a docstring
+            return True
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
             return True
         case ast.FunctionDef():
             return any(calls_to("prediction", decorator) for decorator in node.decorator_list)

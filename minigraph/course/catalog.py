@@ -1,12 +1,10 @@
 """Finding predictions and exercises by name: the course's own, and any that an instructor wrote."""
 
 import difflib
-import importlib.util
+import importlib
 import pkgutil
-import sys
 from collections.abc import Callable, Collection
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
 from minigraph.course import lesson, lessons
@@ -20,12 +18,12 @@ class UnknownNameError(LookupError):
     """There is no exercise, prediction or lesson of this name."""
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of the frames, which would only bury a slip of the pen."""
+        """Have IPython show only the message. A traceback does not help with a misspelled name."""
         return [str(self)]
 
 
 def exercises() -> dict[str, Exercise]:
-    """By name. An instructor's hides ours of the same name, so new releases cannot break it."""
+    """Return all exercises by name. An instructor's replaces one of ours that has its name."""
     return _by_name(lesson.exercises, lambda exercise: exercise.judge.__module__)
 
 
@@ -43,7 +41,7 @@ def exercises_by_lesson() -> dict[str, list[Exercise]]:
 def find_exercise(name: str) -> Exercise:
     known = exercises()
     if isinstance(name, str) and name not in known and name in predictions():
-        raise UnknownNameError(f"That is a question, and no exercise: mg.predict({name!r}).")
+        raise UnknownNameError(f"That is a prediction. Run mg.predict({name!r}).")
     return _find("exercise", name, known)
 
 
@@ -52,7 +50,7 @@ def find_prediction(name: str) -> Prediction:
 
 
 def find_lesson(name: str) -> list[Exercise]:
-    """The exercises of a lesson, given its name or just its number."""
+    """Return the exercises of a lesson, given its name or just its number."""
     known = exercises_by_lesson()
     return known[lesson_among(known, name, "lesson with exercises")]
 
@@ -62,15 +60,6 @@ def lesson_among(lessons: Collection[str], name: str, kind: str = "lesson") -> s
     if name not in lessons:
         name = by_number.get(str(name).zfill(2), name)
     return _find(kind, name, {full: full for full in lessons})
-
-
-def load(file: Path) -> None:
-    """Import an instructor's file. A notebook that then imports it by name gets this one."""
-    spec = importlib.util.spec_from_file_location(file.stem, file)
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    sys.modules.setdefault(file.stem, module)
-    spec.loader.exec_module(module)
 
 
 def _find(kind: str, name: str, known: dict[str, Entry]) -> Entry:
@@ -90,7 +79,7 @@ def _import_our_lessons() -> None:
 
 
 def _by_name(entries: list[Named], module_of: Callable[[Named], str]) -> dict[str, Named]:
-    """Ours in the order of the course, then all others."""
+    """Return the course's entries in its order, followed by all others."""
     _import_our_lessons()
     ours = [entry for entry in entries if module_of(entry).startswith(f"{lessons.__name__}.")]
     others = [entry for entry in entries if entry not in ours]

@@ -10,7 +10,7 @@ DRAWS = 4
 def varied(*examples: Any, draw: Callable[[Random], Any] | None = None) -> list[Any]:
     """Return the examples, and four more that are random but the same in every process.
 
-    These are built like the examples, out of other numbers. Where not every number will do,
+    These are built like the examples, out of other numbers. Where only some numbers are valid,
     `draw` makes one from a seeded `Random`.
     """
     random = Random(repr(examples))

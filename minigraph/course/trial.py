@@ -1,4 +1,4 @@
-"""Trying an answer on a fresh graph, through several runs, over every schedule of each."""
+"""Trying an answer on a fresh graph, through several runs and on every schedule of each."""
 
 import math
 from collections.abc import Callable
@@ -37,12 +37,12 @@ class _History:
         return [outcome.error or outcome.value for outcome in self.outcomes]
 
     def recording(self) -> Recording:
-        """All its runs on one tape."""
+        """Return one recording that holds all of these runs."""
         whole = Recording()
         for outcome in self.outcomes:
             part = outcome.replay()
             for run in part.runs:
-                run.origin = Origin()  # a line of this file would mean nothing to the learner
+                run.origin = Origin()  # a line of this file would mean nothing to the student
             whole.tape.runs += part.tape.runs
             whole.tape.events += part.tape.events
             whole.tape.steps += part.tape.steps
@@ -111,7 +111,7 @@ class Trial:
 
         try:
             why_incomplete = self._search(fetches, feed_dict)
-        except TimeUp:  # on a busy machine, the search may not get to look at its clock in time
+        except TimeUp:  # on a busy machine, the search may notice its own limit too late
             why_incomplete = "its time ran out"
         self._judge(fault, advice)
         if why_incomplete is not None:
@@ -120,7 +120,7 @@ class Trial:
         return list({repr(value): value for value in values}.values())
 
     def expect(self, holds: Callable[[list[Any]], object], message: str) -> None:
-        """On every schedule, this must hold of the list of what each run so far has given."""
+        """Fail the answer unless `holds` is true of the results so far, on every schedule."""
 
         def fault(history: _History) -> str | None:
             if holds(history.results):
@@ -135,7 +135,7 @@ class Trial:
         self._histories = self._histories[::stride]
 
     def _search(self, fetches: Any, feed_dict: Any) -> str | None:
-        """Make each history longer by this run, in every way. Says why, if some are missing."""
+        """Extend each history by every outcome of this run. If some are missing, return why."""
         earlier, self._histories = self._histories, []
         for history in earlier:
             session = history.outcomes[-1].session() if history.outcomes else self._new_session()
@@ -200,9 +200,9 @@ def _wrong_ending(
         return f"Run {number} should raise {raises.__name__}, but it does not." if raises else None
     if raises and isinstance(error, raises):
         return None
-    if isinstance(error, DeadlockError):  # its own advice is for whoever makes the runs
+    if isinstance(error, DeadlockError):  # its own advice is for a user who calls session.run
         what = str(error).partition("\n")[0]
-        advice = "The check runs only what your answer returns. Does that serve the queue?"
+        advice = "The check runs only what your answer returns. Does that fill or empty the queue?"
         return f"Run {number} ends in DeadlockError: {what}\n{advice}"
     return f"Run {number} ends in {type(error).__name__}: {error}\n"
 
@@ -213,5 +213,5 @@ def _give_up(number: int, why: str, *, ended: bool) -> NoReturn:
     raise Failure(
         f"The check could not try every schedule of run {number}, so it cannot pass this answer. "
         f"The search stopped because {why}. "
-        "Fewer ops, or more order among them, make for fewer schedules."
+        "Fewer ops, or more order among them, give fewer schedules."
     )

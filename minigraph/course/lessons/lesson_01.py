@@ -17,7 +17,7 @@ lesson = Lesson("01-build-then-run")
 @lesson.prediction(
     "What does `print(total)` show?",
     choices={
-        "7": "That is what NumPy would do. But `tf.add` only notes down that there is a sum to do.",
+        "7": "That is what NumPy would do. But `tf.add` only records that there is a sum to do.",
         "7, wrapped up as a tensor": "That is what PyTorch and TensorFlow 2 would do. "
         "In TensorFlow 1, not even constants are added until you ask.",
         "a description with no 7 in it": "`total` names a result that nothing has computed yet.",
@@ -80,8 +80,8 @@ def run_without_a_feed() -> Any:
     choices={
         "0": "That would be so if a run used its ops up. But running never changes the graph.",
         "2": "That would be so if a new `value` replaced the old one. "
-        "The Python name moves on, and the old op stays in the graph.",
-        "12": "Each of the six trips builds a constant and a product.",
+        "The Python name gets a new tensor, and the old op stays in the graph.",
+        "12": "Each of the six iterations builds a constant and a product.",
     },
     right="12",
 )
@@ -193,8 +193,8 @@ def cubes_of(answer: Any) -> None:
             expect_equal(cubes, [number**3 for number in numbers], "the list of cubes")
             expect(recording.runs, "Nothing was run. Let the session do the arithmetic.")
             expect(
-                _worked_out(recording) >= set(map(int, cubes)) - {*numbers, 3},
-                "The cubes are right, but no op worked them out. Feed the numbers as they are.",
+                _computed_numbers(recording) >= set(map(int, cubes)) - {*numbers, 3},
+                "The cubes are right, but no op computed them. Feed the numbers as they are.",
             )
             sizes.append(len(session.graph.get_operations()))
     expect(
@@ -204,8 +204,8 @@ def cubes_of(answer: Any) -> None:
     )
 
 
-def _worked_out(recording: Recording) -> set[Any]:
-    """The numbers that came out of its runs, and had not been put in."""
+def _computed_numbers(recording: Recording) -> set[Any]:
+    """Return the numbers that the runs gave, except those that were fed or are constants."""
 
     def numbers(values: Any) -> set[Any]:
         return {number for value in nest.flatten(values) for number in np.ravel(value).tolist()}
@@ -282,7 +282,7 @@ def _worked_out(recording: Recording) -> set[Any]:
         "def evaluate_once(tensor, feeds, kernels): return tf.Session().run(tensor, feeds)",
     ],
     hints=[
-        "Start from `evaluate`. It needs a way to remember the values that it has worked out.",
+        "Start from `evaluate`. It needs a way to remember the values that it has computed.",
         "`feeds` is already a dictionary of tensors whose values are known. Add to a copy of it.",
         "Make the copy once, and do the recursion in an inner function that shares it.",
     ],

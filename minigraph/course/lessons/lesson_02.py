@@ -282,7 +282,7 @@ def lap_counter(answer: Any) -> None:
         "def trade_places(a, b): return [[tf.assign(a, b), tf.assign(b, a)]]",
     ],
     hints=[
-        "`old_a` is a tensor, so each run works it out afresh. What does it give in the second?",
+        "`old_a` is a tensor, so each run computes it again. What does it give in the second?",
         "The old value has to last from one run to a later one. What can do that?",
         "Make a third variable, and start your list with an op that saves `a` in it.",
     ],

@@ -229,12 +229,12 @@ def ops_needed(answer: Any) -> None:
             expect(all(isinstance(op, tf.Operation) for op in ops), "Put only ops in the set.")
             what = f"what you found for `{fetch.op.name}`"
             expect_equal({op.name for op in ops}, set(names), what)
-    for edges in varied([[], [], [0, 1]], draw=_tangle):
+    for edges in varied([[], [], [0, 1]], draw=_random_edges):
         _expect_what_is_needed(answer, edges)
 
 
-def _tangle(random: Random) -> list[list[int]]:
-    """For each of ten ops, the earlier ones that it needs."""
+def _random_edges(random: Random) -> list[list[int]]:
+    """Return, for each of ten ops, the earlier ones that it needs."""
     return [random.sample(range(n), min(n, random.choice([0, 2, 3, 5]))) for n in range(10)]
 
 
@@ -297,7 +297,7 @@ def _expect_what_is_needed(answer: Any, edges: list[list[int]]) -> None:
     hints=[
         "Two things must hold: the resets are needed, and they come after the division.",
         "That takes two blocks. The resets wait for the mean; what you return waits for them.",
-        "A block binds only new ops. Build the resets inside it, with `tf.assign`.",
+        "A block affects only new ops. Build the resets inside it, with `tf.assign`.",
     ],
 )
 def mean_then_reset(answer: Any) -> None:

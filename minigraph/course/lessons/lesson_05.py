@@ -34,7 +34,7 @@ def _in_words(counts: list[Any]) -> str:
         "two different numbers from 2 to 8": "That would be so if the queue kept a copy of each "
         "number. Nearly everyone expects it to.",
         "2 and 3": "That would be so if the queue kept copies, and gave the oldest first. "
-        "This one picks at random, and there is a bigger surprise to come.",
+        "This one picks at random, and it keeps no copies.",
         "2 and 2": "That would be so if each run began again from the initial value. "
         "But a variable keeps its value from one run to the next.",
         "8 and 8": "Every item shows the latest count. The stepper will show you why.",
@@ -275,7 +275,7 @@ def _training_with(losses: list[float]) -> Callable[[dict[str, Any]], float]:
         "`weights + 0` is a copy, but when is it made? And is anything left of it after the run?",
         "A queue lasts between runs, but gives each item only once. What else lasts?",
         "An assignment copies numbers into the variable's own buffer. "
-        "`tf.zeros(weights.shape)` will do for an initial value.",
+        "`tf.zeros(weights.shape)` can be its initial value.",
     ],
 )
 def make_checkpoint(answer: Any) -> None:

@@ -36,7 +36,7 @@ def _pops(
         "The count is a `float32` already, so there is nothing to do.",
         "`tf.reduce_sum(count)`": "That would be so if there were two numbers to add. "
         "The sum of a single one is handed on as it is.",
-        "`tf.abs(count)`": "It works out each number, and so needs a buffer to put it in, "
+        "`tf.abs(count)`": "It computes each number, and so needs a buffer to put it in, "
         "even if no sign changes.",
     },
     right="`tf.abs(count)`",
@@ -73,7 +73,7 @@ def copy_after_the_pop() -> str:
         "It gives the value after the update.",
         "2, 3, 4": "Each update leaves the queued buffer alone, and takes another.",
         "4, 4, 4": "That would be so if the items followed the variable. "
-        "But they point at buffers, and the variable has moved on from those.",
+        "But they point at buffers, and the variable has a newer buffer now.",
     },
     right="2, 3, 4",
 )

@@ -44,7 +44,7 @@ def _closing_balances(*, ordered_writes: bool = False, use_resource: bool = Fals
         "Which edge makes the second deposit wait for the first?",
         "only 1020": "That would be so if both additions had to read the opening balance, and the "
         "later line had to write last. That can happen, but nothing makes it.",
-        "1010, 1020 or 1030": "Either deposit can overwrite the other, or both can get through.",
+        "1010, 1020 or 1030": "Either deposit can overwrite the other, or both can count.",
         "1000, 1010, 1020 or 1030": "That would be so if a write could be skipped. "
         "Both fire, and whichever is last has added something.",
     },
@@ -75,7 +75,7 @@ def balances_with_ordered_writes() -> str:
     "Which closing balances can `two_deposits` give with `use_resource=True`?",
     choices={
         "only 1030": "That would be so if a resource variable put its reads and writes in order. "
-        "It only refrains from overwriting a buffer that is shared.",
+        "It only avoids overwriting a buffer that is shared.",
         "1010 or 1020": "That would be so if every read came at the start of the run. "
         "A read is an op, and can fire after the other deposit's write.",
         "1010, 1020 or 1030": "The deposits are as unordered as before.",
@@ -265,7 +265,7 @@ def rotate_three(answer: Any) -> None:
     ],
     hints=[
         "A write needs a path from each read of its variable. It need not be a single edge.",
-        "An edge may join two ops that have no quarrel with each other, such as two reads.",
+        "An edge may join two ops that do not conflict, such as two reads.",
         "Make one of the three reads the last. Which write then waits for it at no cost?",
     ],
 )
@@ -278,7 +278,7 @@ def fewest_edges(answer: Any) -> None:
             trial.run(_update_with(answer, variables))
             what = "after one run, `[x, y, z]`"
             trial.run(list(variables.values()), gives=[y + z, x * z, x - y], what=what)
-    message = f"That is right on every schedule, with {len(answer)} edges. {_ENOUGH_EDGES} will do."
+    message = f"That is right on every schedule, with {len(answer)} edges. {_ENOUGH_EDGES} suffice."
     expect(len(answer) <= _ENOUGH_EDGES, message)
 
 
@@ -293,14 +293,14 @@ def _expect_edges(edges: Any) -> None:
 
 
 def _update_with(edges: Any, variables: dict[str, Any]) -> list[Any]:
-    """Builds the six ops with these control edges, each after all that it waits for."""
+    """Build the six ops with these control edges, each after the ops that it waits for."""
     waits = {name: [earlier for earlier, later in edges if later == name] for name in _UPDATE}
     needs = {name: [*inputs, *waits[name]] for name, (_, *inputs) in _UPDATE.items()}
     try:
         order = [name for name in TopologicalSorter(needs).static_order() if name in _UPDATE]
     except CycleError as error:
-        circle = " → ".join(error.args[1])
-        raise Failure(f"These ops wait in a circle, so none can fire: {circle}.") from None
+        cycle = " → ".join(error.args[1])
+        raise Failure(f"These ops wait in a cycle, so none can fire: {cycle}.") from None
     built = dict(variables)
     for name in order:
         build, left, right = _UPDATE[name]

@@ -19,7 +19,7 @@ def _length() -> Any:
 @lesson.prediction(
     "The loop made six iterations. How many items are in the Python list `given`?",
     choices={
-        "0": "That would be so if the body were put aside until a run. "
+        "0": "That would be so if the body were not called until a run. "
         "But a run fires ops, and something has to build them first.",
         "1": "`tf.while_loop` calls the body once, to build its ops. A run never calls it.",
         "6": "That would be so if each iteration called your Python function. "
@@ -45,7 +45,7 @@ def calls_of_a_loop_body() -> int:
         "during the run": "That would be so if only a run could tell what `t` is. "
         "But the body is called, and `tf.scatter_update` looks at `t`, before any run.",
         "never": "That would be so if `t` were another name for `table`, as in a Python call. "
-        "But the loop stands between the two.",
+        "But the loop reads `table`, and passes on only its value.",
     },
     right="while building",
 )

@@ -13,7 +13,7 @@ from minigraph.engine.graph.structure import loop_of
 
 lesson = Lesson("09-slices-and-overlapping-iterations")
 
-SEARCH_SECONDS = 300  # ample for a busy machine, so that the count is never cut short
+SEARCH_SECONDS = 300  # enough for a busy machine, so that the count is never cut short
 
 
 def _series() -> Any:

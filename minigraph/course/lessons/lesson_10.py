@@ -13,7 +13,7 @@ lesson = Lesson("10-both-branches")
 
 
 def _score_after_a_win(choose: Callable[[Any, Any, Any], Any]) -> str:
-    """`choose` is given the condition, and two updates that are already built."""
+    """Return the score. `choose` is given the condition, and two updates that are built already."""
     won, wins, losses = tf.placeholder(tf.bool, []), tf.Variable(0), tf.Variable(0)
     trial = Trial()
     trial.run(choose(won, wins.assign_add(1), losses.assign_add(1)), {won: True})
@@ -57,7 +57,7 @@ def score_with_identities() -> str:
     "After one run of `with_where` with `won` true, what is the score?",
     choices={
         "wins 1, losses 0": "That would be so if `tf.where` had branches. "
-        "But it is given tensors, not functions, so it has no say in how they are built.",
+        "But it is given tensors, not functions, so it cannot change how they are built.",
         "wins 1, losses 1": "`tf.where` waits for all its inputs, like any ordinary op.",
     },
     right="wins 1, losses 1",
@@ -279,7 +279,7 @@ def sum_of_next(answer: Any) -> None:
     hints=[
         "Write each branch as a `def`, and build its update there.",
         "Each branch's result must wait for that branch's update, by a control edge.",
-        "A plain `True` builds no op for a block to bind. `tf.constant(True)` does.",
+        "A plain `True` builds no op for a block to affect. `tf.constant(True)` does.",
     ],
 )
 def try_withdrawal(answer: Any) -> None:

@@ -18,13 +18,13 @@ def _tiny_training() -> tuple[Any, Any, Any]:
 
 
 def _possible(tensor: Any, *beside: Any) -> str:
-    """Every value that it can have in one run, as in "1 or 2"."""
+    """Return every value that the tensor can have in one run, as in "1 or 2"."""
     values = {float(value) for value, *_ in Trial().run([tensor, *beside])}
     return " or ".join(f"{value:g}" for value in sorted(values))
 
 
 @lesson.prediction(
-    "By the chain rule, the slope at `w = 1` is -16. What is `slope` now?",
+    "By the chain rule, the gradient at `w = 1` is -16. What is `slope` now?",
     choices={
         "a number": "That would be so if `tf.gradients` ran the graph. "
         "But it has no session, and without one `w` has no value.",
@@ -47,7 +47,7 @@ def what_gradients_returns() -> str:
         "each as a copy. But the order means nothing, and a fetch holds a buffer.",
         "loss 16, w 2": "The loss is made from numbers that precede the write. "
         "The fetch of `w` shares the buffer that is written.",
-        "loss 4, w 2": "That would be so if the loss were worked out again after the write. "
+        "loss 4, w 2": "That would be so if the loss were computed again after the write. "
         "But its ops have fired already.",
     },
     right="loss 16, w 2",
@@ -77,7 +77,7 @@ def forecast_beside_the_step() -> str:
     "What can the first run of `later_loss` give?",
     choices={
         "4": "That would be so if the block reached back to the ops of the loss. "
-        "But it binds only the identity.",
+        "But it affects only the identity.",
         "16": "Only the identity waits. Its input comes from the old `w`.",
         "4 or 16": "That would be so if the loss could read `w` after the write. "
         "But the write needs that very read.",
@@ -94,12 +94,12 @@ def loss_that_waits_for_the_step() -> str:
 @lesson.exercise(
     starter='''
         def descent_step(loss, w, rate):
-            """Each run of it moves `w` against the slope of `loss`, by `rate` times that slope."""
+            """Each run of it moves `w` against the gradient of `loss`, by `rate` times it."""
             ...
     ''',
     solution='''
         def descent_step(loss, w, rate):
-            """Each run of it moves `w` against the slope of `loss`, by `rate` times that slope."""
+            """Each run of it moves `w` against the gradient of `loss`, by `rate` times it."""
             (slope,) = tf.gradients(loss, [w])
             return tf.assign_sub(w, rate * slope)
     ''',
@@ -109,8 +109,8 @@ def loss_that_waits_for_the_step() -> str:
         "def descent_step(loss, w, rate): return w.assign_sub(rate * 2 * (w - 3))",
     ],
     hints=[
-        "It takes two things: ops for the slope, and a write.",
-        "`tf.gradients` returns a list, so take the slope out of it.",
+        "It takes two things: ops for the gradient, and a write.",
+        "`tf.gradients` returns a list, so take the gradient out of it.",
         "`w - x` only makes a new tensor, and so does `w -= x`. `tf.assign_sub` writes.",
     ],
 )
@@ -165,7 +165,7 @@ def descent_step(answer: Any) -> None:
         "def loss_after_step(loss_of, w): return loss_of(w) / 4",
     ],
     hints=[
-        "Each op fires once. How many times must the loss be worked out?",
+        "Each op fires once. How many times must the loss be computed?",
         "Call `loss_of` a second time, in a place where all its ops wait for the step.",
     ],
 )
@@ -271,7 +271,7 @@ def distance_moved(answer: Any) -> None:
     ],
     hints=[
         "The write to `a` waits for `slope_a`. Which other op reads `a`?",
-        "No write may fire until both slopes are done.",
+        "No write may fire until both gradients are done.",
     ],
 )
 def step_both(answer: Any) -> None:

@@ -69,7 +69,7 @@ _PROGRAMS = [
 
 
 def _trace(program: Callable[[Any, Any], Any]) -> tuple[Any, list[Any], list[Any]]:
-    """What it returns, its ops that touch a variable, and the variables."""
+    """Build the program. Return its result, its ops that touch a variable, and the variables."""
     variables = [tf.Variable(x, name=name, use_resource=True) for name, x in (("a", 10), ("b", 0))]
     graph = tf.get_default_graph()
     already_built = len(graph.get_operations())
@@ -78,7 +78,7 @@ def _trace(program: Callable[[Any, Any], Any]) -> tuple[Any, list[Any], list[Any
     return result, [op for op in ops if op.inputs and op.inputs[0].dtype == tf.resource], variables
 
 
-def _needing(ops: list[Any], result: Any) -> Any:
+def _waiting_for(ops: list[Any], result: Any) -> Any:
     with tf.control_dependencies(ops):
         return tf.identity(result, name="result")
 
@@ -110,7 +110,7 @@ def _ordered_by(
         for earlier, later in edges:
             later.control_inputs.append(earlier)
         advice = "Step through it, and find a read and a write, or two writes, that swap places."
-        trial.run(_needing(ops, result), gives=wanted[0], what="the result", advice=advice)
+        trial.run(_waiting_for(ops, result), gives=wanted[0], what="the result", advice=advice)
         trial.run(variables, gives=wanted[1:], what="afterwards, `[a, b]`", advice=advice)
         yield ops, edges
 
@@ -120,7 +120,7 @@ def _just_before(op: Any) -> list[Any]:
 
 
 def _leads_to(earlier: Any, ops: list[Any]) -> bool:
-    """Whether it is one of these ops, or has a path to one."""
+    """Return whether the earlier op is one of these ops, or has a path to one."""
     reached, frontier = set(), set(ops)
     while frontier:
         reached |= frontier
@@ -177,7 +177,7 @@ def bank_as_traced() -> Any:
 )
 def bank_with_every_op_needed() -> str:
     result, ops, _ = _trace(_bank)
-    results = Trial().run(_needing(ops, result))
+    results = Trial().run(_waiting_for(ops, result))
     return f"always {results[0]}" if len(results) == 1 else "it depends on the schedule"
 
 
@@ -372,7 +372,7 @@ def pure_enqueue(answer: Any) -> None:
     ],
 )
 def fewest_inferred_edges(answer: Any) -> None:
-    spare = "is spare. Your other edges, or those that the graph had already, make a path there."
+    unneeded = "is not needed: your other edges, or the graph's own, already make that path."
     for program in _PROGRAMS:
         with _ordered_by(answer, *program) as (ops, edges):
             for earlier, later in combinations(ops, 2):
@@ -384,4 +384,4 @@ def fewest_inferred_edges(answer: Any) -> None:
                 expect(_conflict(earlier, later), f"{edge} joins ops that do not conflict.")
                 others = _just_before(later)
                 others.remove(earlier)
-                expect(not _leads_to(earlier, others), f"{edge} {spare}")
+                expect(not _leads_to(earlier, others), f"{edge} {unneeded}")

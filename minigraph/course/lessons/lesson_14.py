@@ -214,7 +214,7 @@ def running_mean(answer: Any) -> None:
     ],
     hints=[
         "The layers leave their updates in a collection.",
-        "A block binds only the ops that are built inside it.",
+        "A block affects only the ops that are built inside it.",
     ],
 )
 def training_step(answer: Any) -> None:

@@ -69,8 +69,8 @@ def history_of_gradients() -> list[float]:
 @lesson.prediction(
     "What comes of `y.backward()` now?",
     choices={
-        "a gradient of 1": "That is the slope of `exp` at 0, but the number that says so is gone.",
-        "a gradient of 2": "That is what the changed buffer would give, if nobody were counting.",
+        "a gradient of 1": "That is the gradient of `exp` at 0, but the saved 1 is gone.",
+        "a gradient of 2": "That is what the changed buffer would give, if PyTorch counted no writes.",
         "an error": "The buffer's version is not the one that the forward pass noted.",
     },
     right="an error",
@@ -124,7 +124,7 @@ def bill_after_new_prices() -> float:
     "Are the two rolls of three dice the same?",
     choices={
         "always": "A roll is a pure function of its key, and nothing changed the key.",
-        "only by chance": "That needs state that moves on at each roll, and JAX hides none.",
+        "only by chance": "That needs state that changes at each roll, and JAX keeps none.",
     },
     right="always",
 )
