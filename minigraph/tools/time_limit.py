@@ -22,6 +22,7 @@ from typing import Any, NoReturn, TypeVar
 from minigraph.engine.runtime import deadlock
 
 REPEAT_SECONDS = 0.05  # between alarms, since a bare `except:` may catch the first TimeUp
+CLEANUP_SECONDS = 2.0  # between alarms, while none of the user's code is running
 POLL_SECONDS = 0.1  # Windows notices Ctrl-C only between two waits
 GRACE_SECONDS = 0.5  # for a thread to end after an exception was raised in it
 
@@ -55,10 +56,11 @@ def _call_with_alarm(seconds: float, function: Callable[[], Result]) -> Result:
 
     def ring(_: int, top: FrameType | None) -> NoReturn:
         nonlocal has_rung
-        if inside := _users_frames(top) - outside:  # elsewhere, let the cleanup finish
-            signal.setitimer(signal.ITIMER_REAL, REPEAT_SECONDS)
-            if has_rung:
-                _raise_at_next_line(inside)
+        inside = _users_frames(top) - outside
+        # Our own code lets TimeUp through, but Python drops it in a garbage collector's callback.
+        signal.setitimer(signal.ITIMER_REAL, REPEAT_SECONDS if inside else CLEANUP_SECONDS)
+        if has_rung:
+            _raise_at_next_line(inside)
         has_rung = True
         raise TimeUp
 

@@ -70,7 +70,7 @@ def history_of_gradients() -> list[float]:
     "What comes of `y.backward()` now?",
     choices={
         "a gradient of 1": "That is the gradient of `exp` at 0, but the saved 1 is gone.",
-        "a gradient of 2": "That is what the changed buffer would give, if PyTorch counted no writes.",
+        "a gradient of 2": "The changed buffer would give that, if PyTorch counted no writes.",
         "an error": "The buffer's version is not the one that the forward pass noted.",
     },
     right="an error",
