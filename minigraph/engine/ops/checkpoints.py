@@ -7,12 +7,7 @@ from minigraph.engine.ops.op_def import Effect, KernelContext, OpType, Role, Spe
 from minigraph.engine.values import checkpoints, shapes
 from minigraph.engine.values.buffers import Value, allocate
 from minigraph.engine.values.dtypes import as_dtype
-from minigraph.engine.values.errors import (
-    InvalidArgumentError,
-    NotFoundError,
-    OpError,
-    UnknownError,
-)
+from minigraph.engine.values.errors import InvalidArgumentError, OpError, UnknownError
 
 
 def _save(context: KernelContext, prefix: Value, *values: Value, names: Sequence[str]) -> tuple[()]:
@@ -21,7 +16,7 @@ def _save(context: KernelContext, prefix: Value, *values: Value, names: Sequence
             checkpoints.write(prefix.item().decode(), dict(zip(names, values, strict=True)))
         except OSError as error:
             what = f"Cannot write {error.filename}: {error.strerror}."
-            return UnknownError.saying(what, "Any earlier checkpoint there is unchanged.")
+            return UnknownError.saying(what, "No file was changed.")
         return None
 
     if error := context.call(write, [prefix]):
@@ -43,10 +38,8 @@ def _restore(context: KernelContext, prefix: Value, wanted: dict[str, Spec]) -> 
 
 
 def _matching(saved: dict[str, Value], name: str, spec: Spec) -> Value:
-    if name not in saved:
-        advice = f"It has {', '.join(saved)}. Variables are matched by their names in the graph."
-        raise NotFoundError.saying(f"Key {name} not found in checkpoint", advice)
-    value, advice = saved[name], "The checkpoint is of another model. No variable was changed."
+    value = checkpoints.value_named(name, saved)
+    advice = "The checkpoint is of another model. No variable was changed."
     if (dtype := as_dtype(value.dtype)) is not spec.dtype:
         what = f"expected dtype {spec.dtype.kernel_name} does not equal original dtype"
         raise InvalidArgumentError.saying(

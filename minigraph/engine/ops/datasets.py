@@ -1,15 +1,14 @@
 """The ops of tf.data. Each dataset op wraps a recipe in another; only an iterator has state."""
 
+import os
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
 from minigraph.engine.ops.op_def import Effect, KernelContext, OpType, Role, Spec, no_outputs
-from minigraph.engine.values import dtypes, streams
+from minigraph.engine.values import dtypes, shapes, streams
 from minigraph.engine.values.buffers import Value, allocate
 from minigraph.engine.values.errors import (
     FailedPreconditionError,
@@ -17,129 +16,210 @@ from minigraph.engine.values.errors import (
     OpError,
     OutOfRangeError,
 )
-from minigraph.engine.values.iterators import Cursor, DatasetIterator, Epoch, Recipe
+from minigraph.engine.values.iterators import Cursor, DatasetIterator, Place, Recipe, current, keep
 from minigraph.engine.values.literals import coerce
 from minigraph.engine.values.resources import Resource
-from minigraph.engine.values.streams import Element, Stream
+from minigraph.engine.values.streams import Element, Next, Stream
 
 HANDLE = Spec(dtypes.resource, ())
-ALL = -1
+ALL = AUTOTUNE = -1
+
+Call = tuple[str, int]  # who calls a function, and how many times it has done so before
 
 
 class Function(Protocol):
-    """A traced function: a small graph that is run apart, once for each element."""
+    """A traced function: a small graph that is run separately, once for each element."""
 
-    def __call__(self, context: KernelContext, call: Any, inputs: Sequence[Any]) -> Element: ...
+    def __call__(self, context: KernelContext, call: Call, inputs: Sequence[Any]) -> Element: ...
 
 
 class Closure(NamedTuple):
     function: Function
     captured: Sequence[Any]
+    place: Place
 
 
 @dataclass
 class Reader:
-    """Runs the functions that one element needs, and tells each call from all others."""
+    """Serves the streams while one get_next reads an element. See `streams.Reader`."""
 
     context: KernelContext
-    position: tuple[str, int]
-    calls: int = 0
+    iterator: str
+    started_by: Hashable
+    memory: Mapping[Hashable, Any]
 
     def call(self, function: Closure, element: Element) -> Element | OpError:
-        self.calls += 1
-        call = self.position, ("call", self.calls)
+        caller = f"{self.iterator} {self.started_by} {function.place.inputs}"
+        inputs = [*element, *map(self.current, function.captured)]
         try:
-            return function.function(self.context, call, [*element, *function.captured])
+            return function.function(self.context, (caller, self.count(caller)), inputs)
         except OpError as error:
             return error
 
+    def current(self, kept: Any) -> Any:
+        return current(kept, self.context.state)
+
+    def recall(self, key: Hashable, default: Any) -> Any:
+        return self.memory.get(key, default)
+
+    def remember(self, key: Hashable, value: Any) -> None:
+        self.memory = {**self.memory, key: value}  # an earlier cursor keeps its own
+
+    def count(self, key: Hashable) -> int:
+        """Returns 0, 1, 2 and so on, for each key."""
+        count: int = self.recall(key, 0)
+        self.remember(key, count + 1)
+        return count
+
 
 def _dataset(name: str, takes: str, open: Callable[..., Stream], does: str) -> OpType:
-    """`open` takes the epoch, and then the op's inputs and attributes."""
+    """Declare a dataset op. `open` takes a place, and then the op's inputs and attributes."""
+
+    def infer(*inputs: Spec, **_: Any) -> Spec:
+        for spec, parameter in zip(inputs, kind.parameters_of(len(inputs)), strict=True):
+            if parameter.type:
+                shapes.with_rank(spec.shape, 0)
+        return HANDLE
 
     def kernel(context: KernelContext, *inputs: Any, **attrs: Any) -> Recipe:
-        kept = [_own(token) for token in inputs]
-        if "seed" in attrs:  # without one, each initialization draws anew
-            seed = attrs["seed"]
-            attrs["seed"] = context.state.seed_for(context.name, seed), 0 if seed else context.run
-        recipe = Recipe(context.name, lambda epoch: open(epoch, *kept, **attrs))
-        recipe.open(())  # a bad argument is this op's error, and not the iterator's
+        kept = [
+            _scalar(token, parameter.name) if parameter.type else keep(token, context.state)
+            for token, parameter in zip(inputs, kind.parameters_of(len(inputs)), strict=True)
+        ]
+        if kind is SHUFFLE:
+            attrs["draw"] = context.state.default_seed, context.ticket
+        recipe = Recipe(context.name, lambda place: open(place, *kept, **attrs))
+        recipe.open(Place())  # a bad argument is this op's error, and not the iterator's
         return recipe
 
-    return OpType(
-        name, takes, lambda *_, **__: HANDLE, kernel, Effect.SHARES, f"makes a dataset {does}.",
-        needs_context=True, opaque=True,
-    )  # fmt: skip
+    sentence = f"makes a dataset {does}."
+    kind = OpType(
+        name, takes, infer, kernel, Effect.SHARES, sentence, needs_context=True, opaque=True
+    )
+    return kind
 
 
-def _own(token: Any) -> Any:
-    """A constant's buffer never changes. Any other may be a variable's."""
-    return allocate(token) if isinstance(token, np.ndarray) and token.flags.writeable else token
+def _scalar(value: Value, name: str) -> Any:
+    if value.ndim:
+        raise InvalidArgumentError.saying(
+            f"{name} must be a scalar", f"Its shape is {value.shape}."
+        )
+    return value.item()
 
 
-def _at_least_one(number: Value, what: str) -> int:
+def _at_least_one(number: int, what: str) -> int:
     if number < 1:
         raise InvalidArgumentError.saying(f"{what} must be greater than zero.", f"It is {number}.")
-    return int(number)
+    return number
 
 
-def _slices(_: Epoch, *tables: Value) -> Stream:
-    if len({table.shape[:1] for table in tables}) > 1 or not tables[0].ndim:
+def _slices(_: Place, *tables: Any) -> Stream:
+    if len({table.shape[:1] for table in tables}) > 1 or not tables[0].shape:
         what = "All components must have the same size in the 0th dimension"
         raise InvalidArgumentError.saying(what, "Each element takes one row of each.")
     return partial(streams.rows, tables, 0)
 
 
-def _range(_: Epoch, start: Value, stop: Value, step: Value) -> Stream:
+def _range(_: Place, start: int, stop: int, step: int) -> Stream:
     if not step:
         raise InvalidArgumentError.saying("step must be a non-zero integer.", "It would never end.")
-    return partial(streams.counting, int(start), int(stop), int(step))
+    return partial(streams.counting, start, stop, step)
 
 
-def _map(epoch: Epoch, source: Recipe, *captured: Any, f: Function) -> Stream:
-    return partial(streams.mapped, Closure(f, captured), source.open(epoch))
+def _map(place: Place, source: Recipe, *captured: Any, f: Function) -> Stream:
+    return partial(streams.mapped, Closure(f, captured, place), source.open(place.input()))
 
 
-def _filter(epoch: Epoch, source: Recipe, *captured: Any, f: Function) -> Stream:
-    return partial(streams.filtered, Closure(f, captured), source.open(epoch))
+def _filter(place: Place, source: Recipe, *captured: Any, f: Function) -> Stream:
+    return partial(streams.filtered, Closure(f, captured, place), source.open(place.input()))
 
 
 def _interleave(
-    epoch: Epoch, source: Recipe, cycle: Value, block: Value, *captured: Any, f: Function
+    place: Place, source: Recipe, cycle: int, block: int, *captured: Any, f: Function
 ) -> Stream:
-    def opened(context: KernelContext, call: Any, inputs: Sequence[Any]) -> Element:
-        (recipe,) = f(context, call, inputs)
-        return (recipe.open((*epoch, *(number for _, number in call))),)
+    def open_inner(recipe: Recipe, number: int) -> Stream:
+        return recipe.open(place.input(1).element(number))
 
-    places = (None,) * _at_least_one(cycle, "cycle_length")
-    inner = _map(epoch, source, *captured, f=opened)
+    inner = partial(streams.opened, open_inner, _map(place, source, *captured, f=f), 0)
+    places = (None,) * _at_least_one(_cores() if cycle == AUTOTUNE else cycle, "cycle_length")
     return partial(streams.interleaved, inner, places, _at_least_one(block, "block_length"), 0)
 
 
-def _batch(epoch: Epoch, source: Recipe, size: Value, whole: Value, *padding: Value) -> Stream:
-    stack = partial(streams.padded, padding[::2], padding[1::2]) if padding else streams.stacked
-    count = _at_least_one(size, "Batch size")
-    return partial(streams.batched, stack, source.open(epoch), count, bool(whole))
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-def _shuffle(epoch: Epoch, source: Recipe, size: Value, seed: Any, reshuffle: bool) -> Stream:
-    start = random.Random(str((seed, epoch) if reshuffle else seed[0])).getrandbits(64)
-    return partial(
-        streams.shuffled, source.open(epoch), _at_least_one(size, "buffer_size"), (), start
-    )
+def _batch(
+    place: Place, source: Recipe, size: int, drop: bool, *padding: Any, fused: bool
+) -> Stream:
+    def padded(reader: streams.Reader) -> Next:
+        values = list(map(reader.current, padding))
+        stack = partial(streams.padded, values[::2], values[1::2])
+        return streams.batched(how._replace(stack=stack), elements, reader)
+
+    elements = source.open(place.input())
+    how = streams.Batching(_at_least_one(size, "Batch size"), streams.stacked, drop, fused)
+    return padded if padding else partial(streams.batched, how, elements)
 
 
-def _repeat(epoch: Epoch, source: Recipe, count: Value) -> Stream:
-    return partial(streams.repeated, lambda number: source.open((*epoch, number)), 0, int(count))
+def _shuffle(
+    place: Place, source: Recipe, size: int, *seed: int, reshuffle: bool, draw: Hashable
+) -> Stream:
+    """Without a seed, `draw` takes its place. It is new each time that the op runs."""
+
+    def start(reader: Any) -> Next:
+        origin: Hashable = seed or draw
+        if not seed and reader.started_by is None:
+            # A one-shot iterator has its own copy of the op for each use, and each copy draws.
+            origin = draw, reader.iterator, place.inputs
+        epoch = reader.count(place) if reshuffle else 0
+        first_seed = random.Random(str((origin, epoch))).getrandbits(64)
+        return streams.shuffled(elements, size, (), first_seed, reader)
+
+    _at_least_one(size, "buffer_size")
+    elements = source.open(place.input())
+    return start
 
 
-def _slice(epoch: Epoch, source: Recipe, skip: Any = 0, take: Any = ALL, every: Any = 1) -> Stream:
-    step = _at_least_one(every, "Number of shards")
-    return partial(streams.sliced, source.open(epoch), int(skip), int(take), step)
+def _repeat(place: Place, source: Recipe, count: int, fused: bool) -> Stream:
+    def start(reader: streams.Reader) -> Next:
+        if fused:  # with the shuffle before it, which then counts its epochs from 0 again
+            reader.remember(place.input(), 0)
+        return streams.repeated(elements, count, reader)
+
+    elements = source.open(place.input())
+    return start
+
+
+def _slice(place: Place, source: Recipe, skip: int = 0, take: int = ALL, every: int = 1) -> Stream:
+    return partial(streams.sliced, source.open(place.input()), skip, take, every)
+
+
+def _shard(place: Place, source: Recipe, count: int, index: int) -> Stream:
+    if not 0 <= index < _at_least_one(count, "Number of shards"):
+        what = f"Index must be between 0 and {count - 1} (currently index = {index})."
+        raise InvalidArgumentError.saying(what, "The number of shards comes first.")
+    return _slice(place, source, index, every=count)
+
+
+def _prefetch(place: Place, source: Recipe, size: int) -> Stream:
+    if size < AUTOTUNE:
+        raise InvalidArgumentError.saying("buffer_size must be >= 0", "Or it can be AUTOTUNE.")
+    return source.open(place.input())
+
+
+def _zip(place: Place, *sources: Recipe) -> Stream:
+    return partial(streams.zipped, [x.open(place.input(n)) for n, x in enumerate(sources)])
+
+
+def _concatenate(place: Place, one: Recipe, other: Recipe) -> Stream:
+    return partial(streams.chained, one.open(place.input(0)), other.open(place.input(1)))
 
 
 TENSORS = _dataset(
-    "TensorDataset", "*components", lambda _, *x: partial(streams.listed, [x], 0), "of one element"
+    "TensorDataset", "*components", lambda _, *x: partial(streams.single, x), "of one element"
 )
 SLICES = _dataset("TensorSliceDataset", "*components", _slices, "of the rows of its inputs")
 RANGE = _dataset(
@@ -160,49 +240,66 @@ BATCH = _dataset(
     "of batches of {1}",
 )
 SHUFFLE = _dataset(
-    "ShuffleDataset", "input buffer_size:int64", _shuffle, "that shuffles {1} at a time"
+    "ShuffleDataset",
+    "input buffer_size:int64 *seed:int64",
+    _shuffle,
+    "that shuffles {1} at a time",
 )
-REPEAT = _dataset("RepeatDataset", "input count:int64", _repeat, "that starts over at its end")
+REPEAT = _dataset(
+    "RepeatDataset",
+    "input count:int64",
+    _repeat,
+    "that starts again at its end",
+)
 CACHE = _dataset(
-    "CacheDataset", "input", lambda _, source: source.first_epoch, "that repeats its first reading"
+    "CacheDataset",
+    "input",
+    lambda place, source: partial(streams.cached, place, source.open(place.input()), None),
+    "that repeats its first complete reading",
+)
+PREFETCH = _dataset(
+    "PrefetchDataset", "input buffer_size:int64", _prefetch, "with the same elements as its input"
 )
 SKIP = _dataset("SkipDataset", "input count:int64", _slice, "without the first {1} elements")
 TAKE = _dataset(
     "TakeDataset",
     "input count:int64",
-    lambda epoch, source, count: _slice(epoch, source, take=count),
+    lambda place, source, count: _slice(place, source, take=count),
     "of the first {1} elements",
 )
 SHARD = _dataset(
     "ShardDataset",
     "input num_shards:int64 index:int64",
-    lambda epoch, source, count, index: _slice(epoch, source, index, every=count),
+    _shard,
     "of one element in every {1}",
 )
 ZIP = _dataset(
     "ZipDataset",
     "*inputs",
-    lambda epoch, *sources: partial(streams.zipped, [x.open(epoch) for x in sources]),
+    _zip,
     "that reads its inputs side by side",
 )
 CONCATENATE = _dataset(
     "ConcatenateDataset",
     "input another",
-    lambda epoch, one, other: partial(streams.chained, one.open(epoch), other.open(epoch)),
+    _concatenate,
     "that reads one input and then the other",
 )
 
 
-def _iterator(context: KernelContext, dataset: Function | None) -> DatasetIterator:
+def _iterator(
+    context: KernelContext, dataset: Function | None, specs: Sequence[Spec]
+) -> DatasetIterator:
     iterator = context.state.open(context.name, DatasetIterator)
+    iterator.specs = specs
     if dataset and not iterator.cursor:  # a one-shot iterator starts itself
-        (recipe,) = dataset(context, (), [])
-        iterator.cursor = Cursor(None, 0, recipe.open(()))
+        (recipe,) = dataset(context, (context.name, 0), [])
+        iterator.cursor = Cursor(None, 0, recipe.open(Place()))
     return iterator
 
 
 def _start(context: KernelContext, iterator: DatasetIterator, recipe: Recipe) -> tuple[()]:
-    iterator.cursor = Cursor(context.ticket, 0, recipe.open((context.run,)))
+    iterator.cursor = Cursor(context.ticket, 0, recipe.open(Place()))
     return ()
 
 
@@ -214,12 +311,14 @@ def _next(
             "GetNext() failed because the iterator has not been initialized.",
             "Run iterator.initializer first. No initializer of variables does that.",
         )
-    first = cursor.rest(Reader(context, (iterator.name, cursor.taken)))
+    reader = Reader(context, iterator.name, cursor.started_by, cursor.memory)
+    first = cursor.rest(reader)
     if iterator.cursor is not cursor:  # a py_func gave up its turn, and another thread took it
         return _next(context, iterator)
     element, rest = first or (_ended(), streams.empty)
     latest = () if isinstance(element, OpError) else tuple(map(allocate, element))
-    iterator.cursor = Cursor(cursor.started_by, cursor.taken + bool(latest), rest, latest)
+    taken = cursor.taken + 1 if latest else cursor.taken
+    iterator.cursor = Cursor(cursor.started_by, taken, rest, latest, reader.memory)
     if isinstance(element, OpError):
         raise element
     return list(latest)
@@ -233,18 +332,26 @@ def _ended() -> OpError:
     )
 
 
-def _named(context: KernelContext, handle: Value) -> Resource:
+def _named(context: KernelContext, handle: Value, specs: Sequence[Spec]) -> Resource:
     iterator = context.state.resources.get(handle.item().decode(errors="replace"))
     if not isinstance(iterator, DatasetIterator):
         advice = "Feed what session.run(iterator.string_handle()) gave, in this same session."
         raise InvalidArgumentError.saying("Could not parse the string as a handle.", advice)
+    advice = f"from_string_handle must describe the elements of the iterator '{iterator.name}'."
+    if len(specs) != len(iterator.specs):
+        raise InvalidArgumentError.saying("Number of components does not match", advice)
+    for number, (wanted, found) in enumerate(zip(specs, iterator.specs, strict=True)):
+        if wanted.dtype is not found.dtype:
+            raise InvalidArgumentError.saying(f"Data type mismatch at component {number}", advice)
+        if not shapes.compatible(wanted.shape, found.shape):
+            raise InvalidArgumentError.saying(f"Incompatible shapes at component {number}", advice)
     return iterator
 
 
 ITERATOR = OpType(
     "IteratorV2",
     takes="",
-    infer=lambda dataset: HANDLE,
+    infer=lambda dataset, specs: HANDLE,
     kernel=_iterator,
     effect=Effect.SHARES,
     sentence="hands out a handle to the iterator.",
@@ -282,7 +389,7 @@ TO_STRING = OpType(
 FROM_STRING = OpType(
     "IteratorFromStringHandleV2",
     takes="string_handle:string",
-    infer=lambda _: HANDLE,
+    infer=lambda _, specs: HANDLE,
     kernel=_named,
     effect=Effect.SHARES,
     sentence="finds the iterator named {0}.",

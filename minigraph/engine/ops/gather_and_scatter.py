@@ -132,12 +132,20 @@ def _on_a_new_tensor(name: str, write: Write) -> OpType:
         return changed
 
     sentence = f"{write.does}, in a copy: {{out}}."
-    return OpType(name, f"tensor:T {write.takes}", infer, kernel, Effect.ALLOCATES, sentence)
+    takes = f"tensor:T {write.takes}"
+    return OpType(name, takes, infer, kernel, Effect.ALLOCATES, sentence, allows=write.allows)
 
 
 TENSOR_SCATTER_UPDATE = _on_a_new_tensor("TensorScatterUpdate", WRITES["ScatterNdUpdate"])
 TENSOR_SCATTER_ADD = _on_a_new_tensor("TensorScatterAdd", WRITES["ScatterNdAdd"])
 TENSOR_SCATTER_SUB = _on_a_new_tensor("TensorScatterSub", WRITES["ScatterNdSub"])
+
+
+def _scatter_nd(indices: Value, updates: Value, shape: Value) -> Any:
+    """Add the updates to zeros. Strings start empty, and adding joins them."""
+    zeros = np.full(shape.tolist(), b"" if updates.dtype.hasobject else 0, updates.dtype)
+    return TENSOR_SCATTER_ADD.kernel(zeros, indices, updates)
+
 
 SCATTER_ND = OpType(
     "ScatterNd",
@@ -145,9 +153,7 @@ SCATTER_ND = OpType(
     infer=lambda indices, updates, shape: TENSOR_SCATTER_ADD.infer(
         Spec(updates.dtype, axes.sizes(shape)), indices, updates
     ),
-    kernel=lambda indices, updates, shape: TENSOR_SCATTER_ADD.kernel(
-        np.zeros(shape.tolist(), updates.dtype), indices, updates
-    ),
+    kernel=_scatter_nd,
     effect=Effect.ALLOCATES,
     sentence="adds {1} at the points {0} of a tensor of zeros: {out}.",
     recheck=True,

@@ -1,9 +1,14 @@
-"""A checkpoint is one NumPy archive, `PREFIX.npz`, with no pickle. TensorFlow cannot read it.
+"""A checkpoint is one NumPy archive, `PREFIX.minigraph.npz`. TensorFlow cannot read it.
 
-docs/differences.md gives its format.
+docs/differences.md gives the format. An older archive is named `PREFIX.npz`. A user's
+own arrays can have that name too, so such a file is told apart by its contents.
 """
 
+import errno
+import glob
 import io
+import os
+import re
 import zipfile
 from collections.abc import Mapping
 from typing import Any
@@ -15,10 +20,43 @@ from minigraph.engine.values.errors import DataLossError, NotFoundError
 from minigraph.engine.values.files import write_whole
 
 FORMAT = 1
-SUFFIX = ".npz"
+SUFFIX = ".minigraph.npz"
+OLD_SUFFIX = ".npz"
+
+_MEMBER = re.compile(r"(format|names|\d+|\d+\.lengths)\.npy")
+
+
+def find(prefix: str) -> str | None:
+    """The path of the archive with this prefix, if there is one. The archive may be damaged."""
+    new, old = prefix + SUFFIX, prefix + OLD_SUFFIX
+    if os.path.isfile(new):
+        return new
+    if os.path.isfile(old) and (is_ours(old) or not zipfile.is_zipfile(old)):
+        return old
+    return None
+
+
+def is_ours(path: str) -> bool:
+    """Whether the file is an archive that minigraph's Saver wrote."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False
+    return {"format.npy", "names.npy"} <= set(members) and all(map(_MEMBER.fullmatch, members))
+
+
+def is_tensorflows(prefix: str) -> bool:
+    """Whether TensorFlow has a checkpoint with this prefix, in either of its two formats."""
+    if os.path.isfile(f"{prefix}.index"):
+        return bool(glob.glob(f"{glob.escape(prefix)}.data-*-of-*"))
+    return os.path.isfile(prefix) and os.path.isfile(f"{prefix}.meta")
 
 
 def write(prefix: str, values: Mapping[str, Value]) -> None:
+    path = prefix + SUFFIX
+    if os.path.lexists(path) and not is_ours(path):
+        raise FileExistsError(errno.EEXIST, "it exists, and minigraph did not write it", path)
     arrays: dict[str, Any] = {"format": FORMAT, "names": np.array(list(values), str)}
     for number, value in enumerate(values.values()):
         if value.dtype.hasobject:
@@ -26,11 +64,17 @@ def write(prefix: str, values: Mapping[str, Value]) -> None:
             value = np.frombuffer(b"".join(value.flat), np.uint8)
         arrays[str(number)] = value
     np.savez(archive := io.BytesIO(), **arrays)
-    write_whole(prefix + SUFFIX, archive.getvalue())
+    write_whole(path, archive.getvalue())
+
+
+def delete(prefix: str) -> None:
+    """Delete the archives with this prefix that minigraph wrote, and nothing else."""
+    for path in filter(is_ours, (prefix + SUFFIX, prefix + OLD_SUFFIX)):
+        os.remove(path)
 
 
 def read(prefix: str) -> dict[str, Value]:
-    path = prefix + SUFFIX
+    path = find(prefix) or prefix + SUFFIX
     try:
         with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
             if archive["format"] > FORMAT:
@@ -43,6 +87,13 @@ def read(prefix: str) -> dict[str, Value]:
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError):
         advice = "It is damaged, or minigraph's Saver did not write it."
         raise DataLossError.saying(f"Unable to read the checkpoint {path}.", advice) from None
+
+
+def value_named(name: str, saved: Mapping[str, Value]) -> Value:
+    if name not in saved:
+        advice = f"It has {', '.join(saved)}. Variables are matched by their names in the graph."
+        raise NotFoundError.saying(f"Key {name} not found in checkpoint", advice)
+    return saved[name]
 
 
 def _value(archive: Any, number: int) -> Value:

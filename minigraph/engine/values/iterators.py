@@ -1,40 +1,88 @@
 """A dataset is a recipe for a stream. An iterator is the state: how far it has been read."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from minigraph.engine.values.buffers import Value
+import numpy as np
+
+from minigraph.engine.values.buffers import Value, allocate, buffer_of, span
 from minigraph.engine.values.permanent import Permanent
-from minigraph.engine.values.resources import Resource
-from minigraph.engine.values.streams import Element, Stream, cached
+from minigraph.engine.values.resources import Resource, State
+from minigraph.engine.values.slots import RefSlot
+from minigraph.engine.values.streams import Element, Stream
 
-Epoch = tuple[int, ...]  # which time this is that the dataset is read, for a shuffle to tell apart
+
+class Place(NamedTuple):
+    """Where a dataset is in an iterator's pipeline. One that is used twice has two places."""
+
+    inputs: tuple[int, ...] = ()  # the path from the iterator: which input of each dataset
+    elements: tuple[int, ...] = ()  # for each flat_map on that path, the element that made it
+
+    def input(self, number: int = 0) -> "Place":
+        return Place((*self.inputs, number), self.elements)
+
+    def element(self, number: int) -> "Place":
+        return Place(self.inputs, (*self.elements, number))
 
 
 class Recipe(Resource, Permanent):
     """What a dataset op gives. It never changes."""
 
-    def __init__(self, name: str, open: Callable[[Epoch], Stream]) -> None:
+    def __init__(self, name: str, open: Callable[[Place], Stream]) -> None:
         super().__init__(name)
         self.open = open
 
-    @cached_property
-    def first_epoch(self) -> Stream:
-        return cached(self.open(()))
+
+class Borrowed:
+    """A value on a ref variable's buffer. A dataset that is given one sees later writes to it.
+
+    A recipe is shared by all forks of a session, so it finds the buffer by the variable's name.
+    """
+
+    def __init__(self, value: Value, variable: str) -> None:
+        self.shape = value.shape
+        self._variable, self._buffer_size = variable, buffer_of(value).size
+        self._places, self._first_value = span(value), allocate(value)
+
+    def value_in(self, state: State) -> Value:
+        buffer = buffer_of(next(state.resources[self._variable].held()))
+        if buffer.size != self._buffer_size:  # the variable has moved to another buffer
+            return self._first_value
+        return buffer.reshape(-1)[self._places.start : self._places.stop].reshape(self.shape)
+
+
+def keep(token: Any, state: State) -> Any:
+    """The form in which a recipe holds an input. `current` is the reverse."""
+    if not isinstance(token, np.ndarray) or not token.flags.writeable:  # a constant never changes
+        return token
+    for slot in state.resources.values():
+        if isinstance(slot, RefSlot) and any(buffer_of(x) is buffer_of(token) for x in slot.held()):
+            return Borrowed(token, slot.name)
+    return allocate(token)
+
+
+def current(kept: Any, state: State) -> Any:
+    """The value or the resource that a kept input stands for in this state."""
+    if isinstance(kept, Borrowed):
+        return kept.value_in(state)
+    is_state = isinstance(kept, Resource) and not isinstance(kept, Recipe)
+    return state.resources[kept.name] if is_state else kept
 
 
 @dataclass(frozen=True)
 class Cursor(Permanent):
-    started_by: Hashable
+    started_by: Hashable  # the firing of the initializer, or None for a one-shot iterator
     taken: int
     rest: Stream = field(compare=False)
     latest: Element = field(compare=False, default=())
+    # What outlasts one pass over a dataset: a cache's elements, and counts of epochs and calls.
+    memory: Mapping[Hashable, Any] = field(compare=False, default_factory=dict)
 
 
 class DatasetIterator(Resource):
     cursor: Cursor | None = None
+    specs: Sequence[Any] = ()  # the type and shape of each component
 
     def held(self) -> Iterator[Value]:
         return iter(self.cursor.latest if self.cursor else ())

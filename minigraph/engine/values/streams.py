@@ -7,27 +7,43 @@ goes back in time by putting an earlier pointer back.
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from minigraph.engine.values.buffers import Value, allocate
-from minigraph.engine.values.errors import InvalidArgumentError, OpError, OutOfRangeError
+from minigraph.engine.values.errors import (
+    DataLossError,
+    InvalidArgumentError,
+    OpError,
+    OutOfRangeError,
+)
 
 Element = tuple[Any, ...]  # one value per component
 
 
 class Reader(Protocol):
-    """Whoever reads a stream runs its functions for it."""
+    """The iterator's side of one reading of a stream."""
 
-    def call(self, function: Any, element: Element) -> Element | OpError: ...
+    def call(self, function: Any, element: Element) -> Element | OpError:
+        """Run a traced function on an element."""
+
+    def current(self, kept: Any) -> Any:
+        """The present value of something that a dataset op was given."""
+
+    def recall(self, key: Hashable, default: Any) -> Any:
+        """What was remembered under this key since the iterator was initialized."""
+
+    def remember(self, key: Hashable, value: Any) -> None: ...
 
 
-# An error takes the place of one element, and the stream goes on after it.
+# A stream can give an error in place of an element, and go on after it.
 Next = tuple[Element | OpError, "Stream"] | None
 Stream = Callable[[Reader], Next]
+
+_CHUNK = 256  # elements in each chunk of a shuffle's buffer
 
 
 def empty(_: Reader) -> Next:
@@ -40,10 +56,15 @@ def counting(start: int, stop: int, step: int, _: Reader) -> Next:
     return (np.array(start, np.int64),), partial(counting, start + step, stop, step)
 
 
-def rows(tables: Sequence[Value], row: int, _: Reader) -> Next:
-    if row == len(tables[0]):
+def single(components: Sequence[Any], reader: Reader) -> Next:
+    return tuple(allocate(reader.current(x)) for x in components), empty
+
+
+def rows(tables: Sequence[Any], row: int, reader: Reader) -> Next:
+    if row == tables[0].shape[0]:
         return None
-    return tuple(table[row, ...] for table in tables), partial(rows, tables, row + 1)
+    element = tuple(allocate(reader.current(table)[row, ...]) for table in tables)
+    return element, partial(rows, tables, row + 1)
 
 
 def mapped(function: Any, source: Stream, reader: Reader) -> Next:
@@ -51,10 +72,9 @@ def mapped(function: Any, source: Stream, reader: Reader) -> Next:
         return None
     element, rest = first
     result = element if isinstance(element, OpError) else reader.call(function, element)
-    # This is how a function, and so a generator, says that its data has ended.
-    return (
-        None if isinstance(result, OutOfRangeError) else (result, partial(mapped, function, rest))
-    )
+    if isinstance(result, OutOfRangeError):  # this is how a generator says that it has ended
+        return None
+    return result, partial(mapped, function, rest)
 
 
 def filtered(predicate: Any, source: Stream, reader: Reader) -> Next:
@@ -67,14 +87,24 @@ def filtered(predicate: Any, source: Stream, reader: Reader) -> Next:
     return None
 
 
+def opened(open: Callable[[Any, int], Stream], recipes: Stream, count: int, reader: Reader) -> Next:
+    """Turn a stream of datasets into a stream of streams. `open` is told each one's number."""
+    if not (first := recipes(reader)):
+        return None
+    element, rest = first
+    if isinstance(element, OpError):
+        return element, partial(opened, open, rest, count)
+    return (open(element[0], count),), partial(opened, open, rest, count + 1)
+
+
 def interleaved(
     streams: Stream, cycle: tuple[Stream | None, ...], block: int, taken: int, reader: Reader
 ) -> Next:
     """Take `block` elements from each stream of the cycle in turn. `streams` refills its places."""
     while streams is not empty or any(cycle):
         current, *others = cycle
-        if current is None and (opened := streams(reader)):
-            element, streams = opened
+        if current is None and (new := streams(reader)):
+            element, streams = new
             if isinstance(element, OpError):
                 return element, partial(interleaved, streams, cycle, block, 0)
             current = element[0]
@@ -82,23 +112,31 @@ def interleaved(
             streams = empty
         if current and (first := current(reader)):
             element, rest = first
+            if isinstance(element, OpError):
+                return element, partial(interleaved, streams, (rest, *others), block, taken)
             cycle = (rest, *others) if taken + 1 < block else (*others, rest)
             return element, partial(interleaved, streams, cycle, block, (taken + 1) % block)
         cycle, taken = (*others, None), 0
     return None
 
 
-def cached(source: Stream) -> Stream:
-    """Each element is worked out once, however often it is read."""
-    known: list[Next] = []
+def cached(key: Hashable, source: Stream, seen: Any, reader: Reader) -> Next:
+    """Read the source. Once it has been read to its end, later readings repeat those elements.
 
-    def stream(reader: Reader) -> Next:
-        if not known:
-            first = source(reader)
-            known.append(first and (first[0], cached(first[1])))
-        return known[0]
-
-    return stream
+    `seen` is a linked list of the elements so far: None, or the latest and the earlier ones.
+    """
+    if seen is None and (elements := reader.recall(key, None)) is not None:
+        return listed(elements, 0, reader)
+    if first := source(reader):
+        element, rest = first
+        seen = seen if isinstance(element, OpError) else (element, seen)
+        return element, partial(cached, key, rest, seen)
+    elements = []
+    while seen:
+        element, seen = seen
+        elements.append(element)
+    reader.remember(key, elements[::-1])
+    return None
 
 
 def chained(one: Stream, other: Stream, reader: Reader) -> Next:
@@ -107,16 +145,19 @@ def chained(one: Stream, other: Stream, reader: Reader) -> Next:
     return other(reader)
 
 
-def repeated(open_epoch: Callable[[int], Stream], epoch: int, count: int, reader: Reader) -> Next:
-    if epoch == count or not (first := open_epoch(epoch)(reader)):
+def repeated(source: Stream, count: int, reader: Reader) -> Next:
+    """Read the source `count` times, or for ever if that is negative."""
+    if not count or not (first := source(reader)):
         return None
-    return first[0], partial(chained, first[1], partial(repeated, open_epoch, epoch + 1, count))
+    return first[0], partial(chained, first[1], partial(repeated, source, count - 1))
 
 
 def sliced(source: Stream, skip: int, take: int, every: int, reader: Reader) -> Next:
-    """As itertools.islice, except that a negative number means all."""
+    """Like itertools.islice, except that a negative number means all. Errors are not counted."""
     while take and (first := source(reader)):
         element, source = first
+        if isinstance(element, OpError):
+            return element, partial(sliced, source, skip, take, every)
         if not skip:
             return element, partial(sliced, source, every - 1, take - 1, every)
         skip -= 1
@@ -124,28 +165,42 @@ def sliced(source: Stream, skip: int, take: int, every: int, reader: Reader) -> 
 
 
 def zipped(sources: Sequence[Stream], reader: Reader) -> Next:
-    firsts = [first for source in sources if (first := source(reader))]
-    if len(firsts) < len(sources):
-        return None
-    elements, rests = zip(*firsts, strict=True)
-    errors = [element for element in elements if isinstance(element, OpError)]
-    return errors[0] if errors else sum(elements, ()), partial(zipped, rests)
-
-
-def batched(
-    stack: Callable[..., Element], source: Stream, size: int, whole: bool, reader: Reader
-) -> Next:
-    elements: list[Element] = []
-    while len(elements) < size and (first := source(reader)):
-        element, source = first
+    """Read each source in turn. After an error the later ones are not read, so they fall behind."""
+    components: Element = ()
+    rests = list(sources)
+    for number, source in enumerate(sources):
+        if not (first := source(reader)):
+            return None
+        element, rests[number] = first
         if isinstance(element, OpError):
-            return element, partial(batched, stack, source, size, whole)
+            return element, partial(zipped, rests)
+        components += element
+    return components, partial(zipped, rests)
+
+
+class Batching(NamedTuple):
+    size: int
+    stack: Callable[..., Element]
+    drop_remainder: bool
+    reads_past_errors: bool  # an error then costs the whole batch, and not only its start
+
+
+def batched(how: Batching, source: Stream, reader: Reader) -> Next:
+    elements: list[Any] = []
+    while len(elements) < how.size and (first := source(reader)):
+        element, source = first
+        if isinstance(element, OpError) and not how.reads_past_errors:
+            return element, partial(batched, how, source)
         elements.append(element)
-    if not elements or (whole and len(elements) < size):
+    is_full = len(elements) == how.size
+    rest = partial(batched, how, source) if is_full else empty
+    for element in elements:
+        if isinstance(element, OpError):
+            return element, rest
+    if not elements or (how.drop_remainder and not is_full):
         return None
-    rest = partial(batched, stack, source, size, whole) if len(elements) == size else empty
     try:
-        return stack(*zip(*elements, strict=True)), rest
+        return how.stack(*zip(*elements, strict=True)), rest
     except OpError as error:
         return error, rest
 
@@ -163,7 +218,7 @@ def stacked(*columns: Sequence[Value]) -> Element:
 
 
 def padded(limits: Sequence[Value], fillers: Sequence[Value], *columns: Sequence[Value]) -> Element:
-    """A limit of -1 means as long as the longest in the batch."""
+    """Stack each column, padded to its limits. A limit of -1 means the longest in the batch."""
     batches = []
     for limit, filler, column in zip(limits, fillers, columns, strict=True):
         if any(value.ndim != len(limit) for value in column):
@@ -173,7 +228,7 @@ def padded(limits: Sequence[Value], fillers: Sequence[Value], *columns: Sequence
         sizes = np.where(limit < 0, longest, limit)
         if (longest > sizes).any():
             what = "Attempted to pad to a smaller size than the input element."
-            raise InvalidArgumentError.saying(what, "Use None for a size that varies.")
+            raise DataLossError.saying(what, "Use None for a size that varies.")
         batch = allocate(np.broadcast_to(filler, (len(column), *sizes)))
         for row, value in enumerate(column):
             corner: Any = (row, *map(slice, value.shape), ...)
@@ -186,17 +241,51 @@ def shuffled(
     source: Stream, size: int, buffer: tuple[Element, ...], seed: int, reader: Reader
 ) -> Next:
     """Fill a buffer, and give out any one of its elements. So a small buffer shuffles little."""
-    elements, draws = list(buffer), random.Random(seed)
+    elements = list(buffer)
     while len(elements) < size:
         if not (first := source(reader)):
-            draws.shuffle(elements)
-            return listed(elements, 0, reader)
+            return _drained(elements, seed, reader)
         element, source = first
         if isinstance(element, OpError):
             return element, partial(shuffled, source, size, tuple(elements), seed)
         elements.append(element)
-    chosen = elements.pop(draws.randrange(size))
-    return chosen, partial(shuffled, source, size, tuple(elements), draws.getrandbits(64))
+    chunks = [elements[start : start + _CHUNK] for start in range(0, size, _CHUNK)]
+    return _drawn(source, size, chunks, seed)
+
+
+def _drawn(source: Stream, size: int, chunks: list[list[Element]], seed: int) -> Next:
+    """Give out one element of a full buffer. The next reading refills its place."""
+    draws = random.Random(seed)
+    chunk, place = divmod(draws.randrange(size), _CHUNK)
+    rest = partial(_refilled, source, size, chunks, (chunk, place), draws.getrandbits(64))
+    return chunks[chunk][place], rest
+
+
+def _refilled(
+    source: Stream,
+    size: int,
+    chunks: list[list[Element]],
+    gap: tuple[int, int],
+    seed: int,
+    reader: Reader,
+) -> Next:
+    chunk, place = gap
+    if not (first := source(reader)):
+        elements = [element for some in chunks for element in some]
+        del elements[chunk * _CHUNK + place]
+        return _drained(elements, seed, reader)
+    element, source = first
+    if isinstance(element, OpError):
+        return element, partial(_refilled, source, size, chunks, gap, seed)
+    # Earlier streams still use the old buffer. Copying just one chunk of it is cheap.
+    chunks = chunks.copy()
+    chunks[chunk] = [*chunks[chunk][:place], element, *chunks[chunk][place + 1 :]]
+    return _drawn(source, size, chunks, seed)
+
+
+def _drained(elements: list[Element], seed: int, reader: Reader) -> Next:
+    random.Random(seed).shuffle(elements)
+    return listed(elements, 0, reader)
 
 
 def listed(elements: Sequence[Element], place: int, _: Reader) -> Next:

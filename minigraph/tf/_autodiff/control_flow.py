@@ -3,7 +3,7 @@
 The gradient of a cond is a cond on the same predicate. The gradient of a loop is a loop that runs
 as many times, backwards. For `p = p * x` three times over, it starts from the last p's gradient
 g, and three times does `sum += g * p; g = g * x`. That needs each iteration's p, so the forward
-loop is given a counter, and made to keep the values that the way back turns out to use.
+loop is given a counter, and keeps the values that the backward loop uses.
 """
 
 from collections.abc import Callable
@@ -17,13 +17,11 @@ from minigraph.engine.graph.structure import (
     Branch,
     Context,
     Loop,
-    LoopVariable,
-    Part,
     loop_of,
     outward,
 )
 from minigraph.engine.ops import history
-from minigraph.engine.ops.control_flow import EXIT, MERGE, NEXT_ITERATION, SWITCH
+from minigraph.engine.ops.control_flow import MERGE
 from minigraph.engine.ops.op_def import Role
 from minigraph.engine.ops.sources import CONST
 from minigraph.engine.ops.variables import READ_VARIABLE
@@ -31,11 +29,17 @@ from minigraph.engine.values import dtypes
 from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.concat_and_split import concat
+from minigraph.tf._array.filling import range as tf_range
 from minigraph.tf._array.filling import zeros, zeros_like
 from minigraph.tf._array.shapes import shape
-from minigraph.tf._control_flow.cond import cond
-from minigraph.tf._control_flow.while_loop import while_loop
-from minigraph.tf._core.building import build, build_op
+from minigraph.tf._control_flow.cond import merge, open_branches
+from minigraph.tf._control_flow.while_loop import (
+    SAME_SHAPE,
+    close_variable,
+    open_variable,
+    while_loop,
+)
+from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.sources import constant, convert_to_tensor, identity
 
 Gradient = Tensor | IndexedSlices
@@ -51,8 +55,8 @@ class Walking(Protocol):
 
 
 def through_cond(if_true: Branch, merges: list[Operation], walk: Walking) -> None:
-    grads = {merge: grad for merge in merges if (grad := walk.total(merge.outputs[0])) is not None}
-    captured = [x for side in (if_true, if_true.other) for x in _captured_on_the_way(side, walk)]
+    grads = {op: grad for op in merges if (grad := walk.total(op.outputs[0])) is not None}
+    captured = [x for side in (if_true, if_true.other) for x in _captured_between(side, walk)]
     outside = [
         x
         for x in dict.fromkeys(captured)
@@ -60,21 +64,50 @@ def through_cond(if_true: Branch, merges: list[Operation], walk: Walking) -> Non
     ]
     if not grads or not outside:
         return
-    reached: set[Tensor] = set()
+    graph = get_default_graph()
+    found: dict[Tensor, dict[Branch, Gradient | None]] = {x: {} for x in outside}
+    with name_scope(None, "cond") as scope:
+        backward_sides = open_branches(if_true.predicate, scope)
+        for side, backward in zip((if_true, if_true.other), backward_sides, strict=True):
+            with graph.inside(backward):
+                for op, grad in grads.items():
+                    walk.send(op.inputs[side.side], _inside_branch(grad, backward))
+                walk.through(side)
+                for x in outside:
+                    found[x][backward] = (
+                        walk.total(side.captured[x]) if x in side.captured else None
+                    )
+        for x, parts in found.items():
+            if any(part is not None for part in parts.values()):
+                walk.send(_as_seen_by(x, if_true, walk), _merged(parts, x))
 
-    def back_through(side: Branch) -> list[Tensor]:
-        for merge, grad in grads.items():
-            walk.send(merge.inputs[side.side], identity(grad))
-        walk.through(side)
-        found = {x: walk.total(side.captured[x]) for x in outside if x in side.captured}
-        reached.update(x for x, grad in found.items() if grad is not None)
-        return [_dense_or_zeros(found.get(x), x) for x in outside]
 
-    then, otherwise = partial(back_through, if_true), partial(back_through, if_true.other)
-    found = cond(if_true.predicate, then, otherwise, strict=True)
-    for tensor, grad in zip(outside, found, strict=True):
-        if tensor in reached:
-            walk.send(_as_seen_by(tensor, if_true, walk), grad)
+def _inside_branch(grad: Gradient, branch: Branch) -> Gradient:
+    if isinstance(grad, Tensor):
+        return identity(grad)
+    parts = grad.values, grad.indices, grad.dense_shape
+    return IndexedSlices(*(branch.pivot.graph.capture(part, branch) for part in parts))
+
+
+def _merged(parts: dict[Branch, Gradient | None], like: Tensor) -> Gradient:
+    """The gradient from the branch that is taken. It is sparse if it is so in either branch."""
+    graph = get_default_graph()
+    is_sparse = any(isinstance(part, IndexedSlices) for part in parts.values())
+    tensors = {}
+    for branch, part in parts.items():
+        with graph.inside(branch):
+            some = _as_rows(part, like) if is_sparse else [_dense_or_zeros(part, like)]
+            tensors[branch.side] = [graph.capture(tensor, branch) for tensor in some]
+    merged = list(map(merge, tensors[False], tensors[True]))
+    return IndexedSlices(*merged) if is_sparse else merged[0]
+
+
+def _as_rows(grad: Gradient | None, like: Tensor) -> list[Tensor]:
+    """The values, indices and whole shape of a gradient. A dense one lists every row."""
+    if not isinstance(grad, IndexedSlices):
+        dense = _dense_or_zeros(grad, like)
+        grad = IndexedSlices(dense, tf_range(shape(dense)[0]), shape(dense))
+    return [grad.values, cast(grad.indices, dtypes.int64), cast(grad.dense_shape, dtypes.int32)]
 
 
 def through_loop(loop: Loop, walk: Walking) -> None:
@@ -95,7 +128,7 @@ def through_loop(loop: Loop, walk: Walking) -> None:
         walk.through(loop)
         befores = [variable.switch.outputs[1] for variable in carried]
         earlier = [_dense_or_zeros(walk.total(before), before) for before in befores]
-        for tensor in _captured_on_the_way(loop, walk):
+        for tensor in _captured_between(loop, walk):
             if (part := walk.total(loop.captured[tensor])) is not None:
                 sums[tensor] = _summed(backward, part, tensor)
         return iteration, earlier
@@ -129,7 +162,7 @@ class _Record:
         self._outer: _Record | None = outer if is_inner else None
         self._home: Context | None = self._outer._home if self._outer else loop_of(loop.outer)
         with self._graph.inside(loop.outer, ()):
-            self._counter = _open_variable(loop, constant(0, name="count"))
+            self._counter = open_variable(loop, constant(0, name="count"))
         self.count: Tensor = self._counter.exit.outputs[0]
         self._pushes: list[Operation] = []
         self._recalled: dict[Tensor, Tensor] = {}
@@ -167,53 +200,34 @@ class _Record:
     def finish(self) -> None:
         """The count waits for all that is kept, and the backward loop waits for the count."""
         with self._graph.inside(self._loop, ()), self._graph.control_dependencies(self._pushes):
-            _close_variable(self._counter, self._counter.current.outputs[0] + 1)
-
-
-def _open_variable(loop: Loop, start: Tensor, looser: Any = ()) -> LoopVariable:
-    """One more variable for a loop that is already built."""
-    graph = get_default_graph()
-    with graph.inside(loop.outer, ()):
-        enter = graph.enter(graph.capture(start, loop.outer), loop, is_constant=False)
-    enter.spec = enter.spec._replace(shape=enter.spec.shape if looser == () else looser)
-    with graph.inside(loop, ()):
-        merge = build_op(MERGE, [enter, enter], name="Merge")
-        switch = build_op(SWITCH, merge.outputs[0], loop.variables[0].switch.inputs[1])
-        current, leaving = identity(switch.outputs[1]).op, build_op(EXIT, switch.outputs[0])
-    merge.part, leaving.context = Part.LOOP_VARIABLE, loop.outer
-    loop.added.append(LoopVariable(enter.op, merge, switch, current, None, leaving))
-    return loop.added[-1]
-
-
-def _close_variable(variable: LoopVariable, end: Tensor) -> None:
-    variable.next = build_op(NEXT_ITERATION, end)
-    variable.merge.inputs[1] = variable.next.outputs[0]
+            close_variable(self._counter, self._counter.current.outputs[0] + 1)
 
 
 def _summed(backward: Loop, part: Gradient, like: Tensor) -> Gradient:
-    """The sum of a part from each iteration. Rows stay rows, and are listed one after another."""
+    """The sum of a part from each iteration. Sparse parts are summed by listing all their rows."""
     graph = get_default_graph()
 
     def folded(
-        start: Callable[[], Tensor], combine: Callable[[Tensor], Tensor], looser: Any
+        start: Callable[[], Tensor], combine: Callable[[Tensor], Tensor], invariant: Any
     ) -> Tensor:
         with graph.inside(backward.outer, ()):
-            variable = _open_variable(backward, start(), looser)
-        _close_variable(variable, combine(variable.current.outputs[0]))
+            variable = open_variable(backward, start(), invariant)
+        close_variable(variable, combine(variable.current.outputs[0]))
         result: Tensor = variable.exit.outputs[0]
         return result
 
     if isinstance(part, Tensor):
-        return folded(partial(_dense_or_zeros, None, like), lambda total: total + part, ())
+        return folded(partial(_dense_or_zeros, None, like), lambda x: x + part, SAME_SHAPE)
     with graph.inside(backward.outer, ()):
         whole = shape(_value_of(like))
+    # As in TensorFlow, the list starts with zeros for row 0. So Momentum always moves that row.
     values = folded(
-        lambda: zeros(concat([[0], whole[1:]], 0), part.dtype),
+        lambda: zeros(concat([[1], whole[1:]], 0), part.dtype),
         lambda x: concat([x, part.values], 0),
         None,
     )
     indices = folded(
-        lambda: zeros([0], dtypes.int64),
+        lambda: zeros([1], dtypes.int64),
         lambda x: concat([x, cast(part.indices, dtypes.int64)], 0),
         (None,),
     )
@@ -221,23 +235,26 @@ def _summed(backward: Loop, part: Gradient, like: Tensor) -> Gradient:
 
 
 def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
-    """A value for every iteration: where the tensor's branch is not taken, an unused zero."""
+    """A value for every iteration: the tensor, or an unused one if its branch is not taken."""
     graph = get_default_graph()
     while isinstance(branch := tensor.op.context, Branch) and loop.contains(branch):
         with graph.inside(branch.other, ()):
-            unused = zeros([], tensor.dtype.base_dtype)
+            if tensor.dtype is dtypes.resource:  # the handle of a TensorArray
+                unused = build(history.CREATE, name="unused")
+            else:
+                unused = zeros([], tensor.dtype.base_dtype)
         with graph.inside(branch.outer, ()):
             tensor = build(MERGE, [unused, tensor] if branch.side else [tensor, unused])
     return tensor
 
 
-def _captured_on_the_way(context: Context, walk: Walking) -> list[Tensor]:
+def _captured_between(context: Context, walk: Walking) -> list[Tensor]:
     captured = context.captured.items()
     return [x for x, inside in captured if inside is not x and inside.op in walk.between]
 
 
 def _as_seen_by(tensor: Tensor, context: Context, walk: Walking) -> Tensor:
-    """Where its gradient is to go: to what stands for it just outside the context."""
+    """What stands for the tensor just outside the context. Its gradient goes there."""
     outside = get_default_graph().capture(tensor, context.outer)
     return walk.original(outside)
 

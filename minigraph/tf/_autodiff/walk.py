@@ -18,6 +18,7 @@ from minigraph.tf._array.concat_and_split import concat
 from minigraph.tf._array.filling import zeros_like
 from minigraph.tf._autodiff.control_flow import Gradient, through_cond, through_loop
 from minigraph.tf._autodiff.custom_gradient import own_rule
+from minigraph.tf._control_flow.carried import originals_in
 from minigraph.tf._core import control_edges
 from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.gradient_registry import RULES, unchanged
@@ -41,12 +42,7 @@ class Walk:
         self.arrived: dict[Tensor, list[Gradient]] = defaultdict(list)
         self._base = get_default_graph().context
         # Inside a loop or a branch, an outside tensor has a stand-in, which the walk sees through.
-        self._originals = {
-            inside: outside
-            for context in outward(self._base)
-            for outside, inside in context.captured.items()
-            if inside is not outside
-        }
+        self._originals = originals_in(self._base)
         self.between = self._ops_between(xs, ys)
 
     def _inputs_of(self, op: Operation) -> Iterator[Tensor]:
@@ -104,7 +100,7 @@ class Walk:
                     through_cond(step, [x for x in members[step] if x.context is step.outer], self)
 
     def _step_of(self, op: Operation, region: Context | None) -> Step | None:
-        """None for the region's own plumbing, at which its walk stops."""
+        """The op, or the loop or cond that it is in. None for the plumbing of the region itself."""
         is_result = op.kind.flow in (Flow.EXIT, Flow.MERGE) and op.part is not Part.LOOP_VARIABLE
         context = op.inputs[-1].op.context if is_result else op.context
         around = list(outward(region or self._base))
@@ -119,10 +115,16 @@ class Walk:
         grads = [] if op in self.stops else [self.total(output) for output in op.outputs]
         if all(grad is None for grad in grads):
             return
-        rule = own_rule(op) or _rule_for(op)
+        chosen = own_rule(op)
+        rule, given = chosen or _rule_for(op), grads
+        is_built_in = chosen is None or chosen in RULES.values()
         with self._as_gradient_of(op, op.name):
             before = op.graph.version
-            results = rule(op, *(grads if rule is unchanged else map(_dense, op.outputs, grads)))
+            if rule is not unchanged:
+                given = list(map(_or_zeros, op.outputs, grads))
+                # A rule that the program wrote gets sparse gradients as they are.
+                given = list(map(_dense, given)) if is_built_in else given
+            results = rule(op, *given)
             if self.gated and _could_race(results, grads, op.graph.built_since(before)):
                 results = control_edges.tuple(results)
         for tensor, result in zip(self._inputs_of(op), results, strict=False):
@@ -149,10 +151,14 @@ def _could_race(results: Sequence[Any], grads: Sequence[Any], built: list[Operat
     return len(made) > 1 and (any(op.stateful for op in built) or not sources <= own)
 
 
-def _dense(output: Tensor, grad: Gradient | None) -> Tensor | None:
-    if grad is not None:
-        return convert_to_tensor(grad)
-    return zeros_like(output, optimize=False) if output.dtype.is_floating else None
+def _or_zeros(output: Tensor, grad: Gradient | None) -> Gradient | None:
+    if grad is None and output.dtype.is_floating:
+        return zeros_like(output, optimize=False)
+    return grad
+
+
+def _dense(grad: Gradient | None) -> Tensor | None:
+    return None if grad is None else convert_to_tensor(grad)
 
 
 def _all_rows(sparse: list[IndexedSlices]) -> IndexedSlices:
@@ -168,7 +174,7 @@ def _rule_for(op: Operation) -> Any:
     if kind in RULES:
         return RULES[kind]
     if kind.effect is Effect.CALLS:
-        return lambda *_: []  # nothing can see into Python
+        return lambda *_: []  # a Python function has no gradient
     what = f"No gradient defined for operation '{op.name}' (op type: {op.type})"
     advice = "Put tf.stop_gradient around its result, or compute it with other ops."
     if kind.role is Role.WRITE:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, Self, runtime_checkable
 
 from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.graph.structure import Context, outward
 from minigraph.engine.values import nest
 
 
@@ -26,6 +27,16 @@ def rewrap(like: Any, tensors: Sequence[Any]) -> Any:
     """The reverse of `unwrap`."""
     pairs = zip(nest.flatten(like), tensors, strict=True)
     return nest.pack(like, [old._with_flow(new) if _flows(old) else new for old, new in pairs])
+
+
+def originals_in(context: Context | None) -> dict[Tensor, Tensor]:
+    """For each Enter or Switch that leads a tensor into this context, that outside tensor."""
+    return {
+        inside: outside
+        for enclosing in outward(context)
+        for outside, inside in enclosing.captured.items()
+        if inside is not outside
+    }
 
 
 def _flows(leaf: Any) -> bool:

@@ -31,7 +31,7 @@ def cond(
     fn1: Any = None,
     fn2: Any = None,
 ) -> Any:
-    """Both functions are called now, once. Only the ops that they build belong to a branch."""
+    """Build both branches, by calling each function once. Only what they build is in a branch."""
     true_fn = _function("true_fn", true_fn if fn1 is None else fn1)
     false_fn = _function("false_fn", false_fn if fn2 is None else fn2)
     if isinstance(pred, bool):
@@ -40,16 +40,9 @@ def cond(
         )
         raise TypeError(teaching("pred must not be a Python bool", advice))
     with name_scope(name, "cond", pred) as scope:
-        graph = get_default_graph()
-        if_false, if_true = build_op(SWITCH, pred, pred).outputs
-        pivots = identity(if_true, "switch_t"), identity(if_false, "switch_f")
-        predicate = identity(pred, "pred_id")
-        for steering in *pivots, predicate:
-            steering.op.part = Part.STEERING
-        sides = [Branch(scope[:-1], graph.context, predicate, side) for side in (True, False)]
-        sides[0].other, sides[1].other = sides[1], sides[0]
-        true_result, true_tensors = _build_branch(sides[0], pivots[0], true_fn, strict)
-        false_result, false_tensors = _build_branch(sides[1], pivots[1], false_fn, strict)
+        if_true, if_false = open_branches(pred, scope)
+        true_result, true_tensors = _build_branch(if_true, true_fn, strict)
+        false_result, false_tensors = _build_branch(if_false, false_fn, strict)
         try:
             nest.check_same_structure(true_result, false_result, _PAIRING)
         except (TypeError, ValueError) as error:
@@ -60,7 +53,22 @@ def cond(
         if not true_tensors:
             what = "true_fn and false_fn must return at least one result."
             raise ValueError(teaching(what, "A branch with nothing to do can return tf.no_op()."))
-        return rewrap(true_result, list(map(_merge, false_tensors, true_tensors)))
+        return rewrap(true_result, list(map(merge, false_tensors, true_tensors)))
+
+
+def open_branches(pred: Any, scope: str) -> tuple[Branch, Branch]:
+    """The true branch and the false branch of a new cond, both still empty."""
+    graph = get_default_graph()
+    when_false, when_true = build_op(SWITCH, pred, pred).outputs
+    pivots = identity(when_true, "switch_t"), identity(when_false, "switch_f")
+    predicate = identity(pred, "pred_id")
+    for steering in *pivots, predicate:
+        steering.op.part = Part.STEERING
+    if_true, if_false = (Branch(scope[:-1], graph.context, predicate, x) for x in (True, False))
+    if_true.other, if_false.other = if_false, if_true
+    for branch, pivot in zip((if_true, if_false), pivots, strict=True):
+        branch.pivot, pivot.op.context = pivot.op, branch
+    return if_true, if_false
 
 
 def _function(role: str, function: Any) -> Any:
@@ -73,11 +81,10 @@ def _function(role: str, function: Any) -> Any:
 
 
 def _build_branch(
-    branch: Branch, pivot: Tensor, function: Callable[[], Any], strict: bool
+    branch: Branch, function: Callable[[], Any], strict: bool
 ) -> tuple[Any, list[Tensor]]:
     """What the function returned, and a tensor of the branch for each leaf of that."""
     graph = get_default_graph()
-    branch.pivot, pivot.op.context = pivot.op, branch
     with graph.inside(branch):
         result = function()
         if result is None:
@@ -86,14 +93,15 @@ def _build_branch(
         if not strict and isinstance(result, list | tuple) and len(result) == 1:
             result = result[0]
         return result, [
-            with_dependencies([leaf], pivot)
+            with_dependencies([leaf], branch.pivot.outputs[0])
             if isinstance(leaf, Operation)
             else graph.capture(graph.convert(leaf), branch)
             for leaf in unwrap(result)
         ]
 
 
-def _merge(if_false: Tensor, if_true: Tensor) -> Tensor:
+def merge(if_false: Tensor, if_true: Tensor) -> Tensor:
+    """The result of whichever branch is taken."""
     if if_false.dtype.base_dtype is not if_true.dtype.base_dtype:
         types = f"{if_true.dtype.base_dtype.name}, {if_false.dtype.base_dtype.name}"
         what = f"Outputs of true_fn and false_fn must have the same type: {types}"

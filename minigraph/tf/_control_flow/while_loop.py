@@ -20,11 +20,13 @@ from minigraph.engine.values.tensor_shape import TensorShape
 from minigraph.tf._control_flow.carried import rewrap, unwrap
 from minigraph.tf._core.building import build, build_op, name_scope
 from minigraph.tf._core.control_edges import pass_on
-from minigraph.tf._core.sources import constant, convert_to_tensor
+from minigraph.tf._core.sources import constant, convert_to_tensor, identity
 
 __all__ = ["while_loop"]
 
 Function = Callable[..., Any]
+
+SAME_SHAPE = object()  # as a shape invariant: the shape of the first value
 
 
 @filter_traceback
@@ -40,7 +42,7 @@ def while_loop(
     maximum_iterations: Any = None,
     return_same_structure: bool = False,
 ) -> Any:
-    """`cond` and `body` are called now, once. The ops that they build run in each iteration."""
+    """Build a loop, by calling `cond` and `body` once. Their ops run in each iteration."""
     _check_arguments(cond, body, loop_vars, parallel_iterations)
     with name_scope(name, "while", unwrap(loop_vars)) as scope:
         loop = Loop(scope[:-1], get_default_graph().context, parallel_iterations)
@@ -73,7 +75,7 @@ def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: 
 def _build_capped(
     loop: Loop, limit: Tensor, cond: Function, body: Function, loop_vars: Any, invariants: Any
 ) -> Any:
-    """One more loop variable counts the iterations, and one more condition tests it."""
+    """Build a loop with a limit. One more loop variable counts the iterations."""
     single = len(loop_vars) == 1
 
     def spread(carried: Any) -> Any:
@@ -122,6 +124,27 @@ def _build_loop(loop: Loop, cond: Function, body: Function, loop_vars: Any, inva
             variable.exit = build_op(matching(EXIT, last), last)
             variable.exit.context = loop.outer
     return rewrap(result, [variable.exit.outputs[0] for variable in loop.variables])
+
+
+def open_variable(loop: Loop, start: Tensor, shape: Any = SAME_SHAPE) -> LoopVariable:
+    """Add a variable to a loop that is already built. `close_variable` completes its cycle."""
+    graph = get_default_graph()
+    with graph.inside(loop.outer, ()):
+        enter = graph.enter(graph.capture(start, loop.outer), loop, is_constant=False)
+    if shape is not SAME_SHAPE:
+        enter.spec = enter.spec._replace(shape=shape)
+    with graph.inside(loop, ()):
+        merge = build_op(MERGE, [enter, enter], name="Merge")
+        switch = build_op(SWITCH, merge.outputs[0], loop.variables[0].switch.inputs[1])
+        current, leaving = identity(switch.outputs[1]).op, build_op(EXIT, switch.outputs[0])
+    merge.part, leaving.context = Part.LOOP_VARIABLE, loop.outer
+    loop.added.append(LoopVariable(enter.op, merge, switch, current, None, leaving))
+    return loop.added[-1]
+
+
+def close_variable(variable: LoopVariable, end: Tensor) -> None:
+    variable.next = build_op(NEXT_ITERATION, end)
+    variable.merge.inputs[1] = variable.next.outputs[0]
 
 
 def _loosen_shapes(enters: list[Tensor], loop_vars: Any, invariants: Any) -> None:

@@ -87,7 +87,14 @@ def scatter_nd(indices: Any, updates: Any, shape: Any, name: str | None = None) 
     return build(ops.SCATTER_ND, indices, updates, shape, name=name)
 
 
-gradient_of(ops.GATHER_ND)(lambda op, grad: [scatter_nd(op.inputs[1], grad, shape(op.inputs[0]))])
+@gradient_of(ops.GATHER_ND)
+def _gather_nd_back(op: Operation, grad: Tensor) -> list[Any]:
+    params, indices = op.inputs
+    if indices.shape.rank == 2 and indices.shape[1] == 1:  # it takes whole rows, as gather does
+        return [IndexedSlices(grad, squeeze(indices, 1), shape(params))]
+    return [scatter_nd(indices, grad, shape(params))]
+
+
 gradient_of(ops.SCATTER_ND)(lambda op, grad: [None, gather_nd(grad, op.inputs[0])])
 
 

@@ -9,22 +9,26 @@ last. So everything runs, in the order of the lines. A later call pastes a copy 
 """
 
 import functools
+import inspect
 from collections.abc import Callable, Hashable
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from minigraph.engine.graph.copying import paste
 from minigraph.engine.graph.graph import Graph, get_default_graph, graph_of
 from minigraph.engine.graph.nodes import Operation, Tensor
-from minigraph.engine.graph.traversal import ancestors
-from minigraph.engine.ops.op_def import STORES, Role, Spec
+from minigraph.engine.graph.structure import Loop, Part, outward
+from minigraph.engine.ops.op_def import Spec
 from minigraph.engine.values import nest
 from minigraph.engine.values.dtypes import as_dtype
 from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.tensor_shape import TensorShape
-from minigraph.tf._core.control_edges import group, no_op
+from minigraph.tf._control_flow.program_order import order_effects, private_collections
+from minigraph.tf._core.building import refuse
+from minigraph.tf._core.control_edges import group, no_op, with_dependencies
 from minigraph.tf._core.sources import identity
+from minigraph.tf._state.templates import Template
 from minigraph.tf._state.variable_scope import get_variable_scope
 
 __all__ = ["TensorSpec", "function"]
@@ -38,54 +42,112 @@ class TensorSpec:
         return self.dtype is other.dtype.base_dtype and self.shape.is_compatible_with(other.shape)
 
 
-class _Trace(NamedTuple):
-    scope: str
-    gate: Operation  # all the rest wait for it, and it waits as the call does
-    arguments: list[Tensor]
-    ops: list[Operation]
-    results: Any
-
-
 def function(
-    func: Any = None, input_signature: Any = None, autograph: bool = True, **experimental: Any
+    func: Any = None,
+    input_signature: Any = None,
+    autograph: bool = True,
+    experimental_autograph_options: Any = None,
+    experimental_relax_shapes: bool = False,
+    experimental_compile: bool | None = None,
 ) -> Any:
-    """There is no AutoGraph: write tf.cond and tf.while_loop, and not `if` and `while`."""
+    """Make a function that is traced. There is no AutoGraph: use tf.cond and tf.while_loop."""
+    refuse("function", experimental_relax_shapes=experimental_relax_shapes)
     if func is None:
-        return functools.partial(function, input_signature=input_signature)
-    traces: dict[Hashable, _Trace] = {}
+        return functools.partial(Function, input_signature=input_signature)
+    return Function(func, input_signature)
 
-    @functools.wraps(func)
-    def call(*args: Any, **kwargs: Any) -> Any:
+
+class _Call(NamedTuple):
+    """The arguments of one call."""
+
+    structure: Any  # the positional arguments and the keyword arguments, as a pair
+    leaves: list[Any]
+    specs: list[TensorSpec | None]  # what the input signature says about each leaf
+
+
+class _Trace(NamedTuple):
+    template: Template
+    results: Any  # those of the first call, which show how to pack the template's
+    call: _Call  # kept so that the id of an argument is not used again
+
+
+class Function:
+    def __init__(self, func: Callable[..., Any], input_signature: Any) -> None:
+        functools.update_wrapper(self, func, updated=())
+        self._func = func
+        self._input_signature = None if input_signature is None else tuple(input_signature)
+        self._traces: dict[Hashable, _Trace] = {}
+        self._methods: dict[int, Function] = {}
+
+    def __get__(self, instance: Any, owner: Any = None) -> "Function":
+        """As a method, the function has separate traces for each instance."""
+        if instance is None:
+            return self
+        if id(instance) not in self._methods:
+            method = MethodType(self._func, instance)
+            self._methods[id(instance)] = Function(method, self._input_signature)
+        return self._methods[id(instance)]
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         graph = graph_of(args, kwargs)
-        given = nest.flatten((args, kwargs))
-        specs = [None] * (len(given) - len(nest.flatten(input_signature or ()))) + nest.flatten(
-            input_signature or ()
-        )
-        leaves = [_as_argument(graph, leaf, spec) for leaf, spec in zip(given, specs, strict=True)]
-        outline = repr(nest.map_leaves(lambda _: None, (args, kwargs)))
-        signature = graph, outline, *map(_signature, leaves, specs)
-        with (
-            graph.as_default(),
-            graph.name_scope(getattr(func, "__name__", "function").strip("<_>")) as scope,
-        ):
-            if signature in traces and graph.context is None:
-                return _pasted(
-                    traces[signature], scope, [x for x in leaves if isinstance(x, Tensor)]
-                )
-            trace = _traced(
-                lambda x: func(*x[0], **x[1]), nest.pack((args, kwargs), leaves), specs, scope
-            )
-        if graph.context is None:
-            traces[signature] = trace
-        return trace.results
+        call = self._bind(graph, args, kwargs)
+        outline = repr(nest.map_leaves(lambda _: None, call.structure))
+        signature = graph, outline, *map(_signature, call.leaves, call.specs)
+        name = getattr(self._func, "__name__", "").strip("<_>") or "function"
+        with graph.as_default(), graph.name_scope(name) as scope:
+            if trace := self._traces.get(signature):
+                tensors = [leaf for leaf in call.leaves if isinstance(leaf, Tensor)]
+                results = trace.template.paste(no_op("called"), scope, tensors)
+                return nest.pack(trace.results, results)
+            gate, arguments, results = self._trace_without_new_variables(graph, call)
+        if not _is_in_backward_loop(graph):  # there, some of its ops are in the forward loop
+            template = Template(gate, scope, arguments, nest.flatten(results))
+            self._traces[signature] = _Trace(template, nest.map_leaves(id, results), call)
+        return results
 
-    return call
+    def _bind(self, graph: Graph, args: Any, kwargs: Any) -> _Call:
+        """Put the arguments in one form, whether they came by position, by name or by default."""
+        bound = inspect.signature(self._func).bind(*args, **kwargs)
+        given = len(bound.args) + len(bound.kwargs)
+        bound.apply_defaults()
+        if self._input_signature is None:
+            structure = bound.args, bound.kwargs
+            leaves = nest.flatten(structure)
+            leaves = [graph.convert(x) if isinstance(x, np.ndarray) else x for x in leaves]
+            return _Call(structure, leaves, [None] * len(leaves))
+        if given > len(self._input_signature):
+            what = "When input_signature is provided, only pass arguments covered by it."
+            raise TypeError(teaching(what, "Add a TensorSpec for each other argument."))
+        covered = bound.args[: len(self._input_signature)]
+        specs = nest.flatten(self._input_signature)
+        pairs = zip(nest.flatten_up_to(self._input_signature, covered), specs, strict=True)
+        return _Call((self._input_signature, {}), [_as_tensor(graph, *x) for x in pairs], specs)
+
+    def _trace_without_new_variables(
+        self, graph: Graph, call: _Call
+    ) -> tuple[Operation, list[Tensor], Any]:
+        """Only the very first trace may create variables. If it does, a second one replaces it."""
+        before, variables = graph.version, len(graph.variables)
+        traced = _trace(self._func, call)
+        if len(graph.variables) > variables and not self._traces:
+            for op in graph.built_since(before):
+                op.part = op.part or Part.TEMPLATE
+            variables = len(graph.variables)
+            traced = _trace(self._func, call)
+        if len(graph.variables) > variables:
+            what = "tf.function-decorated function tried to create variables on non-first call."
+            advice = "Create them outside the function, or only if they do not exist yet."
+            raise ValueError(teaching(what, advice))
+        return traced
 
 
-def _as_argument(graph: Graph, leaf: Any, spec: TensorSpec | None) -> Any:
-    if spec is None:
-        return graph.convert(leaf) if isinstance(leaf, np.ndarray) else leaf
-    tensor = graph.convert(leaf, prefer=spec.dtype)
+def _is_in_backward_loop(graph: Graph) -> bool:
+    return any(isinstance(context, Loop) and context.recall for context in outward(graph.context))
+
+
+def _as_tensor(graph: Graph, argument: Any, spec: TensorSpec) -> Tensor:
+    is_array = isinstance(argument, np.ndarray)
+    tensor = graph.convert(argument, spec.dtype if is_array else None, prefer=spec.dtype)
     if not spec.is_compatible_with(tensor):
         what = f"Python inputs incompatible with input_signature: {tensor!r}"
         raise ValueError(teaching(what, f"It should be {spec.dtype.name}, of shape {spec.shape}."))
@@ -93,76 +155,57 @@ def _as_argument(graph: Graph, leaf: Any, spec: TensorSpec | None) -> Any:
 
 
 def _signature(leaf: Any, spec: TensorSpec | None) -> Hashable:
-    """A tensor counts by its type and shape. Any Python value is a signature of its own."""
+    """What tells one trace from another: a tensor's type and shape, or a Python value."""
     if isinstance(leaf, Tensor):
         return None if spec else (leaf.dtype.base_dtype, leaf.spec.shape)
-    return (type(leaf), leaf) if isinstance(leaf, Hashable) else id(leaf)
+    return leaf if isinstance(leaf, Hashable) else ("id", id(leaf))
 
 
-def _traced(body: Callable[[Any], Any], given: Any, specs: list[Any], scope: str) -> _Trace:
+def _trace(func: Callable[..., Any], call: _Call) -> tuple[Operation, list[Tensor], Any]:
+    """Call the function. Returns an op that all its ops wait for, its arguments and its results."""
     graph, variable_scope = get_default_graph(), get_variable_scope()
-    before, gate = graph.version, no_op("called")
+    gate = no_op("called")
     with graph.inside(graph.context, ()), graph.control_dependencies([gate]):
-        leaves = [
-            identity(x, "argument") if isinstance(x, Tensor) else x for x in nest.flatten(given)
-        ]
-        for leaf, spec in zip(leaves, specs, strict=True):
-            if spec:
-                leaf.spec = Spec(leaf.dtype, spec.shape.sizes)
-            elif isinstance(leaf, Tensor):
-                leaf.spec = leaf.spec._replace(constant=None)  # a later call brings another value
-        wish, variable_scope.use_resource = variable_scope.use_resource, True
+        leaves = list(map(_argument, call.leaves, call.specs))
+        args, kwargs = nest.pack(call.structure, leaves)
+        saved, variable_scope.use_resource = variable_scope.use_resource, True
         try:
-            returned = body(nest.pack(given, leaves))
+            with private_collections(graph):
+                returned = func(*args, **kwargs)
         finally:
-            variable_scope.use_resource = wish
-        made = [x for op, x in graph.variables.items() if op.number >= before]
-        once = ancestors(
-            x for variable in made for x in (variable.initializer, variable._as_element())
-        )
-        ops = [op for op in graph.built_since(before) if op not in once]
-        with graph.control_dependencies(infer_control_edges(ops, graph.context)):
-            results = group() if returned is None else nest.map_leaves(_waiting, returned)
-    ops = [op for op in graph.built_since(before) if op not in once]
-    return _Trace(scope, gate, [x for x in leaves if isinstance(x, Tensor)], ops, results)
+            variable_scope.use_resource = saved
+        returned = nest.map_leaves(_converted, returned)
+        effects = order_effects(graph.built_since(gate.number + 1), graph.context)
+        with graph.control_dependencies(effects):
+            results = group() if returned is None else nest.map_leaves(_result, returned)
+    if effects:
+        for result in nest.flatten(results):
+            if isinstance(result, Tensor):
+                result.op.gradient = _gradient_after_call
+    return gate, [leaf for leaf in leaves if isinstance(leaf, Tensor)], results
 
 
-def infer_control_edges(ops: list[Operation], context: Any) -> list[Operation]:
-    """Chain the ops on each resource, and those that print or call Python. Gives the last ones."""
-    latest: dict[Operation | None, Operation] = {}
-    for op in ops:
-        if (
-            op.context is context
-            and op.stateful
-            and op.kind.role not in (*STORES, Role.RANDOM)
-            and op.part is None
-        ):
-            resource = op.inputs[0].op if op.kind.effect.on_resource else None
-            while resource and resource.inputs and resource.kind.role not in STORES:
-                resource = resource.inputs[0].op
-            if resource in latest and latest[resource] not in op.sources:
-                op.control_inputs.append(latest[resource])
-            latest[resource] = op
-    return list(latest.values())
+def _argument(leaf: Any, spec: TensorSpec | None) -> Any:
+    """What the function receives. A tensor hides its value, since a later call brings another."""
+    if not isinstance(leaf, Tensor):
+        return leaf
+    argument = identity(leaf, "argument")
+    argument.spec = Spec(argument.dtype, spec.shape.sizes if spec else argument.spec.shape)
+    return argument
 
 
-def _waiting(result: Any) -> Any:
-    if isinstance(result, Operation):
-        return group(result)
-    return result if result is None else identity(result)
+def _converted(leaf: Any) -> Any:
+    is_value = leaf is not None and not isinstance(leaf, Operation)
+    return get_default_graph().convert(leaf) if is_value else leaf
 
 
-def _pasted(trace: _Trace, scope: str, arguments: list[Tensor]) -> Any:
-    graph, gate = trace.gate.graph, no_op("called")
-    inside = set(trace.ops) - {trace.gate}
-    outside = {x: x for op in graph.get_operations() if op not in inside for x in (op, *op.outputs)}
-    copies = paste(
-        [op for op in trace.ops if op in inside],
-        graph,
-        scope,
-        outside | {trace.gate: gate},
-        trace.scope,
-    ).copies
-    for old, new in zip(trace.arguments, arguments, strict=True):
-        copies[old.op].inputs = [new]
-    return nest.map_leaves(lambda result: copies.get(result), trace.results)
+def _result(leaf: Any) -> Any:
+    """A new op for a returned value, so that it can wait for the function's effects."""
+    if isinstance(leaf, Operation):
+        return group(leaf)
+    return leaf if leaf is None else identity(leaf)
+
+
+def _gradient_after_call(result: Operation, grad: Any) -> Tensor:
+    """A run that needs the gradient also runs the whole function, with its effects."""
+    return with_dependencies([identity(result.outputs[0])], result.graph.convert(grad))

@@ -1,4 +1,4 @@
-"""A Dataset only describes elements. Each method gives a new one, and changes nothing."""
+"""A Dataset only describes elements. Each method returns a new one, and changes nothing."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import Any
 from minigraph import tf
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.graph.traversal import ancestors
-from minigraph.engine.ops import datasets
+from minigraph.engine.ops import datasets as ops
 from minigraph.engine.ops.op_def import STORES, OpType, Role
 from minigraph.engine.values import nest
-from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.tf._core.building import build, refuse, seed_attr
 from minigraph.tf.data._generators import Readings
-from minigraph.tf.data._iterator import Elements, Iterator, specs_of
+from minigraph.tf.data._iterator import Elements, Iterator, flat_specs, specs_of
 from minigraph.tf.data._tracing import Subgraph, trace
 
 Function = Callable[..., Any]
@@ -31,7 +31,7 @@ class Dataset(Elements):
     @staticmethod
     def from_tensors(tensors: Any) -> Dataset:
         tensors = _as_tensors(tensors)
-        return Dataset(datasets.TENSORS, nest.flatten(tensors), element_spec=_specs(tensors))
+        return Dataset(ops.TENSORS, nest.flatten(tensors), element_spec=_specs(tensors))
 
     @staticmethod
     def from_tensor_slices(tensors: Any) -> Dataset:
@@ -45,14 +45,14 @@ class Dataset(Elements):
                 )
             rows = rows.merge_with(tensor.shape[0])
         specs = _reshaped(_specs(tensors), lambda shape: shape[1:])
-        return Dataset(datasets.SLICES, nest.flatten(tensors), element_spec=specs)
+        return Dataset(ops.SLICES, nest.flatten(tensors), element_spec=specs)
 
     @staticmethod
     def range(*args: Any) -> Dataset:
         if not 1 <= len(args) <= 3:
             raise ValueError(teaching("Invalid arguments to RangeDataset.", "It is like range()."))
         start, stop, step = (0, *args, 1) if len(args) == 1 else (*args, 1)[:3]
-        return Dataset(datasets.RANGE, start, stop, step, element_spec=tf.TensorSpec([], tf.int64))
+        return Dataset(ops.RANGE, start, stop, step, element_spec=tf.TensorSpec([], tf.int64))
 
     @staticmethod
     def from_generator(
@@ -78,17 +78,17 @@ class Dataset(Elements):
         return Dataset.from_tensors((0, *(args or ()))).flat_map(items)
 
     @staticmethod
-    def zip(datasets_: Any) -> Dataset:
-        parts = nest.flatten(datasets_)
-        if not all(isinstance(part, Dataset) for part in parts):
+    def zip(datasets: Any) -> Dataset:
+        parts = nest.flatten(datasets)
+        if isinstance(datasets, list) or not all(isinstance(part, Dataset) for part in parts):
             what = "The input to `Dataset.zip()` must be a nested structure of datasets."
             raise TypeError(teaching(what, "Pass one tuple of them."))
-        specs = nest.map_leaves(lambda part: part.element_spec, datasets_)
-        return Dataset(datasets.ZIP, [part._recipe for part in parts], element_spec=specs)
+        specs = nest.map_leaves(lambda part: part.element_spec, datasets)
+        return Dataset(ops.ZIP, [part._recipe for part in parts], element_spec=specs)
 
     # Transformations
 
-    def _then(self, kind: OpType, *inputs: Any, specs: Any = None, **attrs: Any) -> Dataset:
+    def _transformed(self, kind: OpType, *inputs: Any, specs: Any = None, **attrs: Any) -> Dataset:
         specs = self.element_spec if specs is None else specs
         return Dataset(kind, self._recipe, *inputs, element_spec=specs, **attrs)
 
@@ -100,29 +100,32 @@ class Dataset(Elements):
             return trace(body, self.element_spec, leaves)
 
     def map(self, map_func: Function, num_parallel_calls: Any = None) -> Dataset:
+        _check_parallel_calls(num_parallel_calls)
+
         def components(result: Any) -> Any:
             return _as_tensors(tuple(result) if isinstance(result, list) else result)
 
         f, captured, result = self._traced(map_func, components, nest.flatten)
-        return self._then(datasets.MAP, captured, f=f, specs=_specs(result))
+        return self._transformed(ops.MAP, captured, f=f, specs=_specs(result))
 
     def filter(self, predicate: Function) -> Dataset:
         f, captured, verdict = self._traced(predicate, tf.convert_to_tensor, nest.flatten)
         if not tf.TensorSpec([], tf.bool).is_compatible_with(verdict):
             what = "`predicate` must return a scalar boolean tensor."
             raise ValueError(teaching(what, "Compare with tf.equal, and join with tf.reduce_all."))
-        return self._then(datasets.FILTER, captured, f=f)
+        return self._transformed(ops.FILTER, captured, f=f)
 
     def interleave(
         self,
         map_func: Function,
-        cycle_length: Any,
+        cycle_length: Any = ops.AUTOTUNE,
         block_length: Any = 1,
         num_parallel_calls: Any = None,
     ) -> Dataset:
+        _check_parallel_calls(num_parallel_calls)
         f, captured, inner = self._traced(map_func, _checked_dataset, lambda x: [x._recipe])
-        return self._then(
-            datasets.INTERLEAVE, cycle_length, block_length, captured, f=f, specs=inner.element_spec
+        return self._transformed(
+            ops.INTERLEAVE, cycle_length, block_length, captured, f=f, specs=inner.element_spec
         )
 
     def flat_map(self, map_func: Function) -> Dataset:
@@ -138,20 +141,31 @@ class Dataset(Elements):
         padding_values: Any = None,
         drop_remainder: Any = False,
     ) -> Dataset:
-        specs = specs_of(self.output_types, padded_shapes)
+        specs = nest.flatten(self.element_spec)
+        sizes = list(map(_padded_sizes, nest.flatten_up_to(self.element_spec, padded_shapes)))
         if padding_values is None:
-            padding_values = nest.map_leaves(lambda x: tf.zeros([], x.dtype), specs)
-        padding = []
-        for spec, filler in zip(nest.flatten(specs), nest.flatten(padding_values), strict=True):
-            limit = [-1 if size is None else size for size in spec.shape.as_list()]
-            padding += [tf.constant(limit, tf.int64), tf.convert_to_tensor(filler, spec.dtype)]
-        return self._batched(specs, batch_size, drop_remainder, padding)
+            fillers = [tf.zeros([], spec.dtype) for spec in specs]
+        else:
+            fillers = nest.flatten_up_to(self.element_spec, padding_values)
+        padded_specs, padding = [], []
+        for spec, size, filler in zip(specs, sizes, fillers, strict=True):
+            known = size.spec.as_shape()
+            shape = tf.TensorShape(known and [None if x == -1 else x for x in known])
+            if None not in (shape.rank, spec.shape.rank) and shape.rank != spec.shape.rank:
+                what = f"The padded shape {shape} is not compatible with the shape {spec.shape}."
+                raise ValueError(teaching(what, "Give one size for each axis of an element."))
+            padded_specs.append(tf.TensorSpec(shape, spec.dtype))
+            padding += [size, tf.convert_to_tensor(filler, spec.dtype)]
+            padding[-1].shape.assert_has_rank(0)
+        padded = nest.pack(self.element_spec, padded_specs)
+        return self._batched(padded, batch_size, drop_remainder, padding)
 
-    def _batched(self, specs: Any, size: Any, whole: Any, padding: Sequence[Tensor]) -> Dataset:
-        rows = tf.TensorShape([tf.get_static_value(size) if whole is True else None])
-        return self._then(
-            datasets.BATCH, size, whole, padding, specs=_reshaped(specs, rows.concatenate)
-        )
+    def _batched(self, specs: Any, size: Any, drop: Any, padding: Sequence[Tensor]) -> Dataset:
+        rows = tf.TensorShape([tf.get_static_value(size) if tf.get_static_value(drop) else None])
+        specs = _reshaped(specs, rows.concatenate)
+        # TensorFlow fuses a map with the batch after it. That shows when the function fails.
+        fused = self._recipe.op.kind is ops.MAP and not padding
+        return self._transformed(ops.BATCH, size, drop, padding, specs=specs, fused=fused)
 
     def unbatch(self) -> Dataset:
         return self.flat_map(
@@ -159,22 +173,25 @@ class Dataset(Elements):
         )
 
     def shuffle(
-        self, buffer_size: Any, seed: int | None = None, reshuffle_each_iteration: Any = None
+        self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: Any = None
     ) -> Dataset:
-        reshuffle = reshuffle_each_iteration is not False
-        return self._then(datasets.SHUFFLE, buffer_size, seed=seed_attr(seed), reshuffle=reshuffle)
+        reshuffle = reshuffle_each_iteration is None or bool(reshuffle_each_iteration)
+        seeds = [self._recipe.graph.seed or 0, seed] if tf.is_tensor(seed) else seed_attr(seed)
+        return self._transformed(ops.SHUFFLE, buffer_size, seeds or [], reshuffle=reshuffle)
 
     def repeat(self, count: Any = None) -> Dataset:
-        return self._then(datasets.REPEAT, datasets.ALL if count is None else count)
+        # TensorFlow fuses a shuffle with the repeat after it. That shows inside another repeat.
+        fused = self._recipe.op.kind is ops.SHUFFLE
+        return self._transformed(ops.REPEAT, ops.ALL if count is None else count, fused=fused)
 
     def take(self, count: Any) -> Dataset:
-        return self._then(datasets.TAKE, count)
+        return self._transformed(ops.TAKE, count)
 
     def skip(self, count: Any) -> Dataset:
-        return self._then(datasets.SKIP, count)
+        return self._transformed(ops.SKIP, count)
 
     def shard(self, num_shards: Any, index: Any) -> Dataset:
-        return self._then(datasets.SHARD, num_shards, index)
+        return self._transformed(ops.SHARD, num_shards, index)
 
     def enumerate(self, start: Any = 0) -> Dataset:
         return Dataset.zip((Dataset.range(start, sys.maxsize), self))
@@ -187,15 +204,15 @@ class Dataset(Elements):
         specs = _reshaped(
             self.element_spec, lambda x: x.most_specific_compatible_shape(next(others))
         )
-        return self._then(datasets.CONCATENATE, dataset._recipe, specs=specs)
+        return self._transformed(ops.CONCATENATE, dataset._recipe, specs=specs)
 
     def cache(self, filename: str = "") -> Dataset:
         refuse("cache", filename=filename or None)
-        return self._then(datasets.CACHE)
+        return self._transformed(ops.CACHE)
 
     def prefetch(self, buffer_size: Any) -> Dataset:
-        """Nothing is computed ahead of time here."""
-        return self
+        """The same elements. minigraph computes none of them ahead of time."""
+        return self._transformed(ops.PREFETCH, ops.AUTOTUNE if buffer_size is None else buffer_size)
 
     def apply(self, transformation_func: Function) -> Dataset:
         return _checked_dataset(transformation_func(self))
@@ -223,7 +240,10 @@ class Dataset(Elements):
                 raise ValueError(teaching(what, advice))
         with self._recipe.graph.as_default(), tf.init_scope():
             handle = build(
-                datasets.ITERATOR, name="OneShotIterator", dataset=Subgraph([], [self._recipe])
+                ops.ITERATOR,
+                name="OneShotIterator",
+                dataset=Subgraph([], [self._recipe]),
+                specs=flat_specs(self.element_spec),
             )
         return Iterator(handle, self.element_spec)
 
@@ -254,12 +274,31 @@ def get_output_shapes(dataset_or_iterator: Elements) -> Any:
 
 
 def _as_tensors(data: Any) -> Any:
-    """Here a list is data. Only tuples and dictionaries have components."""
+    """Convert each component. A list is one component, unlike a tuple or a dictionary."""
     if isinstance(data, dict):
         return {key: _as_tensors(part) for key, part in data.items()}
     if isinstance(data, tuple):
         return getattr(data, "_make", tuple)(map(_as_tensors, data))
     return tf.convert_to_tensor(data, name="component")
+
+
+def _padded_sizes(shape: Any) -> Tensor:
+    """A vector of sizes, with -1 for a size that the longest element of each batch decides."""
+    if not tf.is_tensor(shape):
+        if not isinstance(shape, list | tuple):
+            shape = tf.TensorShape(shape).as_list()
+        shape = [size.value if isinstance(size, tf.Dimension) else size for size in shape]
+        shape = [-1 if size is None else size for size in shape]
+    sizes = tf.convert_to_tensor(shape, tf.int64)
+    sizes.shape.assert_has_rank(1)
+    return sizes
+
+
+def _check_parallel_calls(count: Any) -> None:
+    """Reject an impossible count. A valid one changes only TensorFlow's speed."""
+    if isinstance(count, int) and count < 1 and count != ops.AUTOTUNE:
+        what = "num_parallel_calls must be greater than zero."
+        raise InvalidArgumentError.saying(what, "Or it can be AUTOTUNE.")
 
 
 def _specs(tensors: Any) -> Any:

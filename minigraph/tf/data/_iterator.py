@@ -1,6 +1,5 @@
 """An iterator is the state of tf.data. Each run that needs `get_next` moves it on."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from minigraph import tf
@@ -40,10 +39,14 @@ def specs_of(types: Any, shapes: Any = None) -> Any:
     return nest.pack(types, map(tf.TensorSpec, sizes, dtypes))
 
 
+def flat_specs(element_spec: Any) -> list[Spec]:
+    return [Spec(x.dtype, x.shape.sizes) for x in nest.flatten(element_spec)]
+
+
 class Iterator(Elements):
-    def __init__(self, handle: Tensor, element_spec: Any, resources: Sequence[Tensor] = ()) -> None:
+    def __init__(self, handle: Tensor, element_spec: Any) -> None:
         self._handle, self.element_spec = handle, element_spec
-        self._resources = list(resources)
+        self._resources: list[Tensor] = []
         self._initializer: Operation | None = None
 
     @staticmethod
@@ -54,19 +57,20 @@ class Iterator(Elements):
         output_classes: Any = None,
     ) -> "Iterator":
         """An iterator for any dataset with such elements. See `make_initializer`."""
-        with tf.init_scope():
-            return Iterator(
-                build(datasets.ITERATOR, dataset=None), specs_of(output_types, output_shapes)
-            )
+        specs = specs_of(output_types, output_shapes)
+        shared = tf.get_collection_ref(("iterator", shared_name)) if shared_name else []
+        if not shared:
+            with tf.init_scope():
+                shared.append(build(datasets.ITERATOR, dataset=None, specs=flat_specs(specs)))
+        return Iterator(shared[0], specs)
 
     @staticmethod
     def from_string_handle(
         string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
     ) -> "Iterator":
-        """It stands for whichever iterator's `string_handle` is fed."""
-        return Iterator(
-            build(datasets.FROM_STRING, string_handle), specs_of(output_types, output_shapes)
-        )
+        """An iterator that stands for the one whose `string_handle` is fed."""
+        specs = specs_of(output_types, output_shapes)
+        return Iterator(build(datasets.FROM_STRING, string_handle, specs=flat_specs(specs)), specs)
 
     @property
     def initializer(self) -> Operation:
@@ -76,7 +80,7 @@ class Iterator(Elements):
         return self._initializer
 
     def make_initializer(self, dataset: Any, name: str | None = None) -> Operation:
-        advice = "An iterator reads only datasets whose elements are as it was told."
+        advice = "An iterator reads only datasets with the types and shapes that it was made for."
         nest.check_same_structure(self.element_spec, dataset.element_spec, advice)
         if self.output_types != dataset.output_types:
             what = f"Expected output types {self.output_types} but got dataset with output types"
@@ -93,8 +97,8 @@ class Iterator(Elements):
         return start
 
     def get_next(self, name: str | None = None) -> Any:
-        """Builds one op. All its outputs belong to one element, within one run."""
-        specs = [Spec(x.dtype, x.shape.sizes) for x in nest.flatten(self.element_spec)]
+        """Build an op that takes one element in each run, and return its components."""
+        specs = flat_specs(self.element_spec)
         used = list(dict.fromkeys(self._resources))
         op = build_op(datasets.GET_NEXT, self._handle, used, name=name, specs=specs)
         return nest.pack(self.element_spec, op.outputs)

@@ -1,13 +1,17 @@
 """A static table is filled once, by an initializer of its own. A mutable one starts empty."""
 
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from minigraph import tf
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.ops import tables
-from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.tf._core.building import build, build_op
+
+SAVEABLE_OBJECTS = "saveable_objects"  # the collection of the tables that a Saver saves
 
 
 class KeyValueTensorInitializer:
@@ -21,21 +25,31 @@ class KeyValueTensorInitializer:
     ) -> None:
         self._keys = tf.convert_to_tensor(keys, key_dtype, "keys")
         self._values = tf.convert_to_tensor(values, value_dtype, "values")
-        self.key_dtype, self.value_dtype = (
-            self._keys.dtype.base_dtype,
-            self._values.dtype.base_dtype,
-        )
+        self._keys.shape.with_rank(1).merge_with(self._values.shape)
+        self.key_dtype = self._keys.dtype.base_dtype
+        self.value_dtype = self._values.dtype.base_dtype
 
 
 class _Table:
-    def __init__(
-        self, key_dtype: Any, value_dtype: Any, default_value: Any, name: str, is_mutable: bool
-    ) -> None:
+    _is_mutable = False
+    _reserved_keys: tuple[Any, Any] | None = None
+
+    def __init__(self, key_dtype: Any, value_dtype: Any, default_value: Any, name: str) -> None:
         self.key_dtype, self.value_dtype = tf.as_dtype(key_dtype), tf.as_dtype(value_dtype)
         with tf.init_scope():
             self.default_value = tf.convert_to_tensor(default_value, self.value_dtype)
-            self.resource_handle = build(tables.TABLE, name=name, is_mutable=is_mutable)
-        self.name = self.resource_handle.op.name
+            row = self.default_value.shape.with_rank_at_most(1 if self._is_mutable else 0)
+            self.resource_handle = build(
+                tables.TABLE,
+                name=name,
+                is_mutable=self._is_mutable,
+                row=row.sizes or (),
+                reserved=self._reserved_keys,
+            )
+
+    @property
+    def name(self) -> str:
+        return self.resource_handle.op.name
 
     def lookup(self, keys: Any, name: str | None = None) -> Tensor:
         return build(
@@ -46,6 +60,9 @@ class _Table:
         return build(tables.SIZE, self.resource_handle, name=name)
 
     def export(self, name: str | None = None) -> tuple[Tensor, ...]:
+        return self._entries(name)
+
+    def _entries(self, name: str | None = None) -> tuple[Tensor, ...]:
         types = self.key_dtype, self.value_dtype
         return tuple(build_op(tables.EXPORT, self.resource_handle, name=name, types=types).outputs)
 
@@ -62,9 +79,7 @@ class StaticHashTable(_Table):
         self, initializer: KeyValueTensorInitializer, default_value: Any, name: str | None = None
     ) -> None:
         given = initializer
-        super().__init__(
-            given.key_dtype, given.value_dtype, default_value, name or "hash_table", False
-        )
+        super().__init__(given.key_dtype, given.value_dtype, default_value, name or "hash_table")
         with tf.init_scope():
             self.initializer = build_op(
                 tables.FILL, self.resource_handle, given._keys, given._values
@@ -75,6 +90,8 @@ class StaticHashTable(_Table):
 
 
 class MutableHashTable(_Table):
+    _is_mutable = True
+
     def __init__(
         self,
         key_dtype: Any,
@@ -83,7 +100,12 @@ class MutableHashTable(_Table):
         name: str = "MutableHashTable",
         checkpoint: bool = True,
     ) -> None:
-        super().__init__(key_dtype, value_dtype, default_value, name, is_mutable=True)
+        super().__init__(key_dtype, value_dtype, default_value, name)
+        if checkpoint:
+            tf.add_to_collection(SAVEABLE_OBJECTS, self)
+
+    def _replace_entries(self, keys: Tensor, values: Tensor) -> Operation:
+        return build_op(tables.REPLACE, self.resource_handle, keys, values)
 
     def insert(self, keys: Any, values: Any, name: str | None = None) -> Operation:
         values = tf.convert_to_tensor(values, self.value_dtype, "values")
@@ -96,7 +118,7 @@ class MutableHashTable(_Table):
 
 
 class DenseHashTable(MutableHashTable):
-    """TensorFlow reserves two keys to mark its buckets. A dictionary has no need of them."""
+    """A mutable table that forbids two keys. TensorFlow marks its unused buckets with them."""
 
     def __init__(
         self,
@@ -109,4 +131,20 @@ class DenseHashTable(MutableHashTable):
         name: str = "MutableDenseHashTable",
         checkpoint: bool = True,
     ) -> None:
-        super().__init__(key_dtype, value_dtype, default_value, name)
+        empty, deleted = (
+            tf.get_static_value(tf.convert_to_tensor(key, key_dtype))
+            for key in (empty_key, deleted_key)
+        )
+        if any(key is None or np.ndim(key) for key in (empty, deleted)):
+            what = "minigraph's DenseHashTable needs constant scalars as empty_key and deleted_key."
+            raise NotImplementedError(teaching(what, "Each key is one number or one string."))
+        if empty == deleted:
+            advice = "Choose two different keys that are never in the data."
+            raise InvalidArgumentError.saying("Empty and deleted keys cannot be equal", advice)
+        self._reserved_keys = np.asarray(empty, object).item(), np.asarray(deleted, object).item()
+        super().__init__(key_dtype, value_dtype, default_value, name, checkpoint)
+
+    def export(self, name: str | None = None) -> NoReturn:
+        what = "minigraph's DenseHashTable does not support `export`."
+        advice = "TensorFlow exports its unused buckets too. Use a MutableHashTable."
+        raise NotImplementedError(teaching(what, advice))

@@ -1,11 +1,14 @@
 """MonitoredSession: a session that initializes, starts the queue runners, and stops them again."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 from minigraph.engine.runtime.options import ConfigProto
 from minigraph.engine.runtime.session import Session
-from minigraph.engine.values.errors import OutOfRangeError
+from minigraph.engine.values.errors import OutOfRangeError, teaching
 from minigraph.tf._core.building import refuse
+from minigraph.tf._core.control_edges import group
+from minigraph.tf._core.graphs import GraphKeys, add_to_collection, get_collection
 from minigraph.tf._state.collections import (
     global_variables_initializer,
     local_variables_initializer,
@@ -16,7 +19,7 @@ from minigraph.tf.train._queue_runner import start_queue_runners
 
 
 class MonitoredSession:
-    """It finalizes the graph. The end of the input leaves its `with` block without an error."""
+    """A session that finalizes the graph. The end of the input quietly ends its `with` block."""
 
     def __init__(
         self,
@@ -32,9 +35,10 @@ class MonitoredSession:
         self._grace = stop_grace_period_secs
         self.graph = self._session.graph
         initializers = (
-            global_variables_initializer(),
-            local_variables_initializer(),
-            tables_initializer(),
+            _initializer(GraphKeys.INIT_OP, global_variables_initializer),
+            _initializer(
+                "local_init_op", lambda: group(local_variables_initializer(), tables_initializer())
+            ),
         )
         self.graph.finalize()
         for initializer in initializers:
@@ -64,6 +68,17 @@ class MonitoredSession:
 
     def __repr__(self) -> str:
         return "<tf.train.MonitoredSession>"
+
+
+def _initializer(key: str, build: Callable[[], Any]) -> Any:
+    """The op in this collection. If there is none, one is built and added for later sessions."""
+    if not get_collection(key):
+        add_to_collection(key, build())
+    first, *others = get_collection(key)
+    if others:
+        what = f'More than one item in the collection "{key}".'
+        raise RuntimeError(teaching(what, "Join them with tf.group, and add only that."))
+    return first
 
 
 def MonitoredTrainingSession(
