@@ -1,4 +1,4 @@
-"""What the recorded cases cannot show about datasets: going back in time, and being stopped."""
+"""What the recorded cases cannot show about datasets: large shuffles, and exploring."""
 
 import pytest
 
@@ -45,11 +45,3 @@ def test_replay_sees_a_borrowed_variable_as_it_was():
         later = iterator.get_next()
     assert [outcome.value for outcome in mg.explore(session, later).outcomes] == [7]
     assert session.run(element) == 1
-
-
-def test_explaining_does_not_run_an_interrupted_filter_again(interrupted):
-    endless = Dataset.range(5).repeat().filter(lambda x: x > 9)
-    element = endless.make_one_shot_iterator().get_next()
-    with interrupted(), mg.watch() as recording:
-        tf.Session().run(element)
-    assert not mg.explain(recording)

@@ -90,9 +90,10 @@ def _inside_branch(grad: Gradient, branch: Branch) -> Gradient:
 
 
 def _merged(parts: dict[Branch, Gradient | None], like: Tensor) -> Gradient:
-    """The gradient from the branch that is taken. It is sparse if it is so in either branch."""
+    """The gradient from the branch that is taken. It stays sparse if only one branch has one."""
     graph = get_default_graph()
-    is_sparse = any(isinstance(part, IndexedSlices) for part in parts.values())
+    first, *others = (part for part in parts.values() if part is not None)
+    is_sparse = isinstance(first, IndexedSlices) and not others
     tensors = {}
     for branch, part in parts.items():
         with graph.inside(branch):

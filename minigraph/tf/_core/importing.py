@@ -55,6 +55,7 @@ def import_ops(graph_def: GraphDef, name: str) -> tuple[str, dict[Any, Any]]:
     origin = here()
     for op in ops:
         copier.copies[op].origin = origin
+        copier.copies[op].is_imported = True
         if op in op.graph.variables:
             graph.variables[copier.copies[op]] = copier(op.graph.variables[op])
     return scope, copier.copies

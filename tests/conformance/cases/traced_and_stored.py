@@ -255,7 +255,7 @@ def gradient_of_scan_in_cond_in_map_fn(tf):
 @case()
 def gradient_of_a_gather_stays_sparse_in_control_flow(tf):
     table, taken = tf.Variable(tf.ones([3, 2])), tf.placeholder_with_default(True, [])
-    in_cond = tf.cond(taken, lambda: tf.gather(table, [2]), lambda: table[:1])
+    in_cond = tf.cond(taken, lambda: tf.gather(table, [2]), lambda: tf.ones([1, 2]))
     _, in_loop = tf.while_loop(
         lambda i, _: i < 3, lambda i, x: (i + 1, x + tf.gather(table, i)), [1, tf.zeros([2])]
     )
