@@ -4,11 +4,16 @@ from contextlib import ExitStack
 from types import TracebackType
 from typing import Self
 
+from minigraph.analysis.resources import target_of
 from minigraph.engine.graph.defaults import pushed
 from minigraph.engine.graph.graph import Graph, get_default_graph
 from minigraph.engine.graph.mistakes import MissingGradient, RefusedWrite, mistake_made
 from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.structure import Part
+from minigraph.engine.graph.traversal import ancestors
+from minigraph.engine.ops.op_def import Role
 from minigraph.engine.runtime import events
+from minigraph.engine.runtime.plan import Plan
 from minigraph.engine.runtime.recorder import Run, Tape
 from minigraph.engine.runtime.schedules import at_random
 
@@ -42,6 +47,25 @@ class Recording:
         run = [run.request.as_written.graph for run in self.runs]
         refused = [x.tensor.graph for x in self.mistakes if isinstance(x, RefusedWrite)]
         return list(dict.fromkeys(run + refused or self.ops_after))
+
+    @property
+    def plans(self) -> set[Plan]:
+        """The plans of the runs, before any optimizer."""
+        return {run.request.as_written.plan for run in self.runs}
+
+    def ops_behind_results(self) -> set[Operation]:
+        """Return the ops on which some fetched tensor depends."""
+        return ancestors(tensor for plan in self.plans for tensor in plan.fetches)
+
+    def updates(self) -> list[Operation]:
+        """Return the writes that some run needed, other than initializers and restores."""
+        return [op for op in self.needed if op.kind.role is Role.WRITE and op.part is None]
+
+    def restored(self, after: int = 0) -> set[Operation]:
+        """Return the variables that a Saver restored once the graph had `after` ops."""
+        plans = {run.request.as_written.plan for run in self.runs if run.graph_size >= after}
+        writes = (op for plan in plans for op in plan.ops if op.kind.role is Role.WRITE)
+        return {target_of(op) for op in writes if op.part is Part.ON_DEMAND}
 
     def __enter__(self) -> Self:
         self.ops_before = {get_default_graph(): get_default_graph().version}

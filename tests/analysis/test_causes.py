@@ -132,6 +132,7 @@ print(s.run([xs, ys]))
             ["taken-again"],
         ),
         (PAIRS + "a, b = s.run([x, y])\ns.run(count)\na, b = s.run([x, y])", []),
+        (PAIRS + "print(s.run(x).shape, s.run(y).shape)", []),
         (PAIRS + "s.run(x)  # skip one\nb = s.run(y)", []),
         (
             PRODUCER.format(batches="xs, ys = tf.train.batch([x], 2, capacity=2), y"),
@@ -227,6 +228,12 @@ if True:
 )
 def test_a_forgotten_op_is_still_a_finding(text):
     assert kinds(text) == ["never-runs"]
+
+
+def test_a_check_of_an_input_that_is_never_fed_is_only_a_note():
+    text = "x, y = tf.placeholder(tf.int32), tf.placeholder(tf.int32)\ntf.assert_positive(x)\n"
+    assert kinds(text + "s.run(x + 1, {x: 1})") == ["never-runs"]
+    assert kinds(text + "s.run(y + 1, {y: 1})") == []
 
 
 # Notes

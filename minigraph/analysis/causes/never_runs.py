@@ -9,9 +9,10 @@ from minigraph.analysis.resources import target_of
 from minigraph.analysis.source_map import is_discarded
 from minigraph.engine.graph.graph import Graph
 from minigraph.engine.graph.nodes import Operation
-from minigraph.engine.graph.structure import Context, Loop, Part, outward
+from minigraph.engine.graph.structure import Context, Loop, outward
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import Role
+from minigraph.engine.ops.sources import PLACEHOLDER
 from minigraph.engine.values.errors import OpError
 
 _NOUNS = {Role.WRITE: "write", Role.CHECK: "check"}
@@ -19,14 +20,12 @@ _NOUNS = {Role.WRITE: "write", Role.CHECK: "check"}
 
 def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> list[Finding | Note]:
     """Return a finding for each line with such ops, or a note if the program seems to intend it."""
-    needed = recording.needed or {
-        op for run in recording.runs for op in run.request.as_written.plan.ops
-    }
+    needed = recording.needed or {op for plan in recording.plans for op in plan.ops}
     by_line: dict[object, list[Operation]] = {}
     for graph in dict.fromkeys(run.request.as_written.graph for run in recording.runs):
         for op in _idle_ops(recording, graph, needed):
             by_line.setdefault((graph, op.origin), []).append(op)
-    fed = {tensor.op for run in recording.runs for tensor in run.request.as_written.feeds}
+    fed = {tensor.op for plan in recording.plans for tensor in plan.feeds}
     found: list[Finding | Note] = []
     for ops in by_line.values():
         if ops[0] not in fed and (why := _why_optional(ops, recording, needed)):
@@ -63,11 +62,11 @@ def _why_optional(ops: list[Operation], recording: Recording, needed: set[Operat
     if not is_an_update_op(op) and has_unreached_use(op.origin, reached):
         return ", since the program never came to the line that uses it"
     if op.kind.role is Role.CHECK:
-        return ""
+        return ", and no run fed what it checks" if _checks_unused_input(op, recording) else ""
     targets = set(map(target_of, ops))
-    writes = [x for x in needed if x.kind.role is Role.WRITE and x.part is None]
+    writes = recording.updates()
     training = [x for x in writes if x.is_training and x.graph is op.graph]
-    if not training and _is_restored_later(op, targets, recording):
+    if not training and not targets.isdisjoint(recording.restored(after=op.number + 1)):
         return ". Its variables were restored from a checkpoint instead"
     if is_an_update_op(op):
         return ""
@@ -76,18 +75,16 @@ def _why_optional(ops: list[Operation], recording: Recording, needed: set[Operat
     if not is_discarded(op.origin) and any(_is_from_another_call(x, op) for x in writes):
         return f" for one of the models that line {op.origin.line} builds"
     # A metric makes its own variables. If nothing reads them, then the whole metric is unused.
-    plans = {run.request.as_written.plan for run in recording.runs}
-    read = ancestors(tensor for plan in plans for tensor in plan.fetches)
+    read = recording.ops_behind_results()
     if not op.is_training and all(x.origin == op.origin and x not in read for x in targets):
         return ", and no run reads the variables that it would update"
     return ""
 
 
-def _is_restored_later(op: Operation, targets: set[Operation], recording: Recording) -> bool:
-    """Return whether a Saver restored what the op writes, as when a model is built to predict."""
-    plans = {run.request.as_written.plan for run in recording.runs if run.graph_size > op.number}
-    restores = (x for plan in plans for x in plan.ops if x.part is Part.ON_DEMAND)
-    return any(x.kind.role is Role.WRITE and target_of(x) in targets for x in restores)
+def _checks_unused_input(op: Operation, recording: Recording) -> bool:
+    """Return whether the check needs a placeholder that no run fed."""
+    fed = {tensor for plan in recording.plans for tensor in plan.feeds}
+    return any(x.kind is PLACEHOLDER for x in ancestors([op], but_not=fed))
 
 
 def _is_from_another_call(other: Operation, op: Operation) -> bool:

@@ -17,7 +17,7 @@ from minigraph.analysis.resources import is_a_source, target_of
 from minigraph.engine.graph.graph import Graph
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.origin import Origin
-from minigraph.engine.graph.structure import Part, VariableRequest
+from minigraph.engine.graph.structure import VariableRequest
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import Role
 
@@ -74,15 +74,9 @@ def not_shared(recording: Recording, first_steps: Mapping[Operation, int]) -> li
 
 
 def _uses(recording: Recording) -> _Uses:
-    writes = [op for op in recording.needed if op.kind.role is Role.WRITE]
-    updates = [op for op in writes if op.part is None]
-    plans = {run.request.as_written.plan for run in recording.runs}
-    fetched = [tensor for plan in plans for tensor in plan.fetches]
-    return _Uses(
-        read=ancestors([*fetched, *updates]),
-        written=set(map(target_of, updates)),
-        restored={target_of(op) for op in writes if op.part is Part.ON_DEMAND},
-    )
+    updates = recording.updates()
+    read = recording.ops_behind_results() | ancestors(updates)
+    return _Uses(read, set(map(target_of, updates)), recording.restored())
 
 
 def _under_reuse(variables: list[_Made], uses: _Uses) -> Iterator[_Duplicate]:

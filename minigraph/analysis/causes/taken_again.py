@@ -4,6 +4,7 @@ The op is a dequeue, an iterator's `get_next` or a random draw. The two runs are
 program's own, or one of them belongs to a queue runner.
 """
 
+import ast
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import combinations
@@ -13,8 +14,9 @@ import numpy as np
 from minigraph.analysis.causes.finding import Finding, Note, finding, named
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import is_a_source, target_of, uses_only_shapes
-from minigraph.analysis.source_map import is_discarded
+from minigraph.analysis.source_map import is_discarded, source_of
 from minigraph.engine.graph.nodes import Operation, Tensor, op_of
+from minigraph.engine.graph.origin import Origin
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import STORES, Role
 from minigraph.engine.runtime.plan import CONTROL, Plan
@@ -76,7 +78,7 @@ def _in_two_runs(recording: Recording) -> Iterator[Clash]:
     sources_of, written_by, stores_of = cache(_sources), cache(_written), cache(_stores)
     are_apart = cache(_are_apart)
     # A program that feeds a source knows that it changes, and is holding it fixed.
-    fed = {tensor.op for plan in set(map(_plan, recording.runs)) for tensor in plan.feeds}
+    fed = {tensor.op for plan in recording.plans for tensor in plan.feeds}
     last_use: dict[tuple[int, Operation], tuple[int, Run]] = {}
     last_write: dict[tuple[int, Operation], int] = {}
     for time, run in enumerate(x for x in recording.runs if not x.in_a_thread):
@@ -112,7 +114,15 @@ def _belong_together(source: Operation, one: Run, other: Run) -> bool:
     same_parts = _parts_used(_plan(one), source) & _parts_used(_plan(other), source)
     if same_parts and any(_measures_a_model(source, run) for run in (one, other)):
         return False
-    return not any(is_discarded(x.origin) and not _trains(_plan(x)) for x in (one, other))
+    return not any(_is_value_unused(x.origin) and not _trains(_plan(x)) for x in (one, other))
+
+
+def _is_value_unused(origin: Origin) -> bool:
+    """Return whether the program drops the run's result, or looks only at its shape."""
+    source = source_of(origin)
+    nodes = ast.walk(source.module) if source else ()
+    shapes = [x.value for x in nodes if isinstance(x, ast.Attribute) and x.attr == "shape"]
+    return is_discarded(origin) or (source is not None and source.expression in shapes)
 
 
 def _measures_a_model(source: Operation, run: Run) -> bool:

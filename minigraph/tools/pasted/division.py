@@ -45,11 +45,6 @@ def _holds_integers(value: Any) -> bool:
     return isinstance(value, int | tf.Dimension)
 
 
-def divides(module: ast.AST) -> bool:
-    """Return whether the code has a division whose meaning differs in Python 2."""
-    return any(isinstance(x, ast.Div) or _is_numpy_divide(x) for x in ast.walk(module))
-
-
 def _is_numpy_divide(node: ast.AST) -> bool:
     if not isinstance(node, ast.Call) or len(node.args) != 2 or node.keywords:
         return False

@@ -16,7 +16,7 @@ import minigraph
 from minigraph import tf
 from minigraph.engine.graph.defaults import fresh_defaults
 from minigraph.tools.pasted import prompts
-from minigraph.tools.pasted.division import divides, with_old_division
+from minigraph.tools.pasted.division import with_old_division
 from minigraph.tools.pasted.notebooks import MINIGRAPH_CELL, NEW_CELL
 from minigraph.tools.pasted.notebooks import notebook_as_script as notebook_as_script
 from minigraph.tools.pasted.python2 import translated
@@ -72,7 +72,7 @@ def with_same_division(edited: str, original: str) -> str:
     for old, (_, lines) in zip(originals, _split(edited.rstrip("\n")), strict=True):
         result += lines
         is_unmarked = old.is_translated and OLD_DIVISION not in lines
-        if is_unmarked and divides(ast.parse("\n".join(lines))):
+        if is_unmarked and any("/" in line or "divide" in line for line in lines):
             result.append(OLD_DIVISION)
     return "\n".join(result) + edited.removeprefix(edited.rstrip("\n"))
 
