@@ -72,6 +72,8 @@ def explain(recording: Recording, briefly: bool = False) -> Explanation:
     findings = [x for x in found if isinstance(x, Finding)]
     notes = [x for x in found if isinstance(x, Note)]
     unchecked = races.unchecked()
+    if any(run.was_interrupted for run in recording.runs):
+        unchecked.append("The optimizer was not checked, because a run was interrupted.")
     if recording.tape.stopped:
         unchecked.append(recording.tape.stopped)
     return Explanation(_with_optimizer(recording, findings), notes, unchecked, races.searched)
@@ -79,6 +81,8 @@ def explain(recording: Recording, briefly: bool = False) -> Explanation:
 
 def _with_optimizer(recording: Recording, findings: list[Finding]) -> list[Finding]:
     """Return the findings, or the optimizer's changes if the program is right as written."""
+    if any(run.was_interrupted for run in recording.runs):
+        return findings
     if any(run.request.rewrites for run in recording.runs):  # it may have caused the findings
         again, _ = rerun(recording, lambda run: [run.request.as_written])
         as_written = explain(again, briefly=True).findings

@@ -2,7 +2,9 @@
 
 import pytest
 
+from minigraph import tf
 from minigraph.analysis.explain import explain
+from minigraph.analysis.explore import explore
 from minigraph.tools.pasted.program import run_program, stop_threads
 
 
@@ -79,6 +81,25 @@ def test_a_print_that_is_switched_off_shows_no_race():
 def test_a_later_print_shows_what_a_race_left_behind():
     text = "v = tf.Variable(0)\n" + INITIALIZE + "s.run([v.assign(1).op, v.assign(2).op])\n"
     assert kinds(text + "s.run(tf.print(v))") == ["race"]
+
+
+def test_an_optimizer_that_changes_only_a_printed_value_is_found():
+    text = """
+v, queue = tf.Variable(1), tf.FIFOQueue(1, tf.int32)
+s.run(v.initializer)
+s.run(queue.enqueue(v + 0))
+s.run(v.assign(2).op)
+s.run(tf.print(queue.dequeue()))
+"""
+    (found,) = explained(text).findings
+    assert (found.kind, "the printed line '2'" in found.what) == ("optimizer", True)
+
+
+def test_explore_counts_printed_values_and_not_their_order():
+    v, session = tf.Variable(1), tf.Session()
+    session.run(v.initializer)
+    found = explore(session, [tf.print(v), tf.print("done"), v.assign(2).op])
+    assert [sorted(outcome.printed) for outcome in found.outcomes] == [["1", "done"], ["2", "done"]]
 
 
 def test_lines_in_no_order_are_a_note():
@@ -189,6 +210,26 @@ def test_an_unnamed_layer_under_reuse_is_not_shared(capsys):
     assert kinds(SIAMESE.format("", "")) == ["not-shared"]
     assert kinds(SIAMESE.format(", name='a'", ", name='b'")) == []
     assert capsys.readouterr().out.endswith("[[0.]]\n")
+
+
+IMPORTED = """
+w = tf.Variable(5.0, name="w")
+s.run(w.initializer)
+tf.train.Saver().save(s, "./model")
+with tf.Graph().as_default(), tf.Session() as s:
+    saver = tf.train.import_meta_graph("./model.meta")
+    w = {}
+    s.run(tf.global_variables_initializer())
+    saver.restore(s, "./model")
+    print(s.run(w))
+"""
+
+
+@pytest.mark.parametrize("again", ["tf.Variable(0.0, name='w')", "tf.get_variable('w', [])"])
+def test_a_variable_beside_a_restored_one_is_not_shared(again, capsys):
+    assert kinds(IMPORTED.format(again)) == ["not-shared"]
+    assert kinds(IMPORTED.format("[v for v in tf.global_variables() if v.name == 'w:0'][0]")) == []
+    assert capsys.readouterr().out.endswith("5.0\n")
 
 
 # never-runs

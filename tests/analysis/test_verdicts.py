@@ -54,6 +54,14 @@ def test_an_interrupted_loop_has_its_condition_named(interrupted):
     assert "0 and 10 in every recorded iteration" in note
 
 
+def test_an_interrupted_run_is_not_run_again(interrupted):
+    endless = tf.data.Dataset.range(5).repeat().filter(lambda x: x > 9)
+    element = endless.make_one_shot_iterator().get_next()
+    with interrupted(), mg.watch() as recording:
+        tf.Session().run(element)
+    assert not mg.explain(recording)
+
+
 def test_a_race_after_ten_thousand_steps_is_found():
     w = tf.Variable(5.0)
     train = tf.train.GradientDescentOptimizer(1e-5).minimize(w * w)

@@ -25,7 +25,6 @@ from minigraph.engine.optimizer.grappler import could_matter
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.runtime.request import Request
 from minigraph.engine.values import nest
-from minigraph.engine.values.errors import OpError
 
 RELATIVE, ABSOLUTE = 1e-3, 1e-5  # a smaller difference is one of a float's last digits
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
@@ -58,8 +57,8 @@ def optimizer_changes(recording: Recording) -> list[Finding]:
 def _compare(recording: Recording, rewritten: Callable[[Request], Request]) -> _Difference | None:
     again, made = rerun(recording, lambda run: [rewritten(run.request)])
     for old, (new,) in made.items():
-        if isinstance(new.error, OtherArguments) or not isinstance(old.error, OpError | None):
-            return None  # what Python would have answered, or an interrupted run given, is unknown
+        if isinstance(new.error, OtherArguments):
+            return None  # what Python would have answered is unknown
         if old.error or new.error:
             if not (old.error and isinstance(new.error, type(old.error))):
                 endings = (

@@ -79,6 +79,8 @@ class Races:
 
     def _is_due(self, run: Run) -> bool:
         spent, searched = self._steps_spent[run.request.plan], self._searched[run.route]
+        if run.was_interrupted:
+            return False
         if run is self._last.get(run.request.plan):
             return True
         if not searched:

@@ -9,6 +9,7 @@ from minigraph.analysis.resources import is_a_source, target_of
 from minigraph.analysis.search.rehearsal import Rehearsal
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.structure import Part
+from minigraph.engine.ops.datasets import FILTER
 from minigraph.engine.ops.op_def import Role
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.runtime.request import Request
@@ -55,6 +56,9 @@ class EarlyRestarts:
 
 
 def _has_more(moment: Opening, last: Run, get_next: Operation) -> bool:
+    """Return whether the iterator is known to have another element."""
+    if any(op.kind is FILTER for op in get_next.graph.get_operations()):
+        return False  # a filter may look for its next element for ever
     request = Request(get_next.graph, get_next, None, {}, frozenset())
     trial = Rehearsal(request, moment.execution.state, RecordedAnswers(request), last.origin)
     trial.finish()

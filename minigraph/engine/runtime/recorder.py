@@ -63,6 +63,11 @@ class Run:
     calls: dict[tuple[str, Tag], Call] = field(default_factory=dict)
     picks: dict[tuple[str, Tag], Sequence[int]] = field(default_factory=dict)  # if not as drawn
 
+    @property
+    def was_interrupted(self) -> bool:
+        """Whether something outside the graph stopped the run. If run again, it may never end."""
+        return self.error is not None and not isinstance(self.error, OpError)
+
     def __repr__(self) -> str:
         ending = f"raised {type(self.error).__name__}" if self.error else f"gave {self.value!r}"
         return f"<run that {ending}>"
