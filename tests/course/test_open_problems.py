@@ -122,6 +122,13 @@ def test_a_wrong_answer_is_told_why(source, words):
     assert words in judgement.message
 
 
+def test_an_answer_uses_the_stages_that_the_student_has_written_and_ours_for_the_rest():
+    starters = [stage.starter for stage in catalog.find_lesson("17")[:-1]]
+    lossy = "def persistent_set(execution, tasks): return tasks[:1]"
+    answer = SEARCH.format("return visit_states(execution, persistent_set)[0]")
+    assert "1 of the 64 results" in checked("\n".join([*starters, lossy, answer])).message
+
+
 def test_results_that_were_found_in_advance_fail():
     known = Race(WORKERS["accounts"], seed=0).results()
     assert "with new numbers" in checked(SEARCH.format(f"return {known}")).message

@@ -264,10 +264,8 @@ def low_memory_plan(engine: CheckedEngine) -> str:
     for name, (graph, fetches, _) in memory_graphs().items():
         with trying(engine, f"The graph is `memory_graphs()[{name!r}]`."):
             peaks[name] = peak_bytes(graph, fetches, engine.answer(*copies[name]))
-    total, each = sum(peaks.values()), ", ".join(f"{name}: {x:,}" for name, x in peaks.items())
-    figures = (
-        f"Your peaks add up to {total:,} bytes. The target is at most {TARGET_BYTES:,}.\n"
-        f"All {len(peaks)} plans are legal. Their peaks are {each}."
-    )
-    expect(total <= TARGET_BYTES, figures)
-    return figures
+    total = sum(peaks.values())
+    lines = [f"Your peaks add up to {total:,} bytes. The target is at most {TARGET_BYTES:,}."]
+    lines += [f"{name}: a legal plan, with a peak of {x:,} bytes." for name, x in peaks.items()]
+    expect(total <= TARGET_BYTES, "\n".join(lines))
+    return "\n".join(lines)

@@ -37,7 +37,7 @@ class Engine:
 
     def __init__(self, answers: Mapping[str, Function], stages: Mapping[str, Function]) -> None:
         self._answers, self._stages = dict(answers), dict(stages)
-        namespaces = [vars(sys.modules["__main__"]), *map(_namespace_of, answers.values())]
+        namespaces = [vars(sys.modules["__main__"]), *map(namespace_of, answers.values())]
         self._namespaces = list({id(x): x for x in namespaces if x is not None}.values())
 
     def __getattr__(self, name: str) -> Any:
@@ -89,7 +89,10 @@ class Engine:
 
 
 class CheckedEngine(Engine):
-    """An engine with one answer, which may hand its work neither to ours nor to the real engine."""
+    """An engine with one answer, which may hand its work neither to ours nor to the real engine.
+
+    During a call, the names of `stages` mean our versions in the student's code.
+    """
 
     def __init__(self, name: str, answer: Function, stages: Collection[str]) -> None:
         super().__init__({name: answer}, {x: OURS[x] for x in stages if x != name})
@@ -147,11 +150,11 @@ def is_ours(function: Any) -> bool:
     return inspect.isfunction(function) and function.__globals__ is vars(small_engine)
 
 
-def _namespace_of(answer: Any) -> Namespace | None:
+def namespace_of(answer: Any) -> Namespace | None:
     """Return the global names that an answer's code uses, unless that code is minigraph's."""
     answer = inspect.unwrap(answer)
     if isinstance(answer, partial):
-        return _namespace_of(answer.func)
+        return namespace_of(answer.func)
     if not inspect.isroutine(answer):
         answer = type(answer).__call__
     namespace: Namespace | None = getattr(answer, "__globals__", None)

@@ -101,7 +101,7 @@ def _fault_in(
 
 
 def _role_of(name: str, forward: Graph) -> str:
-    users = [f"the {x.type} `{x.name}`" for x in forward.values() if (name, 0) in x.inputs]
+    users = [f"the {x.type} node `{x.name}`" for x in forward.values() if (name, 0) in x.inputs]
     return f"an input of {' and '.join(users)}" if users else "the node of `y` itself"
 
 

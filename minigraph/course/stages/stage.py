@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from minigraph.course.cells import definition, is_as_written
 from minigraph.course.expectations import Failure
 from minigraph.course.lesson import Exercise, Lesson
-from minigraph.course.stages.engine import OURS, CheckedEngine
+from minigraph.course.stages.engine import OURS, CheckedEngine, namespace_of
 from minigraph.course.stages.patches import Patches
 from minigraph.course.stages.programs import Program
 
@@ -94,8 +95,10 @@ def _judge_for(check: Check, lesson: Lesson) -> Callable[[Any], str | None]:
 
     @wraps(check)
     def judge(answer: Any) -> str | None:
-        stages = [stage.name for stage in STAGES if stage.lesson == lesson.name]
-        engine = CheckedEngine(name, answer, stages)
+        stages = [stage for stage in STAGES if stage.lesson == lesson.name]
+        if name not in OURS:  # an open problem's answer may depend on an improved stage
+            stages = [stage for stage in stages if _is_unwritten(stage, namespace_of(answer) or {})]
+        engine = CheckedEngine(name, answer, [stage.name for stage in stages])
         _passes.pop(name, None)
         # Patches() undoes what an interrupt left behind. A random program may overflow.
         with trying(engine), Patches(), np.errstate(all="ignore"):
@@ -104,6 +107,10 @@ def _judge_for(check: Check, lesson: Lesson) -> Callable[[Any], str | None]:
         return message
 
     return judge
+
+
+def _is_unwritten(stage: Exercise, names: Mapping[str, Any]) -> bool:
+    return is_as_written(names.get(stage.name), definition(stage.starter, stage.name))
 
 
 def _starter_from(source: str) -> str:
