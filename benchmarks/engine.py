@@ -20,7 +20,8 @@ import minigraph as mg
 from minigraph import tf
 from minigraph.engine.graph.defaults import fresh_defaults
 
-ROUNDS = 9
+ROUNDS, SCRIPT_ROUNDS = 9, 5
+SCRIPTS = "training.py 10000 16", "training.py 300 512", "summaries.py 10000", "regression.py 1000"
 FIBONACCI, PROCESS, MEMORY = (
     "build and run the Fibonacci puzzle",
     "a new process running the queue puzzle",
@@ -39,8 +40,8 @@ def measure(python, module):
 
 
 def beside_tensorflow(python):
-    """The two take turns, so that a change in the machine's speed hits both."""
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # time neither of them compiling itself
+    """Time small programs. The two engines take turns, so that both meet the same load."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # do not time the compiling of their modules
     rounds = [
         (measure(python, "tensorflow"), measure(sys.executable, "minigraph.tf"))
         for _ in range(ROUNDS)
@@ -60,21 +61,22 @@ def beside_tensorflow(python):
         print(f"| {work} | {show(theirs[work])} | {show(ours[work])} | {ratio:.3g} |")
 
 
-def training(python):
-    """Whole processes, with `minigraph run` recording and diagnosing as it always does."""
-    script = Path(__file__).with_name("training.py")
-    commands = [python, script], [sys.executable, "-m", "minigraph", "run", script]
-    print("| Steps, width | TensorFlow 1.15 | minigraph | minigraph's time / TensorFlow's |")
+def scripts(python):
+    """Time whole processes, with `minigraph run` recording and diagnosing as it always does."""
+    print("| Script | TensorFlow 1.15 | minigraph | minigraph's time / TensorFlow's |")
     print("|---|---|---|---|")
-    for size in ("10000", "16"), ("300", "512"):
-        rounds = [[whole_process([*command, *size]) for command in commands] for _ in range(5)]
+    for name, *arguments in map(str.split, SCRIPTS):
+        script = [Path(__file__).with_name(name), *arguments]
+        commands = [python, *script], [sys.executable, "-m", "minigraph", "run", *script]
+        rounds = [list(map(whole_process, commands)) for _ in range(SCRIPT_ROUNDS)]
         theirs, ours = np.median(rounds, axis=0)
         costs = (f"{duration(seconds)}, {peak / 1024:.0f} MiB" for seconds, peak in (theirs, ours))
-        print(f"| {', '.join(size)} | {' | '.join(costs)} | {ours[0] / theirs[0]:.2f} |")
+        label = " ".join([name, *arguments])
+        print(f"| `{label}` | {' | '.join(costs)} | {ours[0] / theirs[0]:.2f} |", flush=True)
 
 
 def whole_process(command):
-    """Its seconds, and its peak memory in KiB."""
+    """The seconds that a command takes, and its peak memory in KiB."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -149,6 +151,6 @@ if __name__ == "__main__":
     for python in sys.argv[1:]:
         beside_tensorflow(python)
         print()
-        training(python)
+        scripts(python)
         print()
     beside_itself()

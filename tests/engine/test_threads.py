@@ -1,4 +1,4 @@
-"""Real threads on one session: nothing is lost, nothing hangs, and a slow thread is no deadlock."""
+"""Real threads on one session: ops are atomic, nothing hangs, and a slow thread is no deadlock."""
 
 import subprocess
 import sys
@@ -52,6 +52,20 @@ def test_sixteen_threads_lose_no_item_and_no_update():
         assert have_ended(started(*map(producer, range(0, 400, 50)), *[consume] * 8))
         assert sorted(taken) == list(range(400))
         assert sess.run(total) == 800
+
+
+def test_a_read_and_a_later_write_can_lose_an_update():
+    total, both_have_read = tf.Variable(0), threading.Barrier(2)
+
+    def slowly_add_one(value):
+        both_have_read.wait(PATIENCE)
+        return value + 1
+
+    bump = total.assign(tf.py_func(slowly_add_one, [total], tf.int32))
+    with tf.Session() as sess:
+        sess.run(total.initializer)
+        assert have_ended(started(*[lambda: sess.run(bump)] * 2))
+        assert sess.run(total) == 1
 
 
 def test_sixteen_runner_threads_deliver_each_example_once():

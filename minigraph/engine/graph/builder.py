@@ -130,9 +130,7 @@ def operands_in(data: Any) -> Iterator[Operand[Tensor]]:
 
 
 def holds_operands(data: Any) -> bool:
-    if isinstance(data, (list, tuple)):
-        return any(map(holds_operands, data))
-    return isinstance(data, Operand)
+    return next(operands_in(data), None) is not None
 
 
 def _literal(data: Any, dtype: DType | None, prefer: DType | None) -> Value:

@@ -1,4 +1,4 @@
-"""Putting a declaration to work: on Specs while a graph is built, and on values when it runs."""
+"""Applying an op type: to Specs while a graph is built, and to values when it runs."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -58,7 +58,7 @@ def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
 
 
 def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: Attrs) -> Compute:
-    """The kernel as a function from inputs to outputs, held to its declared effect on buffers."""
+    """The kernel as a function from inputs to outputs, which has the declared effect on buffers."""
     kernel = partial(kind.kernel, **attrs) if attrs else kind.kernel
     if kind.kernel is first_input:
         return itemgetter(slice(1))
@@ -73,6 +73,8 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
 
     def compute(values: Sequence[Any]) -> Sequence[Token]:
         result = kernel(*values)
+        if isinstance(result, np.generic):  # NumPy gives a scalar in place of an array of rank 0
+            return (np.asarray(result, types[0]),)
         is_new = type(result) is np.ndarray and result.base is None
         for value in values:
             is_new = is_new and value is not result
@@ -82,10 +84,12 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
             return list(map(place, result, types))
         return (place(result, types[0]),)
 
-    may_misfit = kind.recheck and not all(map(_is_modest, (*inputs, *outputs)))
-    if may_misfit or not (all(map(_is_modest, outputs)) or _stays_modest(kind, inputs, attrs)):
-        return _guarded(compute, kind, inputs, attrs)
-    return compute
+    if kind.recheck and not all(map(_is_within_limit, (*inputs, *outputs))):
+        return _checked_each_run(compute, kind, inputs, attrs)
+    if all(map(_is_within_limit, outputs)) or _stays_within_limit(kind, inputs, attrs):
+        return compute
+    checked = _checked_each_run(compute, kind, inputs, attrs)
+    return checked if kind.needs_context or not inputs else _checked_if_large(compute, checked)
 
 
 def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
@@ -125,25 +129,39 @@ def _apply_rule(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[
     return (outputs,) if isinstance(outputs, Spec) else outputs
 
 
-def _guarded(compute: Compute, kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Compute:
-    """For an op whose sizes were not all known, or not all small, when it was built."""
-    may_spell = [at for at, spec in enumerate(inputs) if spec.dtype.is_integer or not spec.shape]
-    passed = None  # what it saw last time: every shape, and the values that may spell one
+def _checked_each_run(
+    compute: Compute, kind: OpType, inputs: Sequence[Spec], attrs: Attrs
+) -> Compute:
+    """`compute`, after applying the shape rule and the size limit to the real inputs."""
+    may_be_shapes = [
+        at for at, spec in enumerate(inputs) if spec.dtype.is_integer or not spec.shape
+    ]
+    passed = None  # the last inputs that passed: their shapes, and their values if they are few
 
     def checked(tokens: Sequence[Any]) -> Sequence[Token]:
         nonlocal passed
         values = tokens[1:] if kind.needs_context else tokens
         seen = list(map(_SHAPE, values))
-        for at in may_spell:
+        for at in may_be_shapes:
             seen.append(values[at].size <= _LONGEST_CONSTANT and values[at].tobytes())
         if seen != passed:
-            at_most = math.prod(size or 1 for value in values for size in value.shape)
-            if kind.recheck or not values or at_most > MAX_ELEMENTS:
-                _check_against_rule(kind, values, attrs)
+            _check_against_rule(kind, values, attrs)
             passed = seen
         return compute(tokens)
 
     return checked
+
+
+def _checked_if_large(compute: Compute, checked: Compute) -> Compute:
+    """`compute`, or `checked` if the inputs are so large that the output could pass the limit."""
+
+    def choose(values: Sequence[Any]) -> Sequence[Token]:
+        at_most = 1
+        for value in values:
+            at_most *= value.size or math.prod(filter(None, value.shape))
+        return checked(values) if at_most > MAX_ELEMENTS else compute(values)
+
+    return choose
 
 
 def _check_against_rule(kind: OpType, values: Sequence[Any], attrs: Attrs) -> None:
@@ -157,15 +175,15 @@ def _check_against_rule(kind: OpType, values: Sequence[Any], attrs: Attrs) -> No
             check_size(spec.shape)
 
 
-def _is_modest(spec: Spec) -> bool:
+def _is_within_limit(spec: Spec) -> bool:
     return shapes.is_known(spec.shape) and math.prod(spec.shape) <= MAX_ELEMENTS
 
 
-def _stays_modest(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> bool:
+def _stays_within_limit(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> bool:
     """Whether the outputs are within the limit even for the largest inputs that there can be."""
     try:
-        return all(map(_is_modest, _apply_rule(kind, list(map(_largest, inputs)), attrs)))
-    except (OpError, ValueError):  # those do not fit each other, so they prove nothing
+        return all(map(_is_within_limit, _apply_rule(kind, list(map(_largest, inputs)), attrs)))
+    except (OpError, ValueError):  # the largest inputs do not fit each other, so they prove nothing
         return False
 
 

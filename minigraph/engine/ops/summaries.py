@@ -64,12 +64,26 @@ def _scalar(value: Value, tag: str) -> bytes:
 
 @cache
 def _bucket_limits() -> Value:
-    """The upper limits of the buckets. Going away from 0, each is 1.1 times the one before."""
+    """The limits between buckets. Going away from 0, each is 1.1 times the one before."""
     positive = [1e-12]
     while positive[-1] * 1.1 < 1e20:
         positive.append(positive[-1] * 1.1)
-    positive.append(_LARGEST)
-    return np.array([*(-limit for limit in reversed(positive)), 0.0, *positive], "<f8")
+    return np.array([-_LARGEST, *(-limit for limit in reversed(positive)), 0.0, *positive])
+
+
+def _buckets(numbers: Value, least: float, most: float) -> tuple[Value, Value]:
+    """The upper limits and the counts of the buckets to store, for numbers that are sorted."""
+    all_limits = _bucket_limits()
+    first, last = all_limits.searchsorted((least, most), "right").tolist()
+    limits = np.concatenate([all_limits[first - 1 : last + 1], [_LARGEST]])
+    below = numbers.searchsorted(limits)
+    counts = below.astype(np.float64)
+    counts[1:] -= below[:-1]
+    # Of several empty buckets in a row, only the last is stored.
+    is_stored = counts > 0
+    is_stored[:-1] |= is_stored[1:]
+    is_stored[-1] = True
+    return limits[is_stored], counts[is_stored]
 
 
 def _histogram(values: Value, tag: str) -> bytes:
@@ -78,20 +92,14 @@ def _histogram(values: Value, tag: str) -> bytes:
     if not (abs(least) <= _LARGEST and abs(most) <= _LARGEST):
         what = f"{'Nan' if np.isnan(most) else 'Infinity'} in summary histogram for: {tag}"
         raise InvalidArgumentError.saying(what, "Training has diverged. Lower the learning rate.")
-    limits = _bucket_limits()
-    counts = np.bincount(limits[:-1].searchsorted(numbers, "right"), minlength=len(limits))
-    # Of a row of empty buckets, only the last is stored.
-    is_stored = counts > 0
-    is_stored[:-1] |= is_stored[1:]
-    is_stored[-1] = True
-    statistics = least, most, numbers.size, numbers.sum(), numbers @ numbers
+    statistics = least, most, numbers.size, np.add.reduce(numbers), numbers.dot(numbers)
     fields = [
         struct.pack("<Bd", number * 8 + _FLOAT64, statistic)
         for number, statistic in enumerate(statistics, start=1)
         if statistic  # a protocol buffer leaves out a field that is 0
     ]
-    fields.append(_bytes_field(6, limits[is_stored].tobytes()))
-    fields.append(_bytes_field(7, counts[is_stored].astype("<f8").tobytes()))
+    limits, counts = _buckets(numbers, least, most)
+    fields += _bytes_field(6, limits.tobytes()), _bytes_field(7, counts.tobytes())
     return _record(tag, _bytes_field(5, b"".join(fields)))
 
 

@@ -1,6 +1,7 @@
 """Ops that spread a tensor over a larger one. Each shares its input if the shape stays the same."""
 
 from collections.abc import Callable, Sized
+from typing import Any
 
 import numpy as np
 
@@ -70,18 +71,21 @@ def stretched_axes(shape: tuple[int, ...], other: Sized) -> list[int]:
     return [axis for axis, size in enumerate((1,) * (rank - len(shape)) + shape) if size == 1]
 
 
-def _gradient_axes(first: Value, second: Value) -> list[Value]:
-    a, b = tuple(first.tolist()), tuple(second.tolist())
-    return [np.array(stretched_axes(a, b)), np.array(stretched_axes(b, a))]
+def _sum_to_shape(x: Value, other: Value, grad: Value) -> Any:
+    if grad.shape == x.shape:
+        return grad
+    return np.add.reduce(grad, tuple(stretched_axes(x.shape, grad.shape))).reshape(x.shape)
 
 
-BROADCAST_GRADIENT_ARGS = OpType(
-    "BroadcastGradientArgs",
-    takes="s0:index s1:index",
-    infer=lambda s0, s1: [Spec(s0.dtype, (None,))] * 2,
-    kernel=_gradient_axes,
+SUM_TO_SHAPE = OpType(
+    "SumToShape",
+    # `other` is the operand that x was stretched to meet. TensorFlow's gradient waits for it too.
+    takes="x other grad",
+    infer=lambda x, other, grad: Spec(grad.dtype.base_dtype, x.shape),
+    kernel=_sum_to_shape,
     effect=Effect.ALLOCATES,
-    sentence="finds the axes along which the shapes {0} and {1} were stretched to meet.",
+    sentence="sums the gradient {2} along the axes that broadcasting added to {0}: {out}.",
+    unread=2,
 )
 
 

@@ -44,14 +44,14 @@ class Execution:
         self.state = state
         self.environment = environment
         self.number = state.runs_begun = state.runs_begun + 1
-        self.root = Iteration(None, tag=(), busy=1)  # a count too many, so that it never retires
+        self.root = Iteration(None, tag=(), busy=1)  # 1 too many, so that it never retires
         self.ready: deque[Task] = deque()
         self.blocked: dict[Task, Queue] = {}
         self.fetched: dict[Node, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
-        self.error: OpError | None = None  # the first
+        self.error: OpError | None = None  # the first error of the run
         self.times_dead: dict[Node, int] = {}  # tells a recording which branches were not taken
-        self.steps: list[Instance] = []  # the session's note of what it has fired in this turn
+        self.steps: list[Instance] = []  # what the session has fired in this turn
         (begin or Execution.begin)(self, feeds)
 
     def begin(self, feeds: Feeds) -> None:
@@ -65,15 +65,17 @@ class Execution:
         return not self.ready and not self.blocked
 
     def step(self, choice: int = 0) -> Sequence[Token] | OpError | None:
-        """Fire `ready[choice]`. Gives its outputs, or its error, or None if it has to wait."""
+        """Fire `ready[choice]`, and return its outputs, its error, or None if it has to wait."""
         task = self.ready[choice]
         node, iteration = task.node, task.iteration
         try:
             if task.dead:
                 self.times_dead[node] = self.times_dead.get(node, 0) + 1
                 outputs: Sequence[Token] = node.dead_outputs
+            elif node.is_plain:  # without this shortcut, a loop takes 6% more instructions
+                outputs = node.compute(task.inputs)
             else:
-                outputs = node.compute(task.inputs) if node.is_plain else self._compute(task)
+                outputs = self._compute(task)
         except MustWait as wait:
             del self.ready[choice]
             self.blocked[task] = wait.queue
@@ -96,7 +98,7 @@ class Execution:
         return outputs
 
     def _compute(self, task: Task) -> Sequence[Token]:
-        """For an op that reads a ref, needs a context, or may have waited or been cancelled."""
+        """Run an op that reads a ref, needs a context, or may have waited or been cancelled."""
         node, kind = task.node, task.node.kind
         if task.answer is not None:
             if isinstance(task.answer, OpError):
@@ -115,14 +117,14 @@ class Execution:
         waiting = iteration.waiting
         for edge in node.edges:
             consumer = edge.consumer
-            # A Switch that is itself live has one dead output. A control edge is as its node is.
+            # A live Switch has one dead output. A control edge is dead if its node is dead.
             if edge.output == CONTROL:
                 token, is_dead = None, dead
             else:
                 token = outputs[edge.output]
                 is_dead = token is None
             if consumer.needs_only_one and not is_dead:
-                # It never waits. A Merge's dead token stays in `waiting`, one short for good.
+                # It is ready at once. A Merge's dead token stays in `waiting`, and is never used.
                 task = Task(consumer, iteration, [] if token is None else [token])
             elif is_dead and consumer.flow in (NEXT, EXIT):
                 continue  # a dead value starts no iteration, and leaves only when the frame ends
@@ -213,7 +215,7 @@ class Execution:
                 del self.blocked[task]
 
     def _fail(self, task: Task, fault: Exception) -> OpError:
-        """A failed op sends nothing. Unrelated ops go on, but nothing waits at a queue any more."""
+        """Record an op's error. Ops that do not need it go on, but none waits at a queue."""
         node = task.node
         if not isinstance(fault, OpError):
             fault = diagnose(node.kind, dereferenced(task), node.op.attrs, fault)

@@ -31,7 +31,7 @@ def fork(state: State, executions: Sequence[Execution] = ()) -> tuple[State, lis
 
 
 def tokens_of(execution: Execution) -> Iterator[Token]:
-    """Everything that a run is holding on to."""
+    """Every token that a run still holds."""
     tasks = [*execution.ready, *execution.blocked]
     for iteration in execution.root.walk():
         tasks += iteration.waiting.values()

@@ -40,14 +40,14 @@ class Task:
 
 
 class Iteration:
-    """One round of a loop. The graph outside all loops is an iteration too, with no frame."""
+    """One iteration of a loop. The graph outside all loops is an iteration too, with no frame."""
 
     __slots__ = ("busy", "frame", "frames", "tag", "waiting")
 
     def __init__(self, frame: Frame | None, tag: Tag, busy: int) -> None:
         self.frame = frame
         self.tag = tag
-        # It is done when this falls to 0. It counts the four things that may yet bring it work:
+        # It is done when this falls to 0. It counts the four things that may still bring it work:
         # its tasks that are ready or blocked, its inner frames, the iteration before it, and,
         # in a first iteration, the Enters that are still to come.
         self.busy = busy

@@ -1,9 +1,9 @@
 """A session's shortcut through the first steps of a plan that it has run before.
 
 By the default schedule, a run begins with its feeds, constants, variables and queues. In a training
-step they are a third of the ops. They compute nothing, and but for the fed values they leave the
-same tokens at the same places every time. So the executor's steps are noted once, and later runs
-begin with a copy of what they left.
+step they are a third of the ops. They compute nothing. Apart from the fed values, they leave the
+same tokens at the same places every time. So the executor's steps are recorded once, and later runs
+begin with a copy of the result.
 """
 
 from minigraph.engine.graph.nodes import Tensor
@@ -27,19 +27,19 @@ class HeadStart:
         self._steps = execution.steps.copy()
         tasks = [*execution.ready, *execution.root.waiting.values()]
         self._tasks = [(task.node, task.inputs.copy(), task.missing) for task in tasks]
-        self._gaps: list[tuple[int, int, Tensor]] = []  # the task and input that each feed fills
+        self._feed_places: list[tuple[int, int, Tensor]] = []  # task, input and feed
         fed = {id(value): tensor for tensor, value in feeds.items()}
         for number, (_, inputs, _) in enumerate(self._tasks):
             for place, token in enumerate(inputs):
                 if id(token) in fed:
-                    self._gaps.append((number, place, fed[id(token)]))
+                    self._feed_places.append((number, place, fed[id(token)]))
                     inputs[place] = None
 
     def begin(self, execution: Execution, feeds: Feeds) -> None:
         """Begin a later execution where those steps would lead it."""
         root = execution.root
         tasks = [Task(node, root, inputs.copy(), missing) for node, inputs, missing in self._tasks]
-        for number, place, tensor in self._gaps:
+        for number, place, tensor in self._feed_places:
             tasks[number].inputs[place] = feeds[tensor]
         for task in tasks:
             if task.missing:
@@ -51,7 +51,7 @@ class HeadStart:
 
 
 class HeadStarts:
-    """A session has one for each plan that it has run twice. Most plans run only once."""
+    """The head start of each plan that a session has run twice. Most plans run only once."""
 
     def __init__(self) -> None:
         self._known: dict[Plan, HeadStart] = {}
@@ -64,7 +64,7 @@ class HeadStarts:
             execution.begin(feeds)
 
     def learn(self, execution: Execution, feeds: Feeds) -> None:
-        """To be called before the execution's first step."""
+        """Make a head start if this is the plan's second run. Call it before the first step."""
         if execution.plan not in self._seen:
             self._seen.add(execution.plan)
         elif execution.plan not in self._known and events.schedules[-1] is oldest_first:

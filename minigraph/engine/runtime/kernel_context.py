@@ -22,7 +22,7 @@ class Call(NamedTuple):
 
 
 class Environment(Permanent):
-    """Recording, replaying and exploring each answer these two questions in their own way."""
+    """Makes a kernel's random choices and Python calls. Replay and search override both."""
 
     def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
         return drawn

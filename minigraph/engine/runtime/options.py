@@ -41,10 +41,12 @@ class GraphOptions:
     def _turned_off(self) -> frozenset[str]:
         """The parts of the optimizer that are not to run."""
         options = asdict(self.rewrite_options)
-        options["meta_optimizer"] = options.pop("disable_meta_optimizer") * RewriterConfig.OFF
-        is_level_0 = self.optimizer_options.opt_level == OptimizerOptions.L0
-        options["runtime"] = is_level_0 * RewriterConfig.OFF
-        return frozenset(name for name, toggle in options.items() if toggle == RewriterConfig.OFF)
+        names = {name for name, toggle in options.items() if toggle == RewriterConfig.OFF}
+        if self.rewrite_options.disable_meta_optimizer:
+            names.add("meta_optimizer")
+        if self.optimizer_options.opt_level == OptimizerOptions.L0:
+            names.add("runtime")
+        return frozenset(names)
 
 
 @dataclass(slots=True, eq=False)

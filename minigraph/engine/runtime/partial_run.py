@@ -20,7 +20,7 @@ class PartialRun:
         self._known: dict[Element, Any] = {}
 
     def next_run(self, fetches: Any, feed_dict: Any) -> tuple[list[Tensor], dict[Element, Any]]:
-        """What to fetch besides, and all that to feed."""
+        """The extra tensors that this call must fetch, and all the feeds that it needs."""
         fed = {self._graph.as_graph_element(key): x for key, x in (feed_dict or {}).items()}
         wanted = set(map(self._graph.as_graph_element, nest.flatten(fetches)))
         for role, asked, allowed in ("feed", fed, self._unfed), ("fetch", wanted, self._unfetched):

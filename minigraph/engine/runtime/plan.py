@@ -50,7 +50,7 @@ class Node(Permanent):
         self.expects = 0  # how many tokens it waits for, control edges included
         self.needs_only_one = False  # one live token is enough: a Merge, or a node with one edge
         self.derefs: list[int] = []  # the inputs that bring a ref where it wants a value
-        self.is_plain = True  # `compute` can take its inputs just as they arrive
+        self.is_plain = True  # `compute` can take its inputs as they arrive
         self.dead_outputs = (None,) * len(op.outputs)
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ from minigraph.engine.runtime.executor import Execution, Feeds
 from minigraph.engine.runtime.plan import Plan
 from minigraph.engine.values import nest, shapes
 from minigraph.engine.values.buffers import Value, allocate
-from minigraph.engine.values.dtypes import string
+from minigraph.engine.values.dtypes import bool_, string
 from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.engine.values.literals import coerce
 
@@ -28,7 +28,7 @@ class Request:
     def __init__(
         self, graph: Graph, fetches: Any, feed_dict: Any, plans: Plans, turned_off: frozenset[str]
     ) -> None:
-        """`plans` keeps the plan for the next request with the same fetches and feeds."""
+        """Check the fetches and feeds, and find their plan in `plans` or add it there."""
         if not graph.version:
             advice = "The ops went to another graph. Build them inside `with graph.as_default():`."
             raise RuntimeError(
@@ -56,7 +56,7 @@ class Request:
         if plan is None or plan.is_stale:
             plan = plans[key] = Plan(*key)
         self.plan = plan
-        self.turned_off = turned_off  # the parts of the optimizer that its session does without
+        self.turned_off = turned_off  # the parts of the optimizer that its session turns off
         self._source: Request | None = None
 
     @property
@@ -65,7 +65,7 @@ class Request:
         return self._source or self
 
     def on(self, graph: RewrittenGraph, plan: Plan | None = None) -> "Request":
-        """The same request, of a rewriting of its graph."""
+        """The same request, for a rewritten copy of its graph."""
         moved, counterpart = copy.copy(self), cast(Any, graph.counterpart)
         moved.graph, moved.elements = graph, tuple(map(counterpart, self.elements))
         moved.fetches = nest.pack(self.fetches, moved.elements)
@@ -75,7 +75,7 @@ class Request:
         return moved
 
     def optimized(self, fuel: int | None = None) -> "Request":
-        """As a default Session would run it. With `fuel`, after only so many rewrites."""
+        """The request after graph optimization, which stops after `fuel` rewrites if given."""
         from minigraph.engine.optimizer.grappler import optimize  # most programs never ask
         from minigraph.engine.optimizer.rewriter import Rewriter
 
@@ -186,6 +186,8 @@ def _feed_value(tensor: Tensor, data: Any) -> Value:
         raise ValueError(teaching("setting an array element with a sequence.", advice))
     try:
         value = coerce(data, tensor.dtype)
+        if tensor.dtype is bool_ and isinstance(data, int) and data not in (0, 1):
+            raise OverflowError(f"{data} is not a bool")
     except NotImplementedError:  # a tensor inside a list
         raise ValueError(teaching("setting an array element with a sequence.", advice)) from None
     except OverflowError as error:

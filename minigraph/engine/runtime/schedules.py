@@ -9,7 +9,7 @@ Schedule = Callable[[Sequence[Task]], int]
 
 
 def oldest_first(ready: Sequence[Task]) -> int:
-    """The default. It is the same on every machine."""
+    """The default schedule, which gives the same order on every machine."""
     return 0
 
 

@@ -35,8 +35,8 @@ from minigraph.engine.values.resources import State
 
 STEPS_PER_TURN = 200  # then other threads get a turn, and the clock is read
 LOOK_AROUND_SECONDS = 0.05
-SILENT_SECONDS = 10.0  # a longer wait is explained
-LOOKS_BEFORE_DEADLOCK = 6  # one look could catch a thread that is just waking up
+SILENT_SECONDS = 10.0  # after this long, a run prints why it is waiting
+LOOKS_BEFORE_DEADLOCK = 6  # a single check could miss a thread that is just waking up
 
 
 class Session:
@@ -70,14 +70,17 @@ class Session:
         options: RunOptions | None = None,
         run_metadata: object = None,
     ) -> Any:
-        """Run just the ops that the fetches need, and give their values in the same containers."""
+        """Run only the ops that the fetches need, and return the values in the same containers."""
+        if run_metadata is not None:
+            what = "minigraph's Session.run does not support `run_metadata`."
+            raise NotImplementedError(teaching(what, "To see what a run does, use mg.watch()."))
         milliseconds = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
         deadline = time.monotonic() + milliseconds / 1000 if milliseconds > 0 else math.inf
         try:
             with np.errstate(all="ignore"):
                 return self._execute(self._request(fetches, feed_dict), deadline)
         except (KeyboardInterrupt, OpError, RuntimeError, TypeError, ValueError) as error:
-            # The message says where the op was built. The engine's frames would only bury it.
+            # The message says where the op was built, so hide the engine's frames.
             raise error.with_traceback(None) from error.__cause__
 
     @property
@@ -155,16 +158,17 @@ class Session:
             if execution.finished:
                 return
             self._turn.notify_all()
-            hopeless = self._wait(execution, deadline)
+            is_stuck = self._wait(execution, deadline)
             events.turn_taken(self._state, self._under_way)
             if self._closed:
                 advice = "Another thread closed the session under this run. Stop the threads first."
-                enqueues = any(task.node.kind.role is Role.WRITE for task in execution.blocked)
-                what = f"{ENQUEUE_CANCELLED}. " * enqueues + "Session has been closed."
+                what = "Session has been closed."
+                if any(task.node.kind.role is Role.WRITE for task in execution.blocked):
+                    what = f"{ENQUEUE_CANCELLED}. {what}"
                 self._abort(execution, CancelledError.saying(what, advice))
-            elif time.monotonic() >= deadline or (hopeless and deadline < math.inf):
+            elif time.monotonic() >= deadline or (is_stuck and deadline < math.inf):
                 self._abort(execution, _timed_out(execution))
-            elif hopeless:
+            elif is_stuck:
                 self._abort(execution, deadlock.deadlock(execution))
 
     def _take_turn(self, execution: Execution) -> None:
@@ -181,7 +185,7 @@ class Session:
             _announce_steps(self._under_way)
 
     def _wait(self, execution: Execution, deadline: float) -> bool:
-        """Let other threads work until this run can go on. True if it never will."""
+        """Let other threads work until this run can continue. Return True if it never can."""
         if execution.ready and threading.active_count() > 1:
             self._environment.without_turn(time.sleep, 0)
         looks, is_main = 0, threading.current_thread() is threading.main_thread()
@@ -223,7 +227,8 @@ class Session:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<tf.{type(self).__name__}{' (closed)' * self._closed}>"
+        name = f"tf.{type(self).__name__}"
+        return f"<{name} (closed)>" if self._closed else f"<{name}>"
 
 
 class InteractiveSession(Session):
@@ -243,7 +248,7 @@ class InteractiveSession(Session):
 
 
 class _OutOfTurn(Environment):
-    """Python functions run out of turn, since they may wait for another thread's run."""
+    """Calls Python without the session's lock, because it may wait for another thread's run."""
 
     def __init__(
         self, turn: threading.Condition, state: State, under_way: Iterable[Execution]
@@ -268,7 +273,7 @@ class _OutOfTurn(Environment):
 
 
 def _announce_steps(executions: Iterable[Execution]) -> None:
-    """A turn's steps are announced together, and before any other thread takes one."""
+    """Report a turn's steps to the observers, before any other thread takes a step."""
     for execution in executions:
         if steps := tuple(execution.steps):
             execution.steps.clear()

@@ -42,16 +42,15 @@ def share_if_in_order(view: Any, dtype: np.dtype[Any]) -> Value:
 
 
 def has_aligned_rows(whole: Value) -> bool:
-    """A row is all that is under one index of the first axis."""
-    is_numeric = whole.ndim > 1 and whole.size > 0 and not whole.dtype.hasobject
-    return is_numeric and whole[0].nbytes % ALIGNMENT == 0
+    """Whether each row starts at an aligned address. A row is one index of the first axis."""
+    return whole.ndim > 1 and whole.size > 0 and whole[0].nbytes % ALIGNMENT == 0
 
 
 def share_if_aligned(part: Value, whole: Value) -> Value:
     """Keep a slice that takes everything, or aligned rows, or an aligned stretch of a vector."""
     if part.size == whole.size:
         return part
-    is_vector = whole.ndim == 1 and not whole.dtype.hasobject
+    is_vector = whole.ndim == 1
     if part.size and part.nbytes % ALIGNMENT == 0 and (is_vector or has_aligned_rows(whole)):
         unit = ALIGNMENT if is_vector else whole[0].nbytes
         if part.nbytes % unit == 0 and _bytes_into(whole, part) % unit == 0:

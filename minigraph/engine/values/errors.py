@@ -8,7 +8,7 @@ def teaching(what: str, advice: str) -> str:
     return f"{what}\n\n{advice}"
 
 
-# What Python raises at a slip in our code. During a run, a user's mistake is always an OpError.
+# The errors that a bug in minigraph raises. During a run, a user's mistake is always an OpError.
 ACCIDENTS = (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 

@@ -62,6 +62,10 @@ class Dimension:
             raise TypeError(teaching("__int__ returned non-int (type NoneType)", _ASK_THE_RUN))
         return self.value
 
+    def __float__(self) -> float:
+        what = "float() argument must be a string or a number, not 'Dimension'"
+        raise TypeError(teaching(what, "Convert it with int(...) first."))
+
     def __repr__(self) -> str:
         return f"Dimension({self.value})"
 

@@ -4,11 +4,9 @@ from typing import Any
 
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.ops.reductions import SUM
-from minigraph.engine.ops.reshaping import SHAPE
-from minigraph.engine.ops.tile_and_pad import BROADCAST_GRADIENT_ARGS, BROADCAST_TO, stretched_axes
+from minigraph.engine.ops.tile_and_pad import BROADCAST_TO, SUM_TO_SHAPE, stretched_axes
 from minigraph.engine.values import shapes
-from minigraph.engine.values.dtypes import int32
-from minigraph.tf._array.shapes import reshape
+from minigraph.tf._array.shapes import reshape, shape
 from minigraph.tf._core.building import build
 from minigraph.tf._core.gradient_registry import gradient_of
 
@@ -31,9 +29,12 @@ def summed_back(grad: Tensor, x: Tensor, other: Tensor) -> Tensor:
         if shapes.is_known(mine):
             summed = build(SUM, grad, stretched_axes(mine, theirs), keep_dims=False)
             return reshape(summed, mine) if 1 in mine else summed
-    sizes, other_sizes = (build(SHAPE, tensor, out_type=int32) for tensor in (x, other))
-    axes = build(BROADCAST_GRADIENT_ARGS, sizes, other_sizes)
-    return reshape(build(SUM, grad, axes, keep_dims=False), sizes)
+    return build(SUM_TO_SHAPE, x, other, grad)
+
+
+@gradient_of(SUM_TO_SHAPE)
+def _sum_to_shape_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [None, None, broadcast_to(grad, shape(op.inputs[2]))]
 
 
 @gradient_of(BROADCAST_TO)

@@ -201,7 +201,10 @@ class PriorityQueue(QueueBase):
         name: str = "priority_queue",
     ) -> None:
         declared = _item_shapes(shapes, may_have_gaps=False)
-        dtypes, shapes = [int64, *_listed(types)], declared and [(), *declared]
+        if declared is None:
+            what = "Expected list for 'shapes' argument to 'priority_queue_v2' Op, not None."
+            raise TypeError(teaching(what, "Give one shape for each type, as in shapes=[()]."))
+        dtypes, shapes = [int64, *_listed(types)], [(), *declared]
         super().__init__(
             ops.PRIORITY_QUEUE, capacity, dtypes, shapes, names, name, shared_name=shared_name
         )

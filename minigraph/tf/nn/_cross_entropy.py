@@ -6,7 +6,9 @@ from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.ops import axes
 from minigraph.engine.ops import nn as ops
 from minigraph.engine.ops.filling import ZEROS_LIKE
+from minigraph.engine.ops.passing import STOP_GRADIENT
 from minigraph.engine.values.errors import teaching
+from minigraph.tf._array.broadcasting import summed_back
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
 from minigraph.tf._array.logic import where
@@ -64,10 +66,13 @@ def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
     (logits, labels), axis = op.inputs, op.attrs["axis"]
     with op.graph.control_dependencies([op]):  # TensorFlow's op computes this along with the loss
         by_logits = expand_dims(grad, axis) * (softmax(logits, axis) - labels)
-    by_labels = -expand_dims(grad, axis) * log_softmax(logits, axis)
-    advice = "The gradient needs labels and logits of one shape. Are the labels one-hot rows?"
+    advice = "The labels are wider than the logits. For class numbers, use the sparse_ function."
     with axes.rephrased("Incompatible shapes between op input and calculated gradient", advice):
-        return [reshape(by_logits, shape(logits)), reshape(by_labels, shape(labels))]
+        by_logits = reshape(by_logits, shape(logits))
+    if labels.op.kind is STOP_GRADIENT:
+        return [by_logits]
+    by_labels = -expand_dims(grad, axis) * log_softmax(logits, axis)
+    return [by_logits, summed_back(by_labels, labels, by_labels)]
 
 
 def sparse_softmax_cross_entropy_with_logits(

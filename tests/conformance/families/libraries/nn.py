@@ -5,13 +5,13 @@ from writing import family, floats, nested, numbers, options, tensor
 ACTIVATIONS = ["relu", "relu6", "elu", "selu", "softplus", "softsign", "sigmoid", "tanh", "l2_loss"]
 
 
-def function_program(rng, x, other, call):
+def function_program(rng, x, other, call, sources="x, other"):
     return f"""
         feeds = {{}}
         x = {x}
         other = {other}
         y = {nested(rng, f"tf.nn.{call}")}
-        return started(tf).run([y, gradients_of(tf, y, [x, other])], feeds)
+        return started(tf).run([y, gradients_of(tf, y, [{sources}])], feeds)
     """
 
 
@@ -51,7 +51,9 @@ def cross_entropy(rng):
         "sparse_softmax_cross_entropy_with_logits(labels=tf.to_int32(other[..., 0]), logits=x)",
     ]
     labels = tensor(rng, other, numbers(rng, other, (0.0, 1.0, 0.5)))
-    return function_program(rng, floats(rng, shape), labels, rng.choice(calls))
+    # TensorFlow has no gradient for labels that are broadcast: see docs/differences.md.
+    sources = "x, other" if other == shape else ""
+    return function_program(rng, floats(rng, shape), labels, rng.choice(calls), sources)
 
 
 @family()

@@ -1,0 +1,51 @@
+"""An argument that minigraph does not support is refused, and never ignored."""
+
+import pytest
+
+from minigraph import tf
+
+
+@pytest.fixture(autouse=True)
+def graph():
+    with tf.Graph().as_default():
+        yield
+
+
+def matrix():
+    return tf.ones([2, 2])
+
+
+class SignDescent(tf.train.Optimizer):
+    def __init__(self):
+        super().__init__(False, "SignDescent")
+
+    def _apply_dense(self, grad, var):
+        return var.assign_sub(tf.sign(grad))
+
+
+class AdamWithDecay(tf.train.AdamOptimizer):
+    def _apply_dense(self, grad, var):
+        return super()._apply_dense(grad + var, var)
+
+
+@pytest.mark.parametrize(
+    ("argument", "call"),
+    [
+        ("_apply_dense", lambda: SignDescent().minimize(tf.Variable(1.0) * 2)),
+        ("_apply_dense", lambda: AdamWithDecay().minimize(tf.Variable(1.0) * 2)),
+        ("data_format", lambda: tf.contrib.layers.batch_norm(matrix(), data_format="NCHW")),
+        ("outputs_collections", lambda: tf.contrib.layers.flatten(matrix(), ["mine"])),
+        ("several tables", lambda: tf.nn.embedding_lookup((matrix(), matrix()), [0])),
+        ("inputs in a list", lambda: tf.nn.dynamic_rnn(tf.contrib.rnn.GRUCell(2), [matrix()] * 2)),
+        ("by position", lambda: tf.layers.batch_normalization(matrix(), *[None] * 13, False)),
+        ("run_metadata", lambda: tf.Session().run(matrix(), run_metadata=object())),
+    ],
+)
+def test_unsupported_argument_is_refused(argument, call):
+    with pytest.raises(NotImplementedError, match=argument):
+        call()
+
+
+def test_misspelled_argument_is_not_swallowed():
+    with pytest.raises(TypeError, match="training"):
+        tf.contrib.layers.batch_norm(matrix(), training=False)
