@@ -55,7 +55,7 @@ class Recording:
 
     def ops_behind_results(self) -> set[Operation]:
         """Return the ops on which some fetched tensor depends."""
-        return ancestors(tensor for plan in self.plans for tensor in plan.fetches)
+        return {op for x in self.plans for op in ancestors(x.fetches, but_not=x.feeds)}
 
     def updates(self) -> list[Operation]:
         """Return the writes that some run needed, other than initializers and restores."""

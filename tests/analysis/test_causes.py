@@ -195,6 +195,10 @@ def test_a_plain_variable_under_reuse_is_not_shared(first, second):
     assert kinds(shared + "assert len(tf.global_variables()) == 1") == []
 
 
+def test_untrained_state_under_reuse_is_no_finding():
+    assert kinds(TWICE.format(variable="tf.Variable(1.0, False)", first=False, second=True)) == []
+
+
 SIAMESE = """
 def embed(x):
     return tf.layers.dense(tf.layers.dense(x, 2{0}), 1{1})

@@ -81,20 +81,17 @@ def _uses(recording: Recording) -> _Uses:
 
 def _under_reuse(variables: list[_Made], uses: _Uses) -> Iterator[_Duplicate]:
     """Find each variable that was made a second time, in a scope that was told to reuse."""
+    model_ran = not uses.read.isdisjoint(x.op for x in variables)
     earlier: dict[Any, list[_Made]] = defaultdict(list)
     for new in variables:
         twins = earlier[new.request.scope.name, new.key]
-        for old in twins if new.request.reuses else ():
+        # Each copy of a model may have untrained state of its own, such as a step counter.
+        for old in twins if new.request.reuses and new.trainable else ():
             same_line = new.op.origin.line == old.op.origin.line
             # Within one `with` block, a helper may well make several variables that are alike.
             is_second_pass = new.request.scope is not old.request.scope or not old.request.reuses
-            # Each copy of a model may keep state of its own, as long as it updates that state.
-            is_stuck = old.op in uses.written and new.op in uses.read - uses.written
-            if (
-                (new.request.is_named or same_line)
-                and is_second_pass
-                and (new.trainable or is_stuck)
-            ):
+            is_spare = model_ran and new.op not in uses.read
+            if (new.request.is_named or same_line) and is_second_pass and not is_spare:
                 why = "The scope reuses, but only tf.get_variable shares variables."
                 advice = (
                     "Make both with `tf.get_variable(name, initializer=first_value)`, and give "

@@ -10,6 +10,7 @@ class Model:
         hidden = tf.layers.batch_normalization(tf.layers.dense(self.x, 2), training=is_training)
         self.loss = tf.reduce_mean(tf.layers.dense(hidden, 1) ** 2)
         self.step = tf.Variable(0, trainable=False)
+        self.epoch = tf.Variable(0.0)  # never read
         self.rate = tf.Variable(0.1, trainable=False)
         self.new_rate = tf.placeholder(tf.float32, [])
         self.set_rate = tf.assign(self.rate, self.new_rate)
