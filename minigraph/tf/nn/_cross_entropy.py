@@ -65,13 +65,13 @@ def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
     """The gradients. As in TensorFlow, they assume that each row of labels adds up to 1."""
     (logits, labels), axis = op.inputs, op.attrs["axis"]
     with op.graph.control_dependencies([op]):  # TensorFlow's op computes this along with the loss
-        by_logits = expand_dims(grad, axis) * (softmax(logits, axis) - labels)
+        by_scores = expand_dims(grad, axis) * (softmax(logits, axis) - labels)
     advice = "The labels are wider than the logits. For class numbers, use the sparse_ function."
     with axes.rephrased("Incompatible shapes between op input and calculated gradient", advice):
-        by_logits = reshape(by_logits, shape(logits))
+        by_logits = reshape(by_scores, shape(logits))
     if labels.op.kind is STOP_GRADIENT:
         return [by_logits]
-    by_labels = -expand_dims(grad, axis) * log_softmax(logits, axis)
+    by_labels = zeros_like(by_scores) - expand_dims(grad, axis) * log_softmax(logits, axis)
     return [by_logits, summed_back(by_labels, labels, by_labels)]
 
 
