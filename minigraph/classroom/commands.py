@@ -56,7 +56,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def _add_grading_options(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "This runs the students' code. Confining it needs Linux and bubblewrap."
+    parser.epilog = "This runs the students' code. Confining it needs Linux."
     parser.add_argument(
         "--csv", type=Path, metavar="FILE", help="write a row for each student and exercise"
     )

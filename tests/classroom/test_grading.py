@@ -187,7 +187,8 @@ def test_missing_work_gets_rows_that_say_why(grades):
 def test_a_notebook_that_runs_out_of_time_keeps_its_earlier_answers(tmp_path):
     endless = [f"while True: {number}" for number in range(5)]
     hand_in(tmp_path / "class", {"slow/a.ipynb": notebook(FIRST, *endless, *OTHERS)})
-    rows, _ = graded(tmp_path / "class", "--timeout", "4")
+    rows, log = graded(tmp_path / "class", "--timeout", "4")
+    assert "Failed answers that met a time limit: 3" in log
     assert [row["passed"] for row in rows] == ["True", "False", "False", "False"]
     assert "time limit of 4 seconds" in rows[1]["message"]
 
@@ -226,6 +227,20 @@ def test_own_exercises_that_the_lesson_option_leaves_out_are_pointed_out(tmp_pat
     rows, log = graded(tmp_path / "class", "--exercises", tmp_path / "homework.py", "--lesson", "3")
     assert {row["lesson"] for row in rows} == {LESSON}
     assert "no --lesson names it: homework" in log
+
+
+@pytest.mark.slow
+def test_a_slow_import_of_a_framework_is_not_charged_to_the_answer(tmp_path, monkeypatch):
+    homework = HOMEWORK.replace("    hints=", "    seconds=3,\n    hints=")
+    files = {
+        "site-packages/torch.py": "import time\ntime.sleep(4)",
+        "homework.py": homework.replace("    for start in", "    import torch\n    for start in"),
+        "class/a/h.ipynb": notebook("def next_ticket(c): return c.assign_add(1)"),
+    }
+    hand_in(tmp_path, files)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    (row,), _ = graded(tmp_path / "class", "--exercises", tmp_path / "homework.py")
+    assert row["passed"] == "True", row["message"]
 
 
 @pytest.mark.slow

@@ -10,7 +10,8 @@ from pathlib import Path
 from minigraph.classroom.bundles import bundle
 from minigraph.classroom.grading import gradebook, reports, whole_class
 from minigraph.classroom.grading.archives import Scratch
-from minigraph.classroom.grading.confinement import Confinement
+from minigraph.classroom.grading.confinement import working_confinement
+from minigraph.classroom.grading.kernel import compile_modules
 from minigraph.classroom.grading.layouts import DownloadReader
 from minigraph.classroom.grading.marks import Grades
 from minigraph.classroom.grading.matching import match
@@ -63,10 +64,13 @@ def _grade(options: argparse.Namespace, roster: Roster | None, scratch: Scratch)
         whole_class.refuse_stray_lessons(download.students, assigned)
 
     private = [options.folder, options.csv, options.reports, options.roster, *options.exercises]
-    private += [scratch.root]
+    confinement = None
+    if not options.unconfined:
+        confinement = working_confinement(scratch.root, [scratch.root, *filter(None, private)])
+        compile_modules()
     settings = RunSettings(
         bundles=[bundle(file) for file in files],
-        confinement=None if options.unconfined else Confinement(filter(None, private)),
+        confinement=confinement,
         seconds=options.timeout,
         with_steppers=bool(options.reports),
     )

@@ -1,16 +1,18 @@
-"""Confining graded code with bubblewrap.
+"""Confining graded code on Linux, with bubblewrap or, where that does not work, with Landlock.
 
-The code gets a file system of its own, which holds only Python, minigraph, the system's programs
-and libraries, and one scratch folder. It has no network, sees no other process, and gets none of
-the instructor's environment variables.
+The code can read only Python, minigraph and the system's programs, and can write only to its
+scratch folders. It has no network, cannot signal or inspect other processes, and gets none of the
+instructor's environment variables.
 """
 
+import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -33,57 +35,29 @@ _SYSTEM_FILES = (
     "/var/cache/fontconfig",
 )
 _TEST = """
-import os, socket, sys
+import contextlib, socket, sys
 import minigraph, numpy, zmq
 secret, port = sys.argv[1:]
 open("written", "w").close()
-if os.path.exists(secret):
+with contextlib.suppress(OSError), open(secret):
     sys.exit("it does not hide files")
-if socket.socket().connect_ex(("127.0.0.1", int(port))) == 0:
+with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", int(port))):
     sys.exit("it does not block the network")
 print("confined")
 """
-_ALTERNATIVES = (
-    "Or add --unconfined, which gives students' code your files and your network. "
-    "Use that in a container or a virtual machine that has no network and holds only the download"
-)
 
 
-class Confinement:
-    def __init__(self, private: Iterable[Path]) -> None:
-        """Set up and test the confinement. Refuse unless it works and hides each private path."""
-        program = shutil.which("bwrap")
-        if program is None:
-            raise Refusal(
-                "cannot confine students' code, because bubblewrap is not installed. On Linux, "
-                f"install it, as with `sudo apt install bubblewrap`. {_ALTERNATIVES}"
-            )
-        self._program, self._readable = program, _readable_paths()
-        for path in private:
-            if place := _place_holding(path.resolve(), self._readable):
-                raise Refusal(f"students' code could read {path}. Move it out of {place}")
-        if fault := self._test():
-            raise Refusal(
-                f"cannot confine students' code, because bubblewrap fails here: {fault}\n"
-                f"It needs permission to create user namespaces. {_ALTERNATIVES}"
-            )
+class Confinement(ABC):
+    def __init__(self, folder: Path) -> None:
+        """`folder` is an empty one, in which to link to minigraph."""
+        # A checkout's own folder is out of reach, so Python finds the package by this link.
+        (folder / "minigraph").symlink_to(_PACKAGE)
+        (folder / "notebooks").symlink_to(material.ROOT / "notebooks")
+        self._links, self._readable = folder, [*_readable_paths(), folder]
 
-    def command(self, arguments: Sequence[str], home: Path, *also_writable: Path) -> list[str]:
-        """Return a command that runs `arguments` confined, in the scratch folder `home`."""
-        options = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--hostname", "grader"]
-        options += ["--die-with-parent", "--new-session"]
-        options += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-        for path in map(str, self._readable):
-            options += ["--ro-bind", path, path]
-        for link in _links_to_python():
-            if not _place_holding(link, self._readable):
-                options += ["--symlink", os.path.realpath(link), str(link)]
-        for path in map(str, (home, *also_writable)):
-            options += ["--bind", path, path]
-        options += ["--remount-ro", "/proc", "--remount-ro", "/", "--chdir", str(home)]
-        # Jupyter sets this, and a kernel stops if it cannot see that process.
-        options += ["--unsetenv", "JPY_PARENT_PID"]
-        return [self._program, *options, "--", *arguments]
+    @abstractmethod
+    def command(self, arguments: Sequence[str], writable: Sequence[Path]) -> list[str]:
+        """Return a command that runs `arguments` confined. Start it in a writable folder."""
 
     def environment(self, home: Path) -> dict[str, str]:
         """Return all the environment variables that the command is to be started with."""
@@ -92,11 +66,12 @@ class Confinement:
             "HOME": str(home),
             "LANG": "C.UTF-8",
             "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
-            "PYTHONPATH": ":".join([*libraries, str(_PACKAGE.parent)]),
+            "PYTHONPATH": ":".join([str(self._links), *libraries]),
+            "TMPDIR": str(home),
             "USER": "student",
         }
 
-    def _test(self) -> str | None:
+    def fault(self) -> str | None:
         """Try to reach a file and a server of our own from inside. Return what went wrong."""
         with (
             tempfile.TemporaryDirectory(prefix="mg-") as folder,
@@ -106,18 +81,81 @@ class Confinement:
             home, port = Path(folder).resolve(), str(server.getsockname()[1])
             try:
                 done = subprocess.run(
-                    self.command([sys.executable, "-c", _TEST, secret.name, port], home),
+                    self.command([sys.executable, "-c", _TEST, secret.name, port], [home]),
                     env=self.environment(home),
                     cwd=home,
                     capture_output=True,
                     errors="replace",
                     timeout=TEST_SECONDS,
                 )
+            except FileNotFoundError:
+                return "it is not installed"
             except subprocess.TimeoutExpired:
                 return "it does not answer"
         if done.stdout.strip() == "confined":
             return None
         return done.stderr.strip().rpartition("\n")[2] or "it does not start Python"
+
+
+class Bubblewrap(Confinement):
+    """Gives the code a file system, a network and a list of processes of its own."""
+
+    def command(self, arguments: Sequence[str], writable: Sequence[Path]) -> list[str]:
+        if (program := shutil.which("bwrap")) is None:
+            raise FileNotFoundError("bwrap")
+        options = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--hostname", "grader"]
+        options += ["--die-with-parent", "--new-session"]
+        options += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+        for path in map(str, self._readable):
+            options += ["--ro-bind", path, path]
+        for link in _links_to_python():
+            if not _place_holding(link, self._readable):
+                options += ["--symlink", os.path.realpath(link), str(link)]
+        for path in map(str, writable):
+            options += ["--bind", path, path]
+        options += ["--remount-ro", "/proc", "--remount-ro", "/"]
+        # Jupyter sets this, and a kernel stops if it cannot see that process.
+        options += ["--unsetenv", "JPY_PARENT_PID"]
+        return [program, *options, "--", *arguments]
+
+
+class Landlock(Confinement):
+    """Denies the code access to the real file system. This works in most containers too."""
+
+    def command(self, arguments: Sequence[str], writable: Sequence[Path]) -> list[str]:
+        facts = "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/proc/self", "/proc/stat"
+        paths = {
+            "readable": [*map(str, self._readable), *facts],
+            "writable": [*map(str, writable), "/dev/null"],
+        }
+        launcher = str(Path(__file__).with_name("landlock.py"))
+        return [sys.executable, "-I", "-S", launcher, json.dumps(paths), *arguments]
+
+
+# The first that works is used.
+KINDS: list[type[Bubblewrap | Landlock]] = [Bubblewrap, Landlock]
+
+
+def working_confinement(scratch: Path, private: Iterable[Path]) -> Confinement:
+    """Return a confinement that has passed its test, and that hides each private path."""
+    faults = []
+    if sys.platform == "linux":
+        readable = _readable_paths()
+        for path in private:
+            if place := _place_holding(path.resolve(), readable):
+                raise Refusal(f"students' code could read {path}. Move it out of {place}")
+        for kind in KINDS:
+            confinement = kind(Path(tempfile.mkdtemp(dir=scratch)).resolve())
+            if (fault := confinement.fault()) is None:
+                return confinement
+            faults.append(f"{kind.__name__}: {fault}")
+    lines = [
+        "cannot confine students' code here. That needs Linux, with bubblewrap or Landlock.",
+        *faults,
+        "To grade anyway, add --unconfined, which gives that code your files and your network. "
+        "Do so in a container or a virtual machine that has no network and holds only the download",
+    ]
+    raise Refusal("\n".join(lines))
 
 
 def _readable_paths() -> list[Path]:

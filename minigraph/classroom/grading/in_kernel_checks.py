@@ -4,12 +4,15 @@ Results go back as JSON in the kernel's replies. The grader opens no file that g
 write, since that file could be a link to one of the instructor's.
 """
 
+import inspect
 import json
 import os
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +22,39 @@ from minigraph.course import catalog
 from minigraph.course.judging import Judgement, judge
 from minigraph.course.lesson import Exercise
 
+_FRAMEWORKS = "jax", "torch"
+
 _exercises: dict[str, Exercise] = {}  # as they were before the notebook could define any
 _settled: dict[str, Any] = {}  # the answers that need not be judged again
 _latest: dict[str, Judgement] = {}
 
 
-def begin(bundles: Sequence[Bundle], seconds: float, work: str) -> None:
-    """Load the checks, and only then enter `work`, whose files could hide a module of ours."""
+def begin(
+    bundles: Sequence[Bundle], names: Sequence[str], imports: Sequence[str], seconds: float
+) -> None:
+    """Load the named checks. `imports` are the notebook's, and `seconds` is a check's limit."""
     install(bundles, Path("exercises").absolute())
-    for name, exercise in catalog.exercises().items():
+    for name in names:
+        exercise = catalog.find_exercise(name)
         _exercises[name] = replace(exercise, seconds=min(exercise.seconds, seconds))
     # The notebook's own checks do not affect a mark, so they need not take any time.
     vars(minigraph)["check"] = lambda *_: None
-    os.chdir(work)
+    _import_frameworks(imports)
+    os.chdir("work")  # only now, since a student's file could hide a module of ours
+
+
+def _import_frameworks(imports: Sequence[str]) -> None:
+    """Import PyTorch and JAX now, if a check or the notebook will.
+
+    That can take longer than a check may, and an import that is interrupted stays broken.
+    """
+    needed = set(imports)
+    for exercise in _exercises.values():
+        code = inspect.unwrap(exercise.judge).__code__
+        needed.update(word for word in (*code.co_names, *code.co_consts) if isinstance(word, str))
+    for framework in needed.intersection(_FRAMEWORKS):
+        with suppress(Exception):  # the check will raise it again, and report it
+            import_module(framework)
 
 
 def examine(name: str) -> str:

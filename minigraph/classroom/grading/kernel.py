@@ -88,7 +88,7 @@ class Kernel:
         spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", manager.connection_file]
         spec.argv.append("--HistoryManager.enabled=False")
         if self._confinement:
-            spec.argv = self._confinement.command(spec.argv, self._home, sockets)
+            spec.argv = self._confinement.command(spec.argv, [self._home, sockets])
             spec.interrupt_mode = "message"  # a signal would stop bubblewrap itself
             environment = self._confinement.environment(self._home)
         manager.start_kernel(
@@ -124,6 +124,12 @@ class Kernel:
                 if not self._manager.is_alive():
                     raise KernelLost("crashed the kernel") from None
         return None
+
+
+def compile_modules() -> None:
+    """Import a kernel's modules once, unconfined. A confined kernel cannot save their bytecode."""
+    code = "import ipykernel.kernelapp, minigraph.classroom.grading.in_kernel_checks"
+    subprocess.run([sys.executable, "-P", "-c", code], capture_output=True)
 
 
 def _unless_error(reply: Reply) -> Reply:

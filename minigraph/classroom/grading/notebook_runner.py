@@ -27,12 +27,12 @@ from minigraph.classroom.refusal import Refusal
 from minigraph.course.cells import defines, times_defined
 
 CELL_SHARE = 0.25  # of a notebook's time, so that a cell that hangs leaves time for the others
-START_SECONDS = 120.0
+START_SECONDS = 300.0
 DRAW_SECONDS = 60.0
 MAX_ERROR = 300  # characters of a cell's error
 
 _CELL_FILE = re.compile(r"\(\d+\.py, ")  # how a SyntaxError names a cell
-_IMPORT = re.compile(r"^(import|from) ", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:import|from) +(\w+)", re.MULTILINE)
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _IN_KERNEL_CHECKS = "__import__('minigraph.classroom.grading.in_kernel_checks', fromlist=['begin'])"
 
@@ -100,7 +100,7 @@ class _NotebookRunner:
             tempfile.TemporaryDirectory(prefix="mg-", ignore_cleanup_errors=True) as scratch,
             self._new_kernel(home := Path(scratch).resolve()) as kernel,
         ):
-            self._begin(kernel, home / "work")
+            self._begin(kernel)
             for step in self._steps():
                 if self._seconds_left <= 0:
                     limit = f"{self._settings.seconds:g} seconds"
@@ -119,8 +119,9 @@ class _NotebookRunner:
             copy_folder(self._notebook.path.parent, home / "work", skip=_is_left_out)
         return Kernel(home, self._settings.confinement, self._cancel)
 
-    def _begin(self, kernel: Kernel, work: Path) -> None:
-        arguments = list(self._settings.bundles), self._cell_seconds, str(work)
+    def _begin(self, kernel: Kernel) -> None:
+        imports = _IMPORT.findall("\n".join(self._notebook.code.values()))
+        arguments = list(self._settings.bundles), list(self._names), imports, self._cell_seconds
         try:
             kernel.evaluate(f"{_IN_KERNEL_CHECKS}.begin{arguments!a}", START_SECONDS)
         except (CodeRaised, KernelLost, Stopped) as error:

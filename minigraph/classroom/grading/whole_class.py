@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from tqdm import tqdm
@@ -19,6 +19,7 @@ from minigraph.course.lesson import Exercise
 
 MAX_PROBLEMS = 10  # in one message; a student may hand in a whole project
 
+_OUT_OF_TIME = re.compile("time limit|time ran out|still running after")
 _SOLUTION_IMPORTS = (
     "from __future__ import annotations\nimport numpy as np\nfrom minigraph import tf"
 )
@@ -72,7 +73,7 @@ def mark_class(
     notebooks = [notebook for student in students for notebook in student.submission.notebooks]
     marks = _mark_all(notebooks, assigned, settings, jobs, "Grading")
     _require_working_checks(marks, assigned, settings, jobs)
-    _report_missing_modules(marks)
+    _report_doubtful_failures(marks)
     return {x: dict(_best_marks(x.submission, assigned, marks)) for x in students}
 
 
@@ -132,8 +133,15 @@ def _require_working_checks(
                 )
 
 
-def _report_missing_modules(marks: Mapping[Notebook, Mapping[str, Mark]]) -> None:
-    messages = (found.message for own in marks.values() for found in own.values())
+def _report_doubtful_failures(marks: Marks) -> None:
+    """Point out failures that this machine may have caused, and not the student."""
+    messages = [x.message for own in marks.values() for x in own.values() if not x.passed]
+    if slow := sum(_OUT_OF_TIME.search(message) is not None for message in messages):
+        print(
+            f"Failed answers that met a time limit: {slow}. "
+            "If this machine was busy, grade again with --jobs 1.",
+            file=sys.stderr,
+        )
     if modules := sorted(set(re.findall(r"No module named '([\w.]+)'", "\n".join(messages)))):
         print(
             "Some answers failed because they import a module that is not installed here, "
