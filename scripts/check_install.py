@@ -5,6 +5,7 @@ python scripts/check_install.py git      from this repository's latest commit
 python scripts/check_install.py colab    from a wheel, with pip, over the versions that Colab has
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -24,6 +25,7 @@ with tf.Session() as session:
         session.run(push)
     print(session.run(pop), session.run(pop))
 """
+SPOIL = "open({!r}); tracked = None"
 
 
 def requirement(source: str, folder: Path) -> str:
@@ -68,7 +70,15 @@ def check(source: str, folder: Path) -> None:
         assert "ButtonModel" in page  # a prediction's
 
     run(programs / "minigraph", "course", "class/ada", "--edition", "solved", "--lesson", "3")
-    assert "4 of 4" in run(programs / "minigraph", "grade", "class", "--reports", "reports").stdout
+    # The added cell spoils an answer if it can read a file beside the class's folder.
+    (submission,) = folder.glob("class/ada/*.ipynb")
+    work = json.loads(submission.read_bytes())
+    work["cells"].append({"cell_type": "code", "source": SPOIL.format(str(folder / "puzzle.py"))})
+    submission.write_text(json.dumps(work))
+    (folder / "roster.csv").write_text("Name\nAda\n")
+    run(programs / "minigraph", "grade", "class", "--reports", "reports", "--roster", "roster.csv")
+    upload = (folder / "reports/upload.csv").read_text(encoding="utf-8-sig")
+    assert upload.split() == ["Name,minigraph", "Ada,4"], upload
 
 
 if __name__ == "__main__":
@@ -76,4 +86,4 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         check(sys.argv[1], Path(scratch))
-    print(f"Installed ({sys.argv[1]}): the command, a lesson's widgets and grading work.")
+    print(f"Installed ({sys.argv[1]}): the command, a lesson's widgets and confined grading work.")

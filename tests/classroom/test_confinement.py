@@ -62,6 +62,7 @@ attempts = dict(
     package=lambda: open({package!r}, "r+b"),
     link=lambda: Path("link.txt").read_text(),
     hidden_source=lambda: "HIDDEN" + " INPUT" in nearby_text(),
+    hidden_check=lambda: catalog.exercises()["report"].hidden_check,
     hidden_module=lambda: __import__("probe_hidden"),
     solution=lambda: "MODEL" + " ANSWER" in nearby_text() + catalog.exercises()["report"].solution,
 )

@@ -244,6 +244,19 @@ def test_a_slow_import_of_a_framework_is_not_charged_to_the_answer(tmp_path, mon
 
 
 @pytest.mark.slow
+def test_the_lesson_on_pytorch_is_not_graded_without_pytorch(tmp_path, monkeypatch):
+    work = notebook(catalog.find_exercise("snapshot_of").solution)
+    absent = "raise ModuleNotFoundError(\"No module named 'torch'\")"
+    hand_in(tmp_path, {f"site-packages/{name}.py": absent for name in ("torch", "jax")})
+    hand_in(tmp_path, {"class/a/w.ipynb": work})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    done = run_grade(tmp_path / "class")
+    assert done.returncode == 2
+    assert "No module named 'torch'" in done.stderr
+    assert not (tmp_path / "grades.csv").exists()
+
+
+@pytest.mark.slow
 def test_a_check_that_cannot_run_here_stops_the_grading(tmp_path):
     broken = HOMEWORK.replace("    for start in", "    import not_installed\n    for start in")
     work = notebook("def next_ticket(c): return c.assign_add(1)")

@@ -47,6 +47,10 @@ ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Änderbar,Abg
 Teilnehmer/in101,Ada Lovelace,ada@example.org,Abgegeben,,"24,00",Ja,-,-
 Teilnehmer/in102,Bo Lee,bo@example.org,Abgegeben,,"24,00",Ja,-,-
 """
+MOODLE_FRENCH = """\
+Identifiant,Nom complet,Adresse de courriel,Statut,Note,Note maximale,Modifiable,Remis,Noté
+Participant101,Ada Lovelace,ada@example.org,Remis,,20,Oui,-,-
+"""
 MOODLE_ANONYMOUS = f"""\
 Identifier,Status,{MOODLE_ENDING}
 Participant 101,Submitted,,4.00,Yes,-,-,
@@ -98,6 +102,18 @@ CASES = {
         {"Bo Lee_102_assignsubmission_file/w.ipynb": HALF},
         "Bewertung",
         ["", "12"],
+    ),
+    "Moodle, in French": (
+        MOODLE_FRENCH,
+        {"Ada Lovelace_101_assignsubmission_file/w.ipynb": HALF},
+        "Note",
+        ["10"],
+    ),
+    "plain, and like Moodle's by chance": (
+        "ID,Name,Room,Year,A,B,C\ns101,Ada,12,2026,,,\n",
+        {"s101/w.ipynb": HALF},
+        "minigraph",
+        ["2"],
     ),
     "Moodle, anonymous": (
         MOODLE_ANONYMOUS,
@@ -218,6 +234,16 @@ def test_a_sheet_reads_the_same_however_it_was_saved(sheet, way, roster):
         return [x.person for x in roster.members], roster.with_marks({roster.members[0]: 1}, 3)
 
     assert filled(roster(saved(sheet, **way))) == filled(roster(sheet.encode()))
+
+
+@pytest.mark.parametrize("sheet", [CANVAS, MOODLE, BLACKBOARD], ids="cmb")
+def test_columns_may_be_moved_and_a_total_added(sheet, roster):
+    def facts(roster):
+        return [member.person for member in roster.members], roster.column, roster.maximum()
+
+    out = io.StringIO()
+    csv.writer(out).writerows([*(row[::-1] for row in table(sheet)), ["Total"]])
+    assert facts(roster(out.getvalue().encode())) == facts(roster(sheet.encode()))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from typing import Any
 
 import minigraph
 from minigraph.classroom.bundles import Bundle, install
-from minigraph.course import catalog
+from minigraph.course import catalog, lesson
 from minigraph.course.judging import Judgement, judge
 from minigraph.course.lesson import Exercise
 
@@ -37,6 +37,10 @@ def begin(
     for name in names:
         exercise = catalog.find_exercise(name)
         _exercises[name] = replace(exercise, seconds=min(exercise.seconds, seconds))
+    # Only this module keeps the hidden trials.
+    lesson.exercises[:] = [
+        replace(x, hidden_check=None) if x.hidden_check else x for x in lesson.exercises
+    ]
     # The notebook's own checks do not affect a mark, so they need not take any time.
     vars(minigraph)["check"] = lambda *_: None
     _import_frameworks(imports)

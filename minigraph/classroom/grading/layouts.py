@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from minigraph.classroom.grading.archives import BadArchive, Scratch
-from minigraph.classroom.grading.people import Person, same_name
+from minigraph.classroom.grading.people import Person, is_enrolled
 from minigraph.classroom.grading.platforms import (
     Misfit,
     Upload,
@@ -99,7 +99,8 @@ class DownloadReader:
                 f"the layout is ambiguous: the names look like {platform}'s, but {why}. "
                 f"Add {_IF_PLAIN}"
             ) from None
-        students = self._students(uploads)
+        if not (students := self._students(uploads)):
+            raise Refusal(f"found no students: {paths[0].name} lists none")
         if platform == "Canvas" and self.layout is None:
             self._refuse_if_merged(students)
         return Download(platform, students)
@@ -113,16 +114,20 @@ class DownloadReader:
         mostly_single = 2 * sum(map(_repeats_a_lesson, students)) < len(students)
         for student in students:
             person, notebooks = student.person, student.submission.notebooks
-            if any(x.id == person.id and same_name(x.name, person.name) for x in self.enrolled):
-                continue
-            has_own_name = names[person.name] == 1 or person.name == "anon"
+            shares_a_name = names[person.name] > 1 and person.name not in ("anon", "")
             is_alone = len(students) == 1 and len(notebooks) > 1
-            if is_alone or (_repeats_a_lesson(student) and not (mostly_single and has_own_name)):
-                raise Refusal(
-                    f"the layout is ambiguous: {notebooks[0].name} and {notebooks[1].name} may "
-                    f"both be from Canvas's user {person}, or from two students. "
-                    f"Add --layout platform if the download is Canvas's, or {_IF_PLAIN}"
-                )
+            if is_enrolled(person, self.enrolled):
+                continue
+            if is_alone or (_repeats_a_lesson(student) and (shares_a_name or not mostly_single)):
+                doubt = f"{notebooks[0].name} and {notebooks[1].name} would both be from {person}"
+            elif shares_a_name and len(names) == 1:
+                doubt = f"every student would be named {person.name!r}"
+            else:
+                continue
+            raise Refusal(
+                f"the layout is ambiguous: if these names are Canvas's, {doubt}. "
+                f"Add --layout platform if that is right, or {_IF_PLAIN}"
+            )
 
     def _plain(self, folder: Path) -> list[Student]:
         entries = _entries(folder)

@@ -74,6 +74,8 @@ def _members_for(person: Person, platform: str, roster: Roster) -> list[Member]:
         found = [x for x in members if person.id and plain_id(x.person.id) == plain_id(person.id)]
         if platform == "Moodle":  # the number may be a group's, so the name must agree
             found = [x for x in found if _is_anonymous(x) or _is_named_in(person.name, x)]
+        elif by_name := [x for x in members if same_name(x.person.name, person.name)]:
+            found = [member for member in found if member in by_name]
     else:
         found = _by_details(person, platform, members)
     return found if len(found) == 1 else []

@@ -98,7 +98,7 @@ class _NotebookRunner:
         """Take all the steps. Return False if one killed the kernel; the next try drops it."""
         with (
             tempfile.TemporaryDirectory(prefix="mg-", ignore_cleanup_errors=True) as scratch,
-            self._new_kernel(home := Path(scratch).resolve()) as kernel,
+            self._new_kernel(Path(scratch).resolve()) as kernel,
         ):
             self._begin(kernel)
             for step in self._steps():

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -31,6 +32,11 @@ def spellings(name: str) -> set[str]:
 
 def same_name(first: str, second: str) -> bool:
     return not spellings(first).isdisjoint(spellings(second))
+
+
+def is_enrolled(person: Person, enrolled: Iterable[Person]) -> bool:
+    """Tell whether someone on the roster has both this id and this name."""
+    return any(x.id == person.id and same_name(x.name, person.name) for x in enrolled)
 
 
 def plain_id(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import yaml
 
-from minigraph.classroom.grading.people import Person, same_name
+from minigraph.classroom.grading.people import Person, is_enrolled
 from minigraph.classroom.refusal import Refusal
 
 GRADESCOPE_LISTING = "submission_metadata.yml"
@@ -31,6 +31,8 @@ _CANVAS_ENDING = (
 _CANVAS = re.compile(rf"(?P<name>.+?){_CANVAS_ENDING}")
 _CANVAS_NUMBERED_GROUP = re.compile(rf"(?P<name>((?!_LATE_|_late_|_\d+_).)+_\d+){_CANVAS_ENDING}")
 _GROUP_WORD = re.compile(r"\b(team|group|grupp?[eoa]|groupe|groep|[eé]quip[eo])(\b|\d)", re.I)
+
+_MEMBER_OF_A_GROUP = re.compile(r"-[^\W\d]+ \S")  # Moodle 3 writes "Team A-Ada Lovelace"
 
 
 class Upload(NamedTuple):
@@ -75,10 +77,6 @@ def _parsed(pattern: re.Pattern[str], paths: list[Path]) -> dict[Path, re.Match[
     return {path: parts for path in paths if (parts := pattern.fullmatch(name_of(path)))}
 
 
-def _is_enrolled(person: Person, enrolled: Sequence[Person]) -> bool:
-    return any(x.id == person.id and same_name(x.name, person.name) for x in enrolled)
-
-
 def _moodle(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
     """Read Moodle's names. In a group assignment, the number is the group's and no student's."""
     parsed = _parsed(_MOODLE, paths)
@@ -87,10 +85,11 @@ def _moodle(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
         path: Person(" ".join(word for word in x["name"].split() if word != "."), x["id"] or "")
         for path, x in parsed.items()
     }
-    are_groups = any(
-        _GROUP_WORD.search(owner.name) and "-" not in owner.name  # Moodle 3: "Team A-Ada Lovelace"
+    has_group = any(
+        _GROUP_WORD.search(owner.name) and not _MEMBER_OF_A_GROUP.search(owner.name)
         for owner in owners.values()
-    ) and not any(_is_enrolled(owner, enrolled) for owner in owners.values())
+    )
+    are_groups = has_group and not any(is_enrolled(owner, enrolled) for owner in owners.values())
     for path, owner in owners.items():
         if are_groups and owner.id:
             owner = owner._replace(id=f"group {owner.id}")
@@ -135,6 +134,8 @@ def _gradescope(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Uploa
     submitters = _submitters(listing) if listing else {}
     for name in folders | submitters:
         for owner in submitters.get(name) or [Person(name)]:
+            if name in submitters and not (owner.id or owner.email):
+                owner = owner._replace(id=name)  # two students may have the same name
             yield Upload(owner, folders.get(name), name)
 
 
@@ -156,11 +157,8 @@ def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
     """Read Canvas's names, of an assignment or of a quiz."""
     quiz = _parsed(_CANVAS_QUIZ, paths)
     uploads = [Upload(_quiz_owner(x, enrolled), path, x["file"]) for path, x in quiz.items()]
-    owner_of_file: dict[str, str] = {}
     for path, parts in _canvas_parts([x for x in paths if x not in quiz], enrolled).items():
-        name, file_id = parts["name"].removeprefix("LATE_"), parts["file_id"]
-        if file_id and owner_of_file.setdefault(file_id, parts["id"]) != parts["id"]:
-            raise Misfit(f"two users have a file with the id {file_id}")
+        name = parts["name"].removeprefix("LATE_")
         is_late = bool(parts["late"]) or name != parts["name"]
         uploads.append(Upload(Person(name, parts["id"]), path, parts["file"], is_late))
     names_by_id = defaultdict(set)
@@ -169,10 +167,6 @@ def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
     for user, names in names_by_id.items():
         if len(names) > 1:
             raise Misfit(f"{' and '.join(sorted(names)[:2])} both have the id {user}")
-    owners, names = {x.owner for x in uploads}, {x.owner.name for x in uploads}
-    is_confirmed = any(_is_enrolled(owner, enrolled) for owner in owners)
-    if len(owners) > 1 and len(names) == 1 and not names & {"anon", ""} and not is_confirmed:
-        raise Misfit(f"every student would be named {names.pop()!r}")
     yield from uploads
     # Canvas renames helper.py to helper-1.py when it is sent again, but the notebook does not know.
     taken = {(upload.owner, upload.name) for upload in uploads}
@@ -187,7 +181,7 @@ def _quiz_owner(parts: re.Match[str], enrolled: Sequence[Person]) -> Person:
     """Split the name from the id. Nothing separates them, and a name may end in a digit."""
     name, digits = parts["name"], parts["id"]
     readings = [Person(name + digits[:cut], digits[cut:]) for cut in range(len(digits))]
-    return next((x for x in readings if _is_enrolled(x, enrolled)), readings[0])
+    return next((x for x in readings if is_enrolled(x, enrolled)), readings[0])
 
 
 def _canvas_parts(paths: list[Path], enrolled: Sequence[Person]) -> dict[Path, re.Match[str]]:
@@ -206,7 +200,7 @@ def _canvas_parts(paths: list[Path], enrolled: Sequence[Person]) -> dict[Path, r
     known_ids = {person.id for person in enrolled}
     for path, alternative in unclear.items():
         readings = [parsed[path], alternative]
-        named = [x for x in readings if _is_enrolled(Person(x["name"], x["id"]), enrolled)]
+        named = [x for x in readings if is_enrolled(Person(x["name"], x["id"]), enrolled)]
         known = [x for x in readings if x["id"] in known_ids]
         usual = [x for x in readings if id_lengths(x) in usual_lengths]
         decided = next((left for left in (named, known, usual) if len(left) == 1), None)

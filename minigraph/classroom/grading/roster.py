@@ -1,17 +1,14 @@
 """The class list or grading sheet that a platform exports: reading it, and filling in a copy."""
 
-import csv
-import io
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from minigraph.classroom.grading.people import Person, plain_id, words_of
+from minigraph.classroom.grading.tables import Row, read_table
 from minigraph.classroom.refusal import Refusal
 
-MAX_BYTES = 20_000_000
 NEW_COLUMN = "minigraph"
 
 # What a column holds, by its heading in lower case, without spaces, accents or punctuation.
@@ -26,19 +23,13 @@ _HEADINGS = {
     "mark": r"grade|marks?|points|score|total",
 }
 _NUMBER = r"\d+(?:[.,]\d+)?"
-_MOODLE_ID = re.compile(r"\D+(\d+)")  # "Participant 101", in the site's language
+# "Participant 101" in the site's language, but not a student number such as "s101".
+_MOODLE_ID = re.compile(r"(?:\D{7,}|[^\x00-\x7f]{2,} ?)(\d+)")
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
 # "Homework [Total Pts: 10 Score] |123". A calculated column has "up to 10".
 _BLACKBOARD_ASSIGNMENT = re.compile(
     rf"(?P<title>.+) \[[^\]:]+: *(?P<maximum>{_NUMBER})[^\]]*\] *\|\d+"
 )
-_SAVE_AGAIN = 'In your spreadsheet, save it as "CSV UTF-8"'
-
-
-@dataclass(eq=False)
-class Row:
-    line: int
-    cells: list[str]
 
 
 @dataclass(eq=False)
@@ -55,9 +46,9 @@ class Roster:
     def __init__(self, path: Path, column: str | None = None) -> None:
         """Read the sheet. `column` is the heading of the column that gets the marks."""
         self.path = path
-        self._headings, self._rows = _read_table(path)
+        self._headings, self._rows = read_table(path, _likeness_to_headings)
         self._kinds = [_kind_of(heading) for heading in self._headings]
-        self.platform = self._recognize_platform()
+        self.platform, self._id_column = self._recognize_platform()
         self.members = [member for row in self._rows if (member := self._member(row))]
         self._check_members()
         self._column = self._choose_column(column)
@@ -81,7 +72,7 @@ class Roster:
     def maximum(self) -> float | None:
         """Return what the marks' column is out of, if the sheet says."""
         text = ""
-        if self.platform == "Moodle" and (column := self._moodle_maximums()):
+        if self.platform == "Moodle" and (column := self._moodle_maximums(self._rows)) is not None:
             text = self.members[0].row.cells[column]
         elif row := self._canvas_maximums():
             text = row.cells[self._column]
@@ -89,59 +80,74 @@ class Roster:
             text = found["maximum"]
         return _number(text) or None
 
-    def _recognize_platform(self) -> str:
-        """Return the platform that wrote the sheet, and classify the headings it translated."""
+    def _recognize_platform(self) -> tuple[str, int | None]:
+        """Return the platform that wrote the sheet, and the column of the ids in its downloads."""
         plain = [_plain(heading) for heading in self._headings]
-        if "id" in plain and "section" in plain and plain[0] in ("student", "lastname"):
-            return "Canvas"
-        has_moodle_ids = all(_MOODLE_ID.fullmatch(row.cells[0].strip()) for row in self._rows)
-        if has_moodle_ids and (plain[0] == "identifier" or self._moodle_maximums()):
-            self._kinds[0] = "id"
-            if "name" not in self._kinds and any("@" in "".join(x.cells) for x in self._rows):
-                self._kinds[1] = "name"  # an anonymous sheet has neither names nor addresses
-            return "Moodle"
-        if plain[:3] == ["lastname", "firstname", "username"]:
-            return "Blackboard"
-        if any(_BLACKBOARD_ASSIGNMENT.fullmatch(heading.strip()) for heading in self._headings):
-            if "username" not in plain:
-                self._kinds[:3] = ["last name", "first name", "id"]
-            return "Blackboard"
-        return ""
+        if {"id", "section"} <= set(plain) and {"student", "lastname"} & set(plain):
+            return "Canvas", plain.index("id")
+        column = plain.index("identifier") if "identifier" in plain else 0
+        students = [row for row in self._rows if _MOODLE_ID.fullmatch(row.cells[column].strip())]
+        if students and ("identifier" in plain or self._moodle_maximums(students)):
+            self._rows = students  # Moodle would not import any other row
+            self._classify_moodle_columns(column)
+            return "Moodle", column
+        has_assignment = any(_BLACKBOARD_ASSIGNMENT.fullmatch(x.strip()) for x in self._headings)
+        if "username" in plain and (has_assignment or {"lastname", "studentid"} <= set(plain)):
+            return "Blackboard", plain.index("username")
+        if has_assignment and len(plain) > 3:  # in another language
+            self._kinds[:3] = ["last name", "first name", "id"]
+            return "Blackboard", 2
+        return "", self._kinds.index("id") if "id" in self._kinds else None
 
-    def _moodle_maximums(self) -> int | None:
-        """Find the column "Maximum grade". In any language, it repeats a number such as 100.00."""
-        for column in reversed(range(3, len(self._headings))):
-            values = {row.cells[column].strip() for row in self._rows}
-            is_named = _plain(self._headings[column]) == "maximumgrade"
-            # A spreadsheet drops the decimals. Three more columns always follow this one.
-            is_placed = column < len(self._headings) - 3
-            if len(values) == 1 and _number(values.pop()) and (is_named or is_placed):
+    def _classify_moodle_columns(self, id_column: int) -> None:
+        """Find what Moodle's columns hold by their order and their cells, in any language."""
+        self._kinds[id_column] = "id"
+        for column, kind in enumerate(self._kinds):
+            if kind is None and all("@" in row.cells[column] for row in self._rows):
+                self._kinds[column] = "email"
+        # An anonymous sheet has neither names nor addresses.
+        if "name" not in self._kinds and "email" in self._kinds and self._kinds[1] is None:
+            self._kinds[1] = "name"
+
+    def _moodle_maximums(self, students: list[Row]) -> int | None:
+        """Find the column "Maximum grade", in any language."""
+        plain = [_plain(heading) for heading in self._headings]
+        if "maximumgrade" in plain:
+            return plain.index("maximumgrade")
+        # It repeats one number, comes straight after the marks, and has three columns after it.
+        for column in reversed(range(3, len(plain) - 3)):
+            values = {row.cells[column].strip() for row in students}
+            marks = {row.cells[column - 1].strip() or "0" for row in students}
+            if len(values) == 1 and None not in map(_number, values | marks):
                 return column
         return None
 
     def _canvas_maximums(self) -> Row | None:
-        return next((x for x in self._rows if _plain(x.cells[0]) == "pointspossible"), None)
+        return next((x for x in self._rows if "pointspossible" in map(_plain, x.cells)), None)
 
     def _member(self, row: Row) -> Member | None:
         def values(*kinds: str) -> list[str]:
             pairs = list(zip(self._kinds, row.cells, strict=True))
             return [" ".join(x.split()) for kind in kinds for its, x in pairs if its == kind]
 
-        ids = [text.removeprefix("'") for text in values("id")] or [""]
+        ids = values("id")
         if rounded := next((x for x in ids if re.fullmatch(rf"{_NUMBER}E\+\d+", x)), None):
             raise Refusal(
                 f"{self.path}, line {row.line}: a spreadsheet has rounded an id to {rounded}. "
                 "Export the sheet again, or format that column as text"
             )
+        own_id = "" if self._id_column is None else row.cells[self._id_column].strip()
         if self.platform == "Moodle":
-            ids[0] = _MOODLE_ID.sub(r"\1", ids[0])
+            own_id = _MOODLE_ID.sub(r"\1", own_id)
+        own_id = re.sub(r"^'|[.,]00?$", "", own_id)  # as a spreadsheet may write it
         name = next(iter(values("name")), " ".join(values("first name", "last name")).strip())
         email = next(iter(values("email")), "")
         # Canvas has rows of its own above the students.
-        if not any(ids) and (self.platform or not (name or email)):
+        if not any(ids) and (self.platform or not (words_of(name) or email)):
             return None
-        person = Person(name or ids[0] or email, ids[0], email)
-        return Member(row, person, set(map(plain_id, ids)) - {""}, "".join(values("group")[:1]))
+        person = Person(name or own_id or email, own_id, email)
+        all_ids = {plain_id(each) for each in (own_id, *ids) if each}
+        return Member(row, person, all_ids, next(iter(values("group")), ""))
 
     def _check_members(self) -> None:
         if not self.members:
@@ -154,11 +160,7 @@ class Roster:
 
     def _choose_column(self, wanted: str | None) -> int:
         if self.platform == "Moodle":
-            if (maximums := self._moodle_maximums()) is None:
-                raise Refusal(f"{self.path} has no maximum grade. In Moodle, grade with points")
-            if wanted and _plain(wanted) != _plain(self._headings[maximums - 1]):
-                raise Refusal("Moodle's worksheet has only one column for marks: drop --column")
-            return maximums - 1
+            return self._moodle_marks(wanted)
         titles = {column: self._assignment_title(column) for column in range(len(self._headings))}
         if wanted:
             found = [x for x, heading in enumerate(self._headings) if heading.strip() == wanted]
@@ -182,6 +184,15 @@ class Roster:
             )
         return found[0]
 
+    def _moodle_marks(self, wanted: str | None) -> int:
+        if (maximums := self._moodle_maximums(self._rows)) is None:
+            raise Refusal(f"{self.path} has no maximum grade. In Moodle, grade with points")
+        plain = [_plain(heading) for heading in self._headings]
+        column = plain.index("grade") if "grade" in plain else maximums - 1
+        if wanted and _plain(wanted) != plain[column]:
+            raise Refusal("Moodle's worksheet has only one column for marks, so omit --column")
+        return column
+
     def _assignment_title(self, column: int) -> str | None:
         heading = self._headings[column].strip()
         found = _BLACKBOARD_ASSIGNMENT.fullmatch(heading)
@@ -198,52 +209,16 @@ class Roster:
         return len(self._headings) - 1
 
 
-def _read_table(path: Path) -> tuple[list[str], list[Row]]:
-    """Return the headings and the rows below them, without empty rows and empty columns."""
-    text = _read_text(path)
-    try:
-        tables = [_split(text, delimiter) for delimiter in ",;\t"]
-    except csv.Error as error:
-        raise Refusal(f"cannot read {path} as CSV: {error}. {_SAVE_AGAIN}") from None
-    # A title may stand above the headings, so take the row that is most like headings.
-    candidates = [rows[start:] for rows in tables for start in range(min(len(rows), 20))]
-    table = max(candidates, key=_likeness_to_headings, default=[])
-    if not table or not _likeness_to_headings(table):
-        raise Refusal(f"{path} has no row of headings, such as Name, ID, Username or Email")
-    top, *rows = table
-    columns = [column for column, heading in enumerate(top.cells) if heading.strip()]
-    rows = [row for row in rows if row.cells != top.cells]
-    for row in rows:
-        if stray := [
-            x for column, x in enumerate(row.cells) if x.strip() and column not in columns
-        ]:
-            raise Refusal(f"{path}, line {row.line}: {stray[0]!r} is under no heading")
-        row.cells = [row.cells[x] if x < len(row.cells) else "" for x in columns]
-    return [top.cells[column] for column in columns], rows
-
-
-def _read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"{path} is larger than {MAX_BYTES / 1e6:g} MB, so it is not a roster")
-    contents = path.read_bytes()
-    try:
-        return contents.decode(json.detect_encoding(contents))  # Blackboard writes UTF-16
-    except UnicodeDecodeError:
-        raise Refusal(f"{path} is not text in UTF-8 or UTF-16. {_SAVE_AGAIN}") from None
-
-
-def _split(text: str, delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    return [Row(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-
-
 def _likeness_to_headings(table: list[Row]) -> int:
-    """Count the cells of the first row that we know as headings of a roster."""
-    return sum(
+    """Count the signs that the first of these rows is a roster's headings."""
+    known = sum(
         _kind_of(cell) not in (None, "mark", "group")
         or _BLACKBOARD_ASSIGNMENT.fullmatch(cell.strip()) is not None
         for cell in table[0].cells
     )
+    # Moodle translates its headings. They are the row above its first id.
+    moodle_ids = [bool(_MOODLE_ID.fullmatch(row.cells[0].strip())) for row in table[:2]]
+    return known + 1 if moodle_ids == [False, True] and len(table[0].cells) > 5 else known
 
 
 def _kind_of(heading: str) -> str | None:

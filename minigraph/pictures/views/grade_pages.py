@@ -11,7 +11,7 @@ from minigraph.pictures.views.page import standalone_page
 
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif}table{border-collapse:collapse}
 th,td{padding:6px 12px;border-bottom:1px solid #8886;text-align:left;vertical-align:top}
-iframe{width:100%;height:min(720px,100vh);border:0}"""
+iframe{width:100%;height:min(560px,100vh);border:0}"""
 # A frame that is given as text inherits this policy.
 _NO_NETWORK = (
     '<meta http-equiv="Content-Security-Policy" '
@@ -76,7 +76,9 @@ def _isolated(stepper: str) -> str:
     The stepper's HTML was made in the student's kernel, so it may hold any script.
     """
     page = standalone_page(stepper, "Stepper")
-    return f'<iframe title="Stepper" sandbox="allow-scripts" srcdoc="{escape(page)}"></iframe>'
+    return tag(
+        "iframe", title="Stepper", sandbox="allow-scripts", allow="fullscreen *", srcdoc=page
+    )
 
 
 def _table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
