@@ -1,11 +1,13 @@
-"""`mg.explore`."""
+"""`mg.explore`: every result that one run can give."""
 
+from collections.abc import Sequence
 from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
 from minigraph.analysis import explore as analysis
-from minigraph.analysis.search import outcomes
+from minigraph.analysis.explore import Exploration
+from minigraph.analysis.search.outcomes import Outcome, moves_of
 from minigraph.analysis.search.search import MAX_SECONDS, MAX_STATES, Limits, Progress
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.runtime.session import Session
@@ -15,33 +17,31 @@ from minigraph.pictures.views.page import embed_behind_links
 from minigraph.pictures.views.progress import ProgressBar
 from minigraph.pictures.views.reports import results_card, results_text
 from minigraph.tools.recording import Playback
+from minigraph.tools.showing import Wrapper
 
+MAX_STEPPERS = 40
+MAX_STEPS_IN_STEPPERS = 2_500  # in all of them together
 _STEPS_BEFORE_A_BAR = 40_000
 _STEPS_BETWEEN_BARS = 10_000
 
 
-class Outcome:
-    """One way in which the run can end: it gives `value`, or else it raises `error`."""
-
-    def __init__(self, found: outcomes.Outcome) -> None:
-        self._found = found
-        self.value, self.error = found.value, found.error
+class ShownOutcome(Wrapper[Outcome]):
+    """One way in which the run can end: it returns `value`, or it raises `error`."""
 
     def replay(self) -> Playback:
-        """A recording of one schedule that ends so."""
+        """Return a recording of one schedule that ends in this way."""
         return Playback(tape=self._found.replay().tape)
 
     def __repr__(self) -> str:
         return repr(self._found)
 
 
-class Exploration:
+class ShownExploration(Wrapper[Exploration]):
     """`outcomes` has the values in order, then the errors. If `complete`, there are no others."""
 
-    def __init__(self, found: analysis.Exploration) -> None:
-        self._found = found
-        self.outcomes = list(map(Outcome, found.outcomes))
-        self.complete = found.complete
+    @cached_property
+    def outcomes(self) -> list[ShownOutcome]:
+        return list(map(ShownOutcome, self._found.outcomes))
 
     @cached_property
     def _results(self) -> Results:
@@ -51,12 +51,26 @@ class Exploration:
         return results_text(self._results)
 
     def _repr_html_(self) -> str:
-        replays = [self.outcomes[row.number].replay() for row in self._results.rows]
-        steppers = [
-            replay._live()[0] | {"title": f"Result {row.number}: {row.ending}"}
-            for row, replay in zip(self._results.rows, replays, strict=True)
-        ]
-        return embed_behind_links(results_card(self._results), steppers)
+        results = self._results
+        rows = results.rows
+        outcomes = [self._found.outcomes[row.number] for row in rows]
+        titles = [f"Result {row.number}: {row.ending}" for row in rows]
+        steppers = steppers_for(outcomes, titles, at_least=len(results.rows))
+        return embed_behind_links(results_card(results), steppers)
+
+
+def steppers_for(
+    outcomes: Sequence[Outcome], titles: Sequence[str], at_least: int
+) -> list[dict[str, Any]]:
+    """Return a stepper's data for each outcome, or for as many as fit in one output."""
+    steppers: list[dict[str, Any]] = []
+    steps = 0
+    for outcome, title in zip(outcomes[:MAX_STEPPERS], titles, strict=False):
+        steps += len(moves_of(outcome.path))
+        if steps > MAX_STEPS_IN_STEPPERS and len(steppers) >= at_least:
+            break
+        steppers.append(ShownOutcome(outcome).replay()._live()[0] | {"title": title})
+    return steppers
 
 
 @filter_traceback
@@ -68,13 +82,13 @@ def explore(
     max_seconds: float = MAX_SECONDS,
     max_states: int = MAX_STATES,
     optimize: bool | None = None,
-) -> Exploration:
-    """Every result that `session.run(fetches, feed_dict)` could give now, on any schedule.
+) -> ShownExploration:
+    """Find every result that `session.run(fetches, feed_dict)` could give, on any schedule.
 
     The session is left as it was. A shuffle queue is tried with every pick. Random ops keep the
     numbers that the session would draw next. A py_func is called once for each different input.
     At either limit the search gives what it has, with `complete=False`. With `optimize`, it
-    searches the graph that a default TensorFlow Session would run. Left out, it follows `mg.watch`.
+    searches the graph that a default TensorFlow Session would run. By default it follows `mg.watch`.
     """
     if not all(isinstance(limit, Real) and limit >= 0 for limit in (max_seconds, max_states)):
         raise ValueError("max_seconds and max_states are numbers, from 0 up to math.inf.")
@@ -92,7 +106,7 @@ def explore(
         )
     finally:
         bar.close()
-    return Exploration(found)
+    return ShownExploration(found)
 
 
 def _show_progress(bar: ProgressBar, limits: Limits, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""`mg.play`."""
+"""`mg.play`: a game in which the student is the scheduler of one run."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,8 +7,8 @@ from minigraph.analysis.game import Game
 from minigraph.analysis.goals import is_error_class, is_reached
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.runtime.session import Session
-from minigraph.pictures.presenters.position import choices_of, position_of
-from minigraph.pictures.presenters.sentences import ending_of, error_in_brief, result_in_brief
+from minigraph.pictures.presenters.position import choices_of, exact_ending, position_of, value_text
+from minigraph.pictures.presenters.sentences import error_in_brief
 from minigraph.pictures.views.markup import escape, tag
 from minigraph.pictures.views.page import image
 from minigraph.pictures.views.stepper import Stepper
@@ -22,20 +22,22 @@ class Play(GameWidget):
 
     def __init__(self, game: Game, goal: Any, goal_text: str) -> None:
         self._game, self._goal, self._goal_text = game, goal, goal_text
-        self._moves: list[int] = []  # the step of each
         super().__init__(self._without_kernel, picture=self._draw())
         self.on_msg(self._on_move)
 
     @property
     def choices(self) -> list[str]:
-        """The ready ops whose order may matter. There are none once the run has ended."""
+        """The ready ops whose order may matter, and the items that a shuffle queue could pick."""
         return [choice.label for choice in choices_of(self._game)]
 
     @property
     def reached(self) -> bool:
         """Whether the run has ended, and met the goal."""
-        run = self._game.outcome
-        return run is not None and self._goal is not None and is_reached(self._goal, run)
+        game = self._game
+        if game.outcome is None or self._goal is None:
+            return False
+        all_values = game.possible_values if game.knows_every_value else []
+        return is_reached(self._goal, game.outcome, all_values)
 
     @property
     def recording(self) -> Playback:
@@ -43,29 +45,26 @@ class Play(GameWidget):
         return Playback(tape=self._game.recording.tape)
 
     def choose(self, choice: int | str) -> None:
-        """Fire one of `choices`, given by its place or its text."""
+        """Make one of the moves in `choices`, given by its index or its text."""
         choices = self.choices
         if choice not in choices and choice not in range(len(choices)):
             why = f"The choices are {choices}." if choices else "The run has ended."
             raise ValueError(f"Cannot fire {choice!r}. {why}")
-        self._moves.append(self._game.recording.tape.steps + 1)
         self._game.choose(choices.index(choice) if isinstance(choice, str) else choice)
         self.picture = self._draw()
 
     def undo(self) -> None:
         """Take back the latest move."""
         self._game.undo()
-        del self._moves[-1:]
         self.picture = self._draw()
 
     def reset(self) -> None:
         self._game.reset()
-        self._moves.clear()
         self.picture = self._draw()
 
     def _on_move(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         match message:
-            case {"move": "choose", "index": index, "turn": turn} if turn == len(self._moves):
+            case {"move": "choose", "index": index, "turn": turn} if turn == len(self._game.moves):
                 self.choose(index)
             case {"move": "undo"}:
                 self.undo()
@@ -73,43 +72,44 @@ class Play(GameWidget):
                 self.reset()
 
     def _draw(self) -> dict[str, Any]:
-        self._stepper = Stepper(position_of(self._game, self._moves[-1] if self._moves else None))
+        self._stepper = Stepper(position_of(self._game))
         result, status = self._judge()
         return self._stepper.data(0) | {
             "kind": "game",
             "goal": self._goal_text,
             "status": status,
             "result": result,
-            "moves": len(self._moves),
+            "moves": len(self._game.moves),
             "choices": [asdict(choice) for choice in choices_of(self._game)],
         }
 
     def _judge(self) -> tuple[str, str]:
-        """How the game stands, in one word for the page's style and in a sentence."""
-        run = self._game.outcome
-        if run is None:
+        """Return the state of the game, as one word for the CSS and as a sentence."""
+        game = self._game
+        if game.outcome is None:
+            if all(option.picks for option in game.options):
+                return "playing", "Which item does the shuffle queue pick?"
             return "playing", "Which ready op fires next?"
-        ending = f"The run {ending_of(run)}."
-        if not self._moves:
-            ending = f"There is nothing to choose: no two ops are rivals. {ending}"
+        ending = f"The run {exact_ending(game, game.outcome)}."
+        if not game.moves:
+            ending = f"There is nothing to choose, because no two ops conflict. {ending}"
         if self._goal is None:
             return "ended", ending
         try:
             if self.reached:
                 return "won", f"Goal reached! {ending}"
-        except Exception as error:  # raised under a click, nobody would see it
+        except Exception as error:  # an error raised from a click is not displayed
             return "missed", f"{ending} The goal's test raised {error_in_brief(error)}"
-        return "missed", f"{ending} That is not the goal." + " Try another order." * bool(
-            self._moves
-        )
+        advice = " Try other choices." if game.moves else ""
+        return "missed", f"{ending} That is not the goal.{advice}"
 
     def _without_kernel(self) -> dict[str, str]:
         lines = [self._goal_text, self.picture["status"]]
         lines += [f"  {number}. {label}" for number, label in enumerate(self.choices, 1)]
         words = "\n".join(filter(None, lines))
         svg = standalone_svg(self._stepper.still(self.picture["last"]), words)
-        hint = tag("p", tag("small", "Run the cell to play."))
-        html = tag("div", tag("pre", escape(words)), image(svg, words), hint)
+        hint = tag("p", tag("b", "This is a still picture. Run the cell to play."))
+        html = tag("div", hint, tag("pre", escape(words)), image(svg, words))
         return {"text/plain": words, "text/html": html}
 
 
@@ -120,16 +120,16 @@ def play(
     """Be the scheduler of one run: click the ready op that fires next. The session is not changed.
 
     `goal` is the result wanted, a function that tests the result, or a class of error.
-    `goal_text` puts it in words, such as "Make the balance end at 1030".
+    `goal_text` describes it, such as "Make the balance end at 1030".
     """
-    return Play(Game(session, fetches, feed_dict), goal, goal_text or _in_words(goal))
+    return Play(Game(session, fetches, feed_dict), goal, goal_text or _describe(goal))
 
 
-def _in_words(goal: Any) -> str:
+def _describe(goal: Any) -> str:
     if goal is None:
         return ""
     if is_error_class(goal):
         return f"Goal: make the run raise {goal.__name__}."
     if callable(goal):
         return "Goal: find a result that passes the test."
-    return f"Goal: make the run return {result_in_brief(goal)}."
+    return f"Goal: make the run return {value_text(goal)}."

@@ -1,10 +1,10 @@
-"""What all the tools' pictures have in common: they show themselves, and they can be saved."""
+"""The base classes of what the tools return."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from minigraph.engine.values.files import write_whole
 from minigraph.pictures.views.page import embed, standalone_page
@@ -12,18 +12,36 @@ from minigraph.pictures.views.panel import Panel
 from minigraph.pictures.views.still import standalone_svg
 
 
+T = TypeVar("T")
+
+
+class Wrapper(Generic[T]):
+    """A result of `analysis` with a way to show itself. It has all the attributes of the result."""
+
+    def __init__(self, found: T) -> None:
+        self._found = found
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self._found, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(x for x in dir(self._found) if x[0] != "_")})
+
+
 class Picture(ABC):
-    """Live where a page may run scripts, a still picture where it may not, and else its `repr`."""
+    """An object that displays as a live picture, as a still one without scripts, or as text."""
 
     @abstractmethod
     def _live(self) -> list[dict[str, Any]]:
-        """The data of each live picture, from left to right."""
+        """Return the data of each live picture, from left to right."""
 
     @abstractmethod
     def _still(self) -> Panel: ...
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a file of the kind that its name ends in. An .html file needs nothing else."""
+        """Save the picture in the format of the path's suffix. An .html file is self-contained."""
         path, formats = Path(path).expanduser(), self._formats()
         if path.suffix.lower() not in formats:
             raise ValueError(f"Cannot save {path.name!r}: end the name in {' or '.join(formats)}.")
@@ -42,5 +60,5 @@ class Picture(ABC):
         return standalone_svg(self._still(), repr(self))
 
     def _without_kernel(self) -> dict[str, str]:
-        """What a widget leaves in a notebook for those who only read it."""
+        """Return the output that a saved notebook shows in place of a widget."""
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

@@ -150,3 +150,19 @@ def test_an_aligned_row_is_shared_in_the_search_and_in_the_memory_panel():
     last = recording._trace().steps[-1]
     variable, item = (shelf.holders[0] for shelf in last.memory.shelves[:2])
     assert (item.buffer, item.part, {row for row, _ in item.cells}) == (variable.buffer, "[1]", {1})
+
+
+def test_a_rewritten_op_looks_different_afterwards():
+    v = tf.Variable(1)
+    before, after = (x.as_written.nodes for x in mg.optimize(v + 0)._shown.diagrams)
+    assert (before[-1].label, after[-1].label) == ("v + 0", "Identity (was v + 0)")
+
+
+def test_the_note_gives_one_account_of_an_op_that_is_rewritten_twice():
+    v, session = tf.Variable(1), tf.Session()
+    session.run(v.initializer)
+    with mg.watch(optimize=True) as recording:
+        session.run(tf.square(v + 0))
+    note = recording._trace().diagrams[0].as_written.note
+    assert "'v + 0' became an Identity, and then was removed." in note
+    assert note.count("'v + 0'") == 1

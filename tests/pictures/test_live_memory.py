@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import minigraph as mg
 from minigraph.analysis.live.walk import walk
+from minigraph.pictures.presenters.live_memory import live_memory
 
 
 def lines(**values):
@@ -208,3 +210,19 @@ def test_a_large_array_is_not_copied():
         "flat -> flat[1:25000000]",
     ]
     assert peak < data.nbytes / 20
+
+
+def test_parts_of_one_matrix_have_different_outlines_and_no_label_is_among_the_arrows():
+    m = np.arange(16).reshape(4, 4)
+    svg = ElementTree.fromstring(mg.memory(row=m[0], column=m[:, 0], block=m[:2, :2])._svg())
+    holders = [x for x in svg.iter() if "holder" in x.get("class", "")]
+    assert len({holder.get("class") for holder in holders}) == 3
+    assert len({holder.find("*[@class='part']").get("x") for holder in holders}) == 3
+    for holder in holders:
+        box, label = (holder.find(f"*[@class='{name}']") for name in ("slot", "part-name"))
+        assert float(label.get("x")) < float(box.get("x")) + float(box.get("width"))
+
+
+def test_a_column_of_a_long_matrix_is_outlined_in_its_own_column_only():
+    memory, _ = live_memory({"column": np.zeros((50, 3))[:, 1]})
+    assert memory.shelves[0].holders[0].cells == {(row, 1) for row in range(4)}

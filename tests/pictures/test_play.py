@@ -1,7 +1,11 @@
+import re
+
+import numpy as np
 import pytest
 
 import minigraph as mg
 from minigraph import tf
+from minigraph.analysis.game import Game
 from tests.pictures import programs
 
 
@@ -87,3 +91,79 @@ def test_a_click_on_a_position_that_has_passed_is_ignored():
     for _ in range(2):
         game._handle_custom_msg({"move": "choose", "index": 0, "turn": 0}, [])
     assert game.picture["moves"] == 1
+
+
+def close_results(start, small, other):
+    """Two writes that race, so that the result is `start + small` or `start + other`."""
+    balance = tf.Variable(start)
+    with tf.control_dependencies([balance.assign(start + small), balance.assign(start + other)]):
+        final = balance + 0
+    session = tf.Session()
+    session.run(balance.initializer)
+    return session, final
+
+
+def endings(game):
+    for choice in 0, 1:
+        game.reset()
+        game.choose(choice)
+        yield game.reached, re.search(r"returns (.*?)\.( |$)", repr(game))[1]
+
+
+@pytest.mark.parametrize(
+    ("start", "small", "other"),
+    [(1000000.0, 0.25, 0.375), (0.3, 0.0, 3e-8), (np.zeros(50), 0, np.eye(50)[25])],
+)
+def test_close_results_differ_in_the_game_and_in_its_words(start, small, other):
+    session, final = close_results(start, small, other)
+    assert len(mg.explore(session, final).outcomes) == 2
+    for goal in start + small, start + other:
+        reached, texts = zip(*endings(mg.play(session, final, goal=goal)), strict=True)
+        assert sorted(reached) == [False, True]
+        assert texts[0] != texts[1]
+
+
+def test_a_goal_that_a_float_can_equal_allows_no_rounding():
+    assert not mg.play(tf.Session(), tf.constant(1000000.25), goal=1000000.375).reached
+    assert mg.play(tf.Session(), tf.constant(0.1, tf.float64) + 0.2, goal=0.3).reached
+
+
+def shuffled(items):
+    queue, session = tf.RandomShuffleQueue(9, 0, tf.int32, [()]), tf.Session()
+    session.run(queue.enqueue_many([items]))
+    return session, queue
+
+
+def test_the_player_chooses_each_pick_of_a_shuffle_queue():
+    session, queue = shuffled([10, 20, 20, 30])
+    game = mg.play(session, queue.dequeue_many(2), goal=[30, 10])
+    assert [choice.partition(", ")[2] for choice in game.choices] == [
+        "picking 10",
+        "picking 20",
+        "picking 30",
+    ]
+    game.choose(1)
+    game.undo()
+    game.choose(2)
+    game.choose("queue.dequeue_many(2), picking 30 then 10")
+    assert game.reached
+    assert "returns [30 10]" in repr(game.recording)
+    assert session.run(queue.size()) == 4
+
+
+def test_the_game_can_reach_every_result_that_the_explorer_finds():
+    session, queue = shuffled([1, 2])
+    fetches = [queue.dequeue(), queue.dequeue_many(2), queue.enqueue([3])]
+    game, reached = Game(session, fetches), set()
+
+    def play_on():
+        if game.outcome:
+            reached.add(repr(game.outcome.value))
+        for number in range(len(game.options)):
+            game.choose(number)
+            play_on()
+            game.undo()
+
+    play_on()
+    assert reached == {repr(outcome.value) for outcome in mg.explore(session, fetches).outcomes}
+    assert len(reached) == 6

@@ -13,7 +13,7 @@ lesson = Lesson("00-start-here")
         "kept a copy of each number.",
         "[0, 1, 2]": "That would be so if `ticket` were the count before adding. It is the count "
         "after, but there is a bigger surprise.",
-        "[3, 3, 3]": "Strange but true. Run the next cells to see how it comes about.",
+        "[3, 3, 3]": "That is surprising, but true. Run the next cells to see why.",
     },
     right="[3, 3, 3]",
 )

@@ -19,10 +19,10 @@ def _count(op_type: str, fetch: Any) -> int:
     "`total` needs three multiplications as written. How many does the optimizer leave?",
     choices={
         "3": "That would be so if it ran what you wrote. But one product is of constants, "
-        "and the other two are alike.",
-        "2": "That would be so if it only worked out `60 * 60` beforehand. "
+        "and the other two are the same.",
+        "2": "That would be so if it only computed `60 * 60` beforehand. "
         "It also notices that `worked` and `billed` are the same.",
-        "1": "One is worked out before the run, and the other two become one.",
+        "1": "One is computed before the run, and the other two become one.",
         "0": "That would be so if `hours` were a constant. A variable can change between runs.",
     },
     right="1",
@@ -39,7 +39,7 @@ def products_left() -> int:
         "But what was the addition there for?",
         "15, 15, 15": "With the addition gone, each item points at the score's own buffer.",
         "0, 0, 0": "That would be so if the score were folded like a constant. "
-        "The optimizer never takes a variable's value for known.",
+        "The optimizer never treats a variable's value as known.",
     },
     right="15, 15, 15",
 )
@@ -90,8 +90,8 @@ def added_without_negations() -> str:
         "def lasting_copy(x): return tf.stack([x, x])[0]",
     ],
     hints=[
-        "Give the starter's result to `mg.optimize`, and watch the two constants meet.",
-        "Any trick of algebra may be a rule one day. Lesson 6 has an op that copies by name.",
+        "Give the starter's result to `mg.optimize`, and see how the two constants are combined.",
+        "An optimizer may remove any algebraic identity. Lesson 6 has an op that is made to copy.",
     ],
 )
 def lasting_copy(answer: Any) -> None:

@@ -1,4 +1,4 @@
-"""Phrases that both the analyses and the views write."""
+"""Short pieces of text that both presenters and views write."""
 
 import math
 
@@ -8,12 +8,14 @@ def counted(number: int, thing: str) -> str:
 
 
 def numeral(number: float) -> str:
-    """The number itself if that is short. Else it is rounded, and marked so: `≈0.3333`."""
+    """Write a number exactly if that is short. Otherwise round it and mark it, as in `≈0.3333`."""
     exact, rounded = (7, 7) if abs(number) >= 1000 else (6, 4)  # significant digits
+    if 1e5 <= abs(number) < 1e8:  # seven digits would leave no room for the fraction
+        exact = 10
     written = f"{number:.{exact}g}"
     return written if float(written) == number or math.isnan(number) else f"≈{number:.{rounded}g}"
 
 
 def clip_start(name: str, length: int) -> str:
-    """Of a long name with scopes, the end tells the most."""
+    """Shorten a name by cutting its start. The end of a name with scopes says the most."""
     return name if len(name) <= length else "…" + name[1 - length :]

@@ -178,6 +178,8 @@ def _label_width(holder: Holder) -> float:
 
 def _cell_width(place: BufferPlace) -> float:
     padding = 12 if len(place.longest_cell) < 2 else 7
+    if place.has_parts:  # leave room for outlines inside the cells
+        padding += 8
     return text_width(place.longest_cell, FONT_SIZE) + padding
 
 

@@ -39,6 +39,7 @@ class BufferPlace:
     grid_rows: int = 1
     is_array: bool = False
     written: bool = False
+    has_parts: bool = False  # some holder covers only a part of it
     longest_cell: str = ""
     # The most holders that it ever has, by claim, and the row amid those with the first claim.
     crowd: tuple[int, ...] = (0, 0, 0)
@@ -93,15 +94,19 @@ class MemoryPlan:
 
     def _measure_buffers(self, step: int, memory: Memory, before: Mapping[int, Contents]) -> None:
         held: dict[int | None, list[list[int]]] = defaultdict(lambda: [[], [], []])
+        with_parts = set()
         for shelf in memory.shelves:
             for holder in shelf.holders:
                 row = self.row_of(step, shelf.key, holder.key)
                 held[holder.buffer][_CLAIM[shelf.role]].append(row)
+                if holder.cells:
+                    with_parts.add(holder.buffer)
         for buffer, contents in memory.buffers.items():
             if buffer not in self.buffers:
                 self.buffers[buffer] = BufferPlace(step)
             place = self.buffers[buffer]
             place.last_step = step
+            place.has_parts |= buffer in with_parts
             if contents is not before.get(buffer):
                 place.make_room_for(contents)
             crowd = tuple(map(len, held[buffer]))

@@ -1,4 +1,4 @@
-"""The pictures that talk to Python, as ipywidgets."""
+"""The pictures that exchange messages with Python, as ipywidgets."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import anywidget
 import traitlets
 
 from minigraph.pictures.views.assets import page_style, viewer_script
-from minigraph.pictures.views.stand_in import StandIn
+from minigraph.pictures.views.fallback import WidgetFallback
 
 MimeBundle = dict[str, str]
 
@@ -19,7 +19,7 @@ class _PictureWidget(anywidget.AnyWidget):
     picture = traitlets.Dict().tag(sync=True)
 
     def __init__(self, fallback: Callable[[], MimeBundle], **traits: Any) -> None:
-        """`fallback` gives what a reader sees where there is no kernel."""
+        """`fallback` returns what a reader sees when there is no kernel."""
         self._fallback = fallback
         super().__init__(**traits)
 
@@ -31,7 +31,7 @@ class _PictureWidget(anywidget.AnyWidget):
         return data | self._fallback(), metadata
 
     def _ipython_display_(self) -> None:
-        StandIn(self, self._fallback())
+        WidgetFallback(self, self._fallback())
 
 
 class StepperWidget(_PictureWidget):
@@ -44,7 +44,7 @@ class StepperWidget(_PictureWidget):
         return int(self.picture["last"])
 
     def observe(self, handler: Any, names: Any = traitlets.All, type: Any = "change") -> None:
-        """A slider that is linked to `step` is made to end at the last step."""
+        """Observe a trait. If the observer links a slider, set its maximum to the last step."""
         super().observe(handler, names, type)
         if isinstance(link := getattr(handler, "__self__", None), traitlets.link):
             for other, trait in (link.source, link.target):
@@ -55,10 +55,10 @@ class StepperWidget(_PictureWidget):
     def _check_step(self, proposal: dict[str, int]) -> int:
         if not 0 <= (step := proposal["value"]) <= self.last_step:
             refusal = f"There is no step {step}: they go from 0 to {self.last_step}."
-            self.send({"refusal": refusal})  # raised under a slider, nobody would see it
+            self.send({"refusal": refusal})  # an error raised from a slider is not displayed
             raise traitlets.TraitError(refusal)
         return step
 
 
 class GameWidget(_PictureWidget):
-    """The stepper with the learner as scheduler. The viewer sends each move as a message."""
+    """The stepper with the student as scheduler. The viewer sends each move as a message."""

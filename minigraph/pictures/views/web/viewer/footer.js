@@ -26,7 +26,7 @@ export class Footer {
       button("fit", "Show the whole graph (0)", this.keys["0"]),
       button("⤢", "Full screen (F)", this.keys.f),
     );
-    this.root = element("div", "mg-footer", element("div", "mg-key", this.legend, this.note), this.tools);
+    this.root = element("div", "mg-footer", this.tools, this.legend, this.note);
     owner.root.addEventListener("mg-view", () => this.describe());
     owner.root.addEventListener("mg-toggle", ({ detail }) => this.toggle(detail));
   }
