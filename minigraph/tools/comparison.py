@@ -1,4 +1,4 @@
-"""`mg.compare`."""
+"""`mg.compare`: two recordings or drawings side by side."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -25,7 +25,7 @@ class Comparison(Picture):
         return [side._live()[0] | {"title": title} for title, side in self._marked_sides]
 
     def _still(self) -> Panel:
-        """One above the other: side by side, a still picture's text would be too small."""
+        """Stack the two pictures, because side by side their text would be too small."""
         stills = [(title, side._still()) for title, side in self._marked_sides]
         return stack(*(stack(caption(title, x.width, "sentence"), x) for title, x in stills))
 

@@ -1,4 +1,4 @@
-"""`mg.draw`."""
+"""`mg.draw`: a picture of a graph."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -28,7 +28,7 @@ class Drawing(Picture):
         return outline_text(self._outline)
 
     def _repr_svg_(self) -> str:
-        """For exports that have no HTML, such as Markdown."""
+        """Return the picture for exports that have no HTML, such as Markdown."""
         return self._svg()
 
     def _live(self) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""`mg.optimize`."""
+"""`mg.optimize`: the rewrites that TensorFlow's optimizer, or a student's pass, makes."""
 
 from collections.abc import Iterable, Iterator
 from functools import wraps
@@ -20,9 +20,10 @@ from minigraph.tools.showing import Picture
 
 
 class Optimization(Picture):
-    """`fetches` are those of the new graph, which the old graph's sessions can run and explore.
+    """A graph before and after its rewrites.
 
-    Each of `rewrites` has the `rule` that made it, and a `sentence`.
+    `fetches` belong to the new graph, which the old graph's sessions can run and explore. Each of
+    `rewrites` has the `rule` that made it, and a `sentence`.
     """
 
     def __init__(self, graph: Rewriter, changes: Iterable[Change], fetches: Any) -> None:
@@ -46,9 +47,9 @@ def optimize(
 ) -> Optimization:
     """Show what a default TensorFlow Session makes of the graph that the fetches need.
 
-    With `passes`, just those run, each once over every op. A pass is the name of one of ours, or a
-    function that takes an op and gives a tensor to stand for its result, or None to leave it.
-    `feeds` are the tensors that will be fed: all placeholders, unless you say.
+    With `passes`, only those run, each once over every op. A pass is the name of a built-in rule,
+    or a function that takes an op and returns a tensor to replace its result, or None to keep it.
+    `feeds` are the tensors that will be fed. By default they are all the placeholders.
     """
     source = graph_of(fetches)
     fetches = nest.map_leaves(source.as_graph_element, fetches)
@@ -78,14 +79,14 @@ def _rule_for(given: str | Rule) -> Rule:
     return grappler.RULES[given]
 
 
-def _checked(learners: Rule) -> Rule:
-    """A learner's pass, held to what a replacement must be."""
+def _checked(student_pass: Rule) -> Rule:
+    """Wrap a student's pass, so that it raises a clear error for an invalid replacement."""
 
-    @wraps(learners)
+    @wraps(student_pass)
     def rule(op: Operation) -> Tensor | None:
         graph = rewriter_of(op)
-        with graph.control_dependencies(op.control_inputs):  # what it builds waits as the op did
-            result = learners(op)
+        with graph.control_dependencies(op.control_inputs):  # new ops keep the op's control edges
+            result = student_pass(op)
         if result is None or result in op.outputs:
             return None
         gave = f"For '{op.name}', the pass {rule.__name__} gave {result!r}"

@@ -46,7 +46,7 @@ class Playback(Recording, Picture):
         return len(self._trace().steps) - 1
 
     def at(self, step: int) -> Self:
-        """The same recording, opening at this step. -1 is the last."""
+        """Return the same recording, opening at this step. -1 is the last step."""
         steps = range(self.last_step + 1)
         if not -len(steps) <= operator.index(step) < len(steps):
             raise IndexError(f"There is no step {step} to show: they go from 0 to {steps[-1]}.")
@@ -55,7 +55,7 @@ class Playback(Recording, Picture):
         return opened
 
     def widget(self) -> StepperWidget:
-        """The stepper as an ipywidgets widget, whose `step` Python can read, set and observe."""
+        """Return the stepper as a widget, whose `step` Python can read, set and observe."""
         from minigraph.pictures.views.widgets import StepperWidget  # ipywidgets is slow to load
 
         picture = self._stepper().data(self._step)
@@ -86,14 +86,14 @@ class Playback(Recording, Picture):
 
     @property
     def _diagram(self) -> Diagram:
-        """The graph that it opens on."""
+        """The graph of the step that the recording opens on."""
         if not self.runs:
             return self._graph_so_far()._diagram
         trace = self._trace()
         return trace.diagrams[trace.runs[trace.steps[self._step].run].diagram]
 
     def _beside(self, other: Diagram) -> Self | Drawing:
-        """As one half of a comparison."""
+        """Return a copy for one half of a comparison, with marks where `other` differs."""
         if not self.runs:
             return self._graph_so_far()._beside(other)
         trace, half = with_state_only(self._trace()), copy.copy(self)
@@ -106,7 +106,7 @@ class Playback(Recording, Picture):
         return len(self.tape.events), self.error
 
     def _trace(self) -> Trace:
-        """Made when first shown, so that watching is cheap, and again if the tape has grown."""
+        """Build the trace when it is first needed, and again if the tape has grown."""
         if not self.runs:
             raise ValueError("Nothing ran while this was recorded, so it has no steps.")
         if self._traced is None or self._traced[0] != self._progress:

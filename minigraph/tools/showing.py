@@ -11,7 +11,6 @@ from minigraph.pictures.views.page import embed, standalone_page
 from minigraph.pictures.views.panel import Panel
 from minigraph.pictures.views.still import standalone_svg
 
-
 T = TypeVar("T")
 
 

@@ -31,7 +31,7 @@ _COMMUTATIVE = (*SUMS, "Mul", "Maximum", "Minimum", "Equal", "NotEqual", "AddN")
 
 
 def common_subexpression_elimination(op: Operation) -> Tensor | None:
-    """An earlier op computes just the same, so that one serves for both."""
+    """An earlier op computes the same value, so that op is used for both."""
     varying = [x.op for x in op.inputs if x.op.kind is not CONST]
     if not op.kind.pure or not varying or len(op.outputs) != 1:
         return None
@@ -47,7 +47,7 @@ def _signature(op: Operation) -> tuple[object, ...]:
 
 
 def _value_number(tensor: Tensor) -> Hashable:
-    """Equal constants count as one tensor."""
+    """Return a key that is equal for the same tensor, and for equal constants."""
     if tensor.op.kind is not CONST:
         return tensor
     value = tensor.op.attrs["value"]
@@ -57,7 +57,7 @@ def _value_number(tensor: Tensor) -> Hashable:
 
 @in_place
 def power_of_one(op: Operation) -> Tensor | None:
-    """x ** 1 is x, and is handed on without a copy even beside a write."""
+    """x ** 1 is x, and is passed on without a copy even if the run has a write."""
     if op.type == "Pow" and is_uniformly(1, op.inputs[1]) and keeps_shape(*op.inputs):
         return build(IDENTITY, op.inputs[0], after=waits_of(op.inputs[1]))
     return None
@@ -89,7 +89,7 @@ def _permutation(op: Operation) -> list[int] | None:
 
 
 def stack_then_index(op: Operation) -> Tensor | None:
-    """Indexing a stack only picks one of the things stacked, so the others are not needed."""
+    """Indexing a stack picks only one of the stacked tensors, so the others are not needed."""
     if op.type != "StridedSlice" or (stack := op.inputs[0].op).type != "Pack":
         return None
     begin, shape, axis = value_of(op.inputs[1]), stack.inputs[0].spec.shape, stack.attrs["axis"]
@@ -119,7 +119,7 @@ def negation_absorption(op: Operation) -> Tensor | None:
 
 
 def transpose_absorption(op: Operation) -> Tensor | None:
-    """MatMul can read a matrix transposed by itself, and does so later than the transpose did."""
+    """MatMul can transpose its own input, and reads it later than the transpose did."""
     flipped = [_permutation(x.op) == [1, 0] for x in op.inputs] if op.kind is MAT_MUL else []
     if not any(flipped):
         return None

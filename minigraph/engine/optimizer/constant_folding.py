@@ -41,7 +41,7 @@ _NEUTRAL = {
 
 @in_place
 def constant_folding(op: Operation) -> Tensor | None:
-    """All of its inputs are constants, so it is worked out now, and becomes one too."""
+    """All of its inputs are constants, so it is computed before the run."""
     if not op.kind.pure or not op.inputs or len(op.outputs) != 1:
         return None
     values, shape = list(map(value_of, op.inputs)), op.outputs[0].spec.shape
@@ -56,7 +56,7 @@ def constant_folding(op: Operation) -> Tensor | None:
 
 @in_place
 def shape_folding(op: Operation) -> Tensor | None:
-    """The shapes alone give its result."""
+    """Its result depends only on shapes, which are known."""
     if op.type not in ("Shape", "Size", "Rank", "ZerosLike", "StridedSlice", "Slice"):
         return None
     x, result = op.inputs[0], op.outputs[0]
@@ -76,13 +76,13 @@ def shape_folding(op: Operation) -> Tensor | None:
 
 @in_place
 def neutral_element(op: Operation) -> Tensor | None:
-    """Adding 0 or multiplying by 1 changes no number, so the operand is handed on."""
+    """Adding 0 or multiplying by 1 changes no number, so the other operand is passed on."""
     if op.type not in _NEUTRAL:
         return None
     neutral, commutes = _NEUTRAL[op.type]
     for x, other in [op.inputs, op.inputs[::-1]][: 1 + commutes]:
         if is_uniformly(neutral, other) and keeps_shape(x, other):
-            # Beside a write in place it still copies. It knows nothing of writes in other runs.
+            # If this run writes in place, the copy is kept. Writes in other runs are ignored.
             return build(
                 SNAPSHOT if rewriter_of(op).has_ref_ops else IDENTITY, x, after=waits_of(other)
             )
@@ -125,7 +125,7 @@ def division_to_reciprocal(op: Operation) -> Tensor | None:
 
 @in_place
 def constant_push_down(op: Operation) -> Tensor | None:
-    """(x + y) + c is regrouped as x + (y + c), so that constants meet. So is a product."""
+    """(x + y) + c becomes x + (y + c), so that constants can be folded. Products do the same."""
     family = ("Mul",) if op.type == "Mul" else (*SUMS, "Sub")
     if op.type not in family or sum(map(_is_constant, op.inputs)) != 1:
         return None
@@ -146,7 +146,7 @@ def constant_push_down(op: Operation) -> Tensor | None:
 
 
 def _constant_first(op: Operation) -> list[tuple[Tensor, int]]:
-    """The operands with their signs. If the right one is a constant, it comes first."""
+    """Return the operands with their signs. If the right one is a constant, it comes first."""
     terms = [(op.inputs[0], 1), (op.inputs[1], -1 if op.type == "Sub" else 1)]
     return terms[::-1] if _is_constant(op.inputs[1]) else terms
 
@@ -154,13 +154,14 @@ def _constant_first(op: Operation) -> list[tuple[Tensor, int]]:
 def _combined(
     like: Operation, a: Tensor, a_sign: int, b: Tensor, b_sign: int
 ) -> tuple[Tensor, int]:
-    """Two signed terms as one. Its own sign is negative only if both are."""
+    """Combine two signed terms into one, whose sign is negative only if both signs are."""
     if a_sign == b_sign:
         return build(MUL if like.type == "Mul" else ADD_V2, a, b), a_sign
     return build(SUB, *((a, b) if a_sign > 0 else (b, a))), 1
 
 
 def is_uniformly(number: int, tensor: Tensor) -> bool:
+    """Whether every element of the tensor is known to equal the number."""
     if tensor.op.type == "ZerosLike":
         return number == 0
     value = value_of(tensor.op.inputs[1] if tensor.op.type == "Fill" else tensor)
@@ -168,7 +169,7 @@ def is_uniformly(number: int, tensor: Tensor) -> bool:
 
 
 def keeps_shape(x: Tensor, other: Tensor) -> bool:
-    """Whether broadcasting against the other provably leaves x in its shape."""
+    """Whether broadcasting x against the other tensor is known to keep x's shape."""
     shape, against = x.spec.shape, other.spec.shape
     if shape is None or not shapes.is_known(against) or len(against) > len(shape):
         return _is_zeros_like(x, other)

@@ -24,7 +24,7 @@ from minigraph.engine.optimizer.rewriter import (
 
 @in_place
 def dead_branch_removal(op: Operation) -> Tensor | None:
-    """The predicate is a constant, so the other branch goes, with all that only it needed."""
+    """The predicate is a constant, so the other branch and what only it needs are removed."""
     if op.kind.flow is not Flow.MERGE or op.part is Part.LOOP_VARIABLE or is_preserved(op):
         return None
     branch = op.inputs[0].op.context
@@ -35,7 +35,7 @@ def dead_branch_removal(op: Operation) -> Tensor | None:
 
 @in_place
 def dead_loop_removal(op: Operation) -> Tensor | None:
-    """The loop's condition fails at once, so its body goes, with all that only it needed."""
+    """The loop's condition is false at once, so its body and what only it needs are removed."""
     if op.kind.flow is not Flow.EXIT:
         return None
     merged, go_on = op.inputs[0].op.inputs
@@ -75,7 +75,7 @@ def identity_removal(op: Operation) -> Tensor | None:
 
 
 def _must_stay(op: Operation) -> bool:
-    """A variable's read marks a moment, and what follows a Switch marks a side."""
+    """Whether an Identity is needed: to fix when a variable is read, or to select a branch."""
     return op.kind is IDENTITY and op.inputs[0].op.kind.role in (Role.VARIABLE, Role.PLUMBING)
 
 

@@ -56,7 +56,7 @@ def optimize(graph: Rewriter, turned_off: Collection[str] = ()) -> Iterator[Chan
 
 
 def could_matter(change: Change) -> bool:
-    """Some rewrites give just what the run would have, on buffers that are no more shared."""
+    """Whether a rewrite could change a result, or make more values share a buffer."""
     if change.rule == "identity_removal":
         return bool(change.op.inputs[0].dtype.is_ref)
     if change.rule == "shape_folding":
@@ -76,7 +76,7 @@ def _until_settled(graph: Rewriter, rules: Sequence[Rule]) -> Iterator[Change]:
 
 
 def _cut_off_feeds(graph: Rewriter) -> None:
-    """Whatever is fed becomes a placeholder of which not even the rank is known."""
+    """Turn each fed op into a placeholder of unknown shape and rank."""
     for op in graph.fed:
         sources = op.sources
         with graph.beside(op):
@@ -87,7 +87,10 @@ def _cut_off_feeds(graph: Rewriter) -> None:
 
 
 def _infer_shapes(graph: Rewriter) -> None:
-    """Afresh, forgetting every set_shape. Shapes only loosen, so a loop's reach a fixed point."""
+    """Infer all shapes again, ignoring every set_shape.
+
+    Shapes only become less specific, so those in a loop reach a fixed point.
+    """
     order, is_settled = producers_first(graph.get_operations()), False
     has_loops = any(op.part is Part.LOOP_VARIABLE for op in order)
     while not is_settled:

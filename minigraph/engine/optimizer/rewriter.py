@@ -1,4 +1,4 @@
-"""A peephole optimizer. A rule looks at one op, and gives what should stand for it, or None.
+"""A peephole optimizer. A rule looks at one op, and returns its replacement, or None.
 
     def double_negation(op):
         "Two negations cancel."
@@ -6,7 +6,7 @@
             return op.inputs[0].op.inputs[0]
 
 The op's users then take that tensor, and dead-code elimination drops what nothing needs any more.
-The rule's docstring is the sentence that the learner reads.
+The rule's docstring is the sentence that the student reads.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,19 +25,19 @@ Rule = Callable[[Operation], Element | None]
 
 
 def in_place(rule: Rule) -> Rule:
-    """The op itself turns into the new op that the rule gives, even if it is fetched."""
+    """Mark a rule whose result replaces the op under the op's name, even if the op is fetched."""
     vars(rule)["is_in_place"] = True
     return rule
 
 
 def even_if_fetched(rule: Rule) -> Rule:
-    """The fetch then takes the replacement. Grappler's own rules leave a fetched op to run."""
+    """Mark a rule that may replace a fetched op. Grappler's own rules keep such an op."""
     vars(rule)["moves_fetches"] = True
     return rule
 
 
 class Rewriter(RewrittenGraph):
-    """The part of a graph that one run needs, on its way through the rules."""
+    """The part of a graph that one run needs, while the rules are applied to it."""
 
     def __init__(self, source: Graph, fetches: Sequence[Element], feeds: Sequence[Tensor]) -> None:
         super().__init__(source, only=ancestors([*fetches, *feeds]))
@@ -46,14 +46,14 @@ class Rewriter(RewrittenGraph):
         self.has_ref_ops = False
 
     def fetched(self, element: Element) -> Element | None:
-        """What a fetch of the old graph's element now fetches."""
+        """Return the element to fetch in place of an element of the old graph."""
         found = self.counterpart(element)
         while found in self._replaced and op_of(found) not in self.preserved:
             found = self._replaced[found]
         return found
 
     def sweep(self, rules: Sequence[Rule], consumers_first: bool = False) -> Iterator[Change]:
-        """Offer each op to each rule. It pauses after every change."""
+        """Try each rule on each op, and yield after every change."""
         order = producers_first(self.get_operations())
         for op in reversed(order) if consumers_first else order:
             for rule in rules:
@@ -79,7 +79,7 @@ class Rewriter(RewrittenGraph):
         return Change(rule.__name__, op, why, op.type, tuple(x for x in removed if x not in built))
 
     def eliminate_dead_code(self, suspects: Iterable[Operation]) -> list[Operation]:
-        """Remove those that nothing needs, and then whatever only they needed."""
+        """Remove the suspects that nothing needs, and then the ops that only they needed."""
         removed, frontier, may_leave_a_cycle = [], list(suspects), False
         while frontier:
             op = frontier.pop()
@@ -97,7 +97,7 @@ class Rewriter(RewrittenGraph):
         return removed
 
 
-# What rules are written with
+# Helpers for writing rules
 
 
 def rewriter_of(op: Operation) -> Rewriter:
@@ -105,7 +105,7 @@ def rewriter_of(op: Operation) -> Rewriter:
 
 
 def build(kind: OpType, *inputs: Any, after: Iterable[Operation] = (), **attrs: Any) -> Tensor:
-    """A new op. Its inputs are where it is, so none needs leading into a loop or a branch."""
+    """Build an op and return its output. The inputs must already be in its loop or branch."""
     return build_op(kind, *inputs, after=after, **attrs).outputs[0]
 
 
@@ -125,7 +125,7 @@ def constant(value: Any, like: Tensor, after: Iterable[Operation] = ()) -> Tenso
 
 
 def value_of(tensor: Tensor) -> Value | None:
-    """The value of a constant, which may have been led into a loop."""
+    """Return the tensor's value if it is a constant, even one that has entered a loop."""
     op = tensor.op
     while op.kind is IDENTITY or (op.kind.flow is Flow.ENTER and op.attrs["is_constant"]):
         op = op.inputs[0].op
@@ -133,7 +133,7 @@ def value_of(tensor: Tensor) -> Value | None:
 
 
 def waits_of(*tensors: Tensor) -> list[Operation]:
-    """What an op must wait for when it no longer takes these inputs, so as to fire as it did."""
+    """Return the control inputs that keep an op's timing when it no longer takes these tensors."""
     return [
         awaited
         for x in tensors
@@ -144,7 +144,7 @@ def waits_of(*tensors: Tensor) -> list[Operation]:
 
 
 def readers_of(op: Operation) -> list[Operation]:
-    """The users that take its value, once for each time that they do."""
+    """Return the ops that take this op's value, once for each input that does."""
     return [user for user in rewriter_of(op).users[op] for x in user.inputs if x.op is op]
 
 

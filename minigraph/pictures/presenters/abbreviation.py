@@ -14,15 +14,16 @@ GAP = "…"
 
 
 def element(item: Any) -> str:
+    """Return one element as text."""
     if isinstance(item, bytes):
         return f'"{clip(item.decode(errors="backslashreplace"), LONGEST_STRING)}"'
     if isinstance(item, float | np.floating):
-        return numeral(float(str(item)))  # by way of `str`, a float32's 0.1 stays 0.1
+        return numeral(float(str(item)))  # `str` keeps a float32's 0.1 as 0.1
     return str(item)
 
 
 def abbreviate(value: Value, length: int = 40) -> str:
-    """The value itself if it fits, else the ends of a vector, else the shape."""
+    """Return the whole value if it fits, or the two ends of a vector, or only the shape."""
     if not value.ndim:
         return element(value[()])
     if value.size <= length // 2 and len(whole := _nested(value)) <= length:

@@ -1,4 +1,4 @@
-"""Of all that a task touches, the one variable that its step is about."""
+"""Finds the one variable that a step's sentence and marks are about."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from minigraph.engine.values.slots import Slot
 
 
 def access_of(task: Task, state: State) -> Access | None:
-    """The variable that it is about to write, or else the first that it reads."""
+    """Return the task's write to a variable or, if it has none, its first read of one."""
     effect = task.node.kind.effect
     on_another_resource = (
         effect.on_resource and not task.dead and not isinstance(task.inputs[0], Slot)
@@ -23,11 +23,12 @@ def access_of(task: Task, state: State) -> Access | None:
 
 
 def element_of(access: Access) -> str:
-    """The index, if the access is to one element of a vector."""
+    """Return the index as text if the access is to one element of a vector, and otherwise ""."""
     is_one = np.ndim(access.resource.value) == 1 and len(access.cells or ()) == 1
     return str(*access.cells or ()) if is_one else ""
 
 
 def value_of(token: Token) -> Value | None:
+    """Return the array that a token carries or refers to, if there is one."""
     value = token.value if isinstance(token, Slot) else token
     return value if isinstance(value, np.ndarray) else None

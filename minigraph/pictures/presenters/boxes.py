@@ -8,20 +8,21 @@ from minigraph.engine.graph.structure import Branch, Context, outward
 from minigraph.engine.ops.op_def import Role
 from minigraph.pictures.view_models.outline import Box
 
-MAX_NESTING = 24  # boxes; the time to collapse and to lay out grows steeply with it
+MAX_NESTING = 24  # deeper boxes take too long to collapse and to lay out
 TRAINING = Box("(training)", "training", is_name_scope=True, is_aside=True)
 
 
 def boxes_around(
     op: Operation, contexts: dict[str, Context], ops: Container[str], aside: bool = False
 ) -> list[Box]:
-    """Outermost first. A scope that shares its name with an op is only that op's own business.
+    """Return the boxes around an op, outermost first.
 
-    Past `MAX_NESTING` boxes it gives only one or two more, to show that there are more.
-    With `aside`, what an optimizer built is in a box of its own.
+    A scope that has the same name as an op holds that op's parts, and gets no box. The list stops
+    just past `MAX_NESTING`, so that the caller can tell that there are more. With `aside`, the ops
+    that an optimizer built go in the box `TRAINING`.
     """
     boxes = [TRAINING] if aside and op.is_training else []
-    if boxes and op.kind.role is Role.VARIABLE:  # a slot is named as if inside its variable
+    if boxes and op.kind.role is Role.VARIABLE:  # a slot's name is under its variable's
         return boxes
     name = op.name
     if op.context and not name.startswith(f"{op.context.name}/"):
@@ -54,7 +55,7 @@ def boxes_around(
 def scopes_of_one_call(
     shown: Iterable[Operation], contexts: dict[str, Context], ops: Container[str], aside: bool
 ) -> dict[str, list[Operation]]:
-    """The name scopes that a single call filled, as `tf.gradients` does, with their ops."""
+    """Return the name scopes that one call filled, such as `tf.gradients`, with their ops."""
     members: dict[str, list[Operation]] = defaultdict(list)
     for op in shown:
         for box in boxes_around(op, contexts, ops, aside):

@@ -1,4 +1,4 @@
-"""Two graphs or two traces, made ready to stand side by side."""
+"""Prepares two graphs or two traces to be shown side by side."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -9,7 +9,7 @@ from minigraph.pictures.view_models.trace import Memory, Trace
 
 
 def against(diagram: Diagram, other: Diagram) -> Diagram:
-    """With a mark on each node and edge that `other` lacks, in the views that both have."""
+    """Return the diagram with a mark on each node and edge that `other` lacks."""
     theirs = {view.scope: view.outline for view in other.toggled}
     toggled = tuple(
         replace(view, outline=_marked(view.outline, theirs.get(view.scope, view.outline)))
@@ -20,14 +20,14 @@ def against(diagram: Diagram, other: Diagram) -> Diagram:
 
 
 def with_state_only(trace: Trace) -> Trace:
-    """Beside lanes, half a screen has room only for what lasts. The edges show other values."""
-    steps = tuple(replace(step, memory=_lasting(step.memory)) for step in trace.steps)
+    """If the trace has lanes, keep only variables and queues in its memory, to save room."""
+    steps = tuple(replace(step, memory=_only_state(step.memory)) for step in trace.steps)
     has_state = any(step.memory.shelves for step in steps)
     return replace(trace, steps=steps) if has_state and any(x.lane for x in steps) else trace
 
 
 def _marked(outline: Outline, other: Outline) -> Outline:
-    """Graphs that have little in common get no marks, since all would be marked."""
+    """Mark the differences, unless the graphs share less than half of their nodes."""
     counterpart = _counterparts(outline, other)
     if 2 * len(counterpart) < len(outline.nodes):
         return outline
@@ -41,20 +41,20 @@ def _marked(outline: Outline, other: Outline) -> Outline:
 
 
 def _counterparts(outline: Outline, other: Outline) -> dict[str, str]:
-    """Nodes are paired by what they say, and the rest by name: a new op shifts the numbering."""
+    """Pair nodes by label first and by name second, because a new op changes later names."""
     pairs: dict[str, str] = {}
-    for likeness in (attrgetter("role", "label"), attrgetter("role", "name")):
+    for key_of in (attrgetter("role", "label"), attrgetter("role", "name")):
         unpaired, taken = defaultdict(list), set(pairs.values())
         for node in other.nodes:
             if node.name not in taken:
-                unpaired[likeness(node)].append(node.name)
+                unpaired[key_of(node)].append(node.name)
         for node in outline.nodes:
-            if node.name not in pairs and unpaired[likeness(node)]:
-                pairs[node.name] = unpaired[likeness(node)].pop(0)
+            if node.name not in pairs and unpaired[key_of(node)]:
+                pairs[node.name] = unpaired[key_of(node)].pop(0)
     return pairs
 
 
-def _lasting(memory: Memory) -> Memory:
+def _only_state(memory: Memory) -> Memory:
     shelves = tuple(shelf for shelf in memory.shelves if shelf.role in ("variable", "queue"))
     held = {holder.buffer for shelf in shelves for holder in shelf.holders}
     return Memory(shelves, {key: x for key, x in memory.buffers.items() if key in held})

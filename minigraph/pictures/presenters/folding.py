@@ -1,7 +1,8 @@
-"""Which ops the learner wrote, and what becomes of the others in the default view.
+"""Decides which ops the default view shows, so that it looks like the student's program.
 
-An op is shown, or is part of one that is shown (a variable's `read`, a loop variable's Switch),
-or is hidden, so that edges pass straight through it (a small constant, a captured tensor's Enter).
+An op is shown; or it is part of a shown op, which is its `host` (a variable's `read`, a loop
+variable's Switch); or it is `hidden`, and edges pass through it (a small constant, a captured
+tensor's Enter); or it only initializes, and is set `aside`.
 """
 
 from collections import defaultdict
@@ -24,7 +25,7 @@ SMALL_CONSTANT = 12  # elements
 
 class Folding:
     def __init__(self, ops: Sequence[Operation], keep: Collection[Operation] = ()) -> None:
-        """`ops` come in the order built. Those in `keep` were fed or fetched, so are not hidden."""
+        """Sort `ops`, which are in the order built. Those in `keep` are never hidden."""
         self.ops = ops
         self._whole_graph: list[Operation] = ops[0].graph.get_operations() if ops else []
         self.named = {op.name: op for op in ops}
@@ -55,14 +56,14 @@ class Folding:
         return op not in self.host and op not in self.hidden and op not in self.aside
 
     def _carrier(self, tensor: Tensor) -> Operation | None:
-        """The op whose value this is, looking back through plumbing. None if it is a detail."""
+        """Return the shown op that this tensor's value comes from, or None if there is none."""
         op = tensor.op
         while op in self.hidden and op.kind.role is Role.PLUMBING and op.kind is not LOOP_COND:
             op = op.inputs[0].op
         if op in self.hidden or op in self.aside:
             return None
         if op.kind is WRITE and op in self.host:
-            return None  # it gives only a flow, which is no part of the functional op's result
+            return None  # its output is only a flow, and is not part of the result
         return op if op.part is Part.READ else self.host.get(op, op)
 
     def _find_initializers(self, keep: Collection[Operation]) -> set[Operation]:
@@ -99,13 +100,13 @@ class Folding:
             return False
         if op.kind is STRIDED_SLICE and not consumers:  # the `v[i]` of `v[i].assign(...)`
             return any(user.kind.role is Role.WRITE for user in self.consumers[op.inputs[1].op])
-        # `x[i]` works out i + 1 before it opens its name scope.
+        # `x[i]` computes i + 1 before it opens its name scope.
         is_bound = all(user.kind is PACK and user in self.hidden for user in consumers)
         is_slice_end = bool(consumers) and is_bound and consumers[0].origin == op.origin
         return is_slice_end or self._is_inside_call(op)
 
     def _is_inside_call(self, op: Operation) -> bool:
-        """A function that builds several ops names the last after their scope."""
+        """Whether a function built this op on the way to its result, which has the scope's name."""
         scope = op.name
         while scope := scope.rpartition("/")[0]:
             if (last := self.named.get(scope)) and last.origin == op.origin:
@@ -113,7 +114,7 @@ class Folding:
         return False
 
     def _is_literal(self, constant: Operation) -> bool:
-        """Small, and given no name of its own, in Python or in the graph."""
+        """Whether a constant is small and has no name of its own, in Python or in the graph."""
         if constant.attrs["value"].size > SMALL_CONSTANT:
             return False
         built_next = self._whole_graph[constant.number + 1 : constant.number + 2]

@@ -1,6 +1,6 @@
-"""The few parts of a map_fn, a scan or a fold that the learner can name.
+"""Sorts the ops of a map_fn, a scan or a fold into those to show and those to hide.
 
-The learner wrote only the function, so knows only its parameters and its results.
+The student wrote only the function, so only its parameters and its results are shown.
 """
 
 from collections.abc import Collection
@@ -25,5 +25,5 @@ class FunctionalParts:
         self.machinery = [op for op in own if op not in known and op.kind.role is not Role.CONSTANT]
 
     def result_of(self, write: Operation) -> Operation | None:
-        """None if the picture is of a part of the graph, which lacks it."""
+        """Return the op that gathers what `write` stores, or None if the picture leaves it out."""
         return next((op for op in self.results if target_of(op) is target_of(write)), None)

@@ -1,4 +1,4 @@
-"""Who holds which value at one moment of a run."""
+"""Lists everything that holds a value at one moment of a run."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -25,7 +25,7 @@ from minigraph.pictures.presenters.labels import LONGEST_NAME, Labels
 from minigraph.pictures.view_models.trace import ShelfRole
 from minigraph.pictures.view_models.words import counted
 
-MAX_TASKS = 200  # looked at in each step, of those that are ready or half fed
+MAX_TASKS = 200  # how many ready or waiting tasks are looked at in each step
 
 
 class Holding(NamedTuple):
@@ -36,14 +36,14 @@ class Holding(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The holdings are made only as they are asked for: a queue may have very many."""
+    """Holdings of one kind. They are made on demand, because a queue may have very many."""
 
     role: ShelfRole
     name: str
     title: str
     size: int
     holdings: Iterator[Holding]
-    stock: Iterable[Value] = ()  # a queue's values, for counting without naming each
+    all_values: Iterable[Value] = ()  # a queue's values, to count them without naming each
 
 
 def groups_of(execution: Execution, labels: Labels) -> Iterator[Group]:
@@ -86,8 +86,8 @@ def _queue(queue: Queue, name: str) -> Group:
         for part, value in enumerate(item)
     )
     title = f"{name}: {len(queue.items)} of {queue.capacity}" + (", closed" if queue.closed else "")
-    stock = chain.from_iterable(queue.items)
-    return Group("queue", name, title, len(queue.items) * components, holdings, stock)
+    all_values = chain.from_iterable(queue.items)
+    return Group("queue", name, title, len(queue.items) * components, holdings, all_values)
 
 
 def _array(array: ArrayStore, labels: Labels) -> Group:
@@ -101,7 +101,7 @@ def _iterator(iterator: DatasetIterator, name: str) -> Group:
     latest = list(iterator.held())
     title = f"{name}: {iterator.cursor.taken} taken" if iterator.cursor else f"{name}: not started"
     holdings = (
-        Holding(str(part), "latest" + f"[{part}]" * (len(latest) > 1), value)
+        Holding(str(part), f"latest[{part}]" if len(latest) > 1 else "latest", value)
         for part, value in enumerate(latest)
     )
     return Group("queue", name, title, len(latest), holdings, latest)
@@ -109,9 +109,8 @@ def _iterator(iterator: DatasetIterator, name: str) -> Group:
 
 def _table(table: Table, name: str) -> Group:
     entries = table.entries or {}
-    title = (
-        f"{name}: {'not initialized' if table.entries is None else counted(len(entries), 'key')}"
-    )
+    state = "not initialized" if table.entries is None else counted(len(entries), "key")
+    title = f"{name}: {state}"
     holdings = (
         Holding(str(key), clip(element(key), LONGEST_NAME), x) for key, x in entries.items()
     )
@@ -119,10 +118,10 @@ def _table(table: Table, name: str) -> Group:
 
 
 def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
-    """Values on their way to an op. A ref is not among them: it holds a slot, not a buffer."""
-    half_fed = (task for each in execution.root.walk() for task in each.waiting.values())
+    """List the values on their way to an op. A ref is left out: it holds a slot, not a buffer."""
+    waiting = (task for each in execution.root.walk() for task in each.waiting.values())
     live: dict[str, Holding] = {}
-    for task in islice(chain(execution.blocked, execution.ready, half_fed), MAX_TASKS):
+    for task in islice(chain(execution.blocked, execution.ready, waiting), MAX_TASKS):
         for tensor, value in zip(input_tensors(task), task.inputs, strict=False):
             if isinstance(value, np.ndarray) and (op := labels.folding.carrier(tensor)):
                 key = f"{op.name} {id(buffer_of(value))}"
@@ -132,7 +131,7 @@ def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
 
 
 def input_tensors(task: Task) -> list[Tensor]:
-    """The tensor that each of the task's tokens belongs to."""
+    """Return the tensor that each of the task's tokens belongs to."""
     node = task.node
     if node.tensor is not None:
         return [node.tensor]

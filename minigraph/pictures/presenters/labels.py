@@ -1,4 +1,4 @@
-"""What to call each op: the learner's own words where they can be found, and else its name."""
+"""Names each op by the student's own code if that can be found, and otherwise by the op's name."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -33,17 +33,21 @@ class Labels:
     ) -> None:
         self.folding, self.left_out = folding, left_out
         self.slots = slots  # the optimizer's variables, which would crowd the memory panel
-        self._spell = cache(source_of)
-        self._given: dict[Operation, str] = {}  # names for what a functional op builds
-        self._small_print: dict[Operation, str] = {}
+        self._source_at = cache(source_of)
+        self._chosen_names: dict[Operation, str] = {}  # names for what a functional op builds
+        self._details: dict[Operation, str] = {}
         for functional in folding.functional_ops:
             self._name_parts(functional)
         self._built_at: dict[Origin, list[Operation]] = defaultdict(list)
         for op in folding.ops:
-            if folding.is_shown(op) and op.kind is not READ_VARIABLE and op not in self._given:
+            if (
+                folding.is_shown(op)
+                and op.kind is not READ_VARIABLE
+                and op not in self._chosen_names
+            ):
                 self._built_at[op.origin].append(op)
-        self._spelt = {op for ops in self._built_at.values() for op in _results(ops)}
-        self._spelt.update(
+        self._with_source = {op for ops in self._built_at.values() for op in _results(ops)}
+        self._with_source.update(
             result for functional in folding.functional_ops for result in functional.results
         )
         stores = [op for op in folding.ops if op.kind.role in STORES and op not in left_out]
@@ -53,8 +57,8 @@ class Labels:
         self.holder = cache(self._holder)
 
     def label(self, op: Operation) -> str:
-        """For its node, as in `push = queue.enqueue(…)`."""
-        name, source = self._python_name(op), self._spelling(op)
+        """Return the text of the op's node, such as `push = queue.enqueue(…)`."""
+        name, source = self._python_name(op), self._source(op)
         if op.kind.role is Role.CONSTANT:
             return f"{self.short(op)} = {abbreviate(op.attrs['value'], 18)}"
         if op.kind.role not in _NAMED_THINGS and _has_new_type(op):
@@ -62,15 +66,15 @@ class Labels:
         if not name or not source or op.kind.role in _NAMED_THINGS:
             return self.subject(op)
         expression = source.within(max(LONGEST_LABEL - len(name), 18))
-        is_mangled = expression.startswith("….") and not self.subject(op).startswith("….")
-        return self.subject(op) if is_mangled else f"{name} = {expression}"
+        lost_its_start = expression.startswith("….") and not self.subject(op).startswith("….")
+        return self.subject(op) if lost_its_start else f"{name} = {expression}"
 
     def detail(self, op: Operation) -> str:
-        """The small print: the name that TensorFlow's messages use, or what kind of thing it is."""
-        if op in self._small_print:
-            return self._small_print[op]
+        """Return a node's second line: the name that TensorFlow's messages use, or the op's type."""
+        if op in self._details:
+            return self._details[op]
         if op.part is Part.LOOP_VARIABLE:
-            start = op.inputs[0].op.inputs[0].op  # by way of an Enter
+            start = op.inputs[0].op.inputs[0].op  # through an Enter
             is_literal = start.kind.role is Role.CONSTANT and start in self.folding.hidden
             return (
                 f"starts at {abbreviate(start.attrs['value'], 14)}"
@@ -81,30 +85,34 @@ class Labels:
         return op.type if self.label(op).startswith(base_name(op)) else clip(name, LONGEST_LABEL)
 
     def loop(self, name: str) -> str:
-        """A functional op's loop goes by the functional op's name, as in `map`."""
+        """Return the name to show for a loop. A functional op's loop has its name, such as `map`."""
         scopes = (s.scope for s in self.folding.functional_ops if s.loop.name == name)
         return next(scopes, name)
 
     def _subject(self, op: Operation) -> str:
-        """For the start of a sentence, as in `queue.enqueue(…)`."""
+        """Return the words that start a sentence about the op, such as `queue.enqueue(…)`."""
         if op.part is Part.INITIALIZER:
             return f"{self.short(op.inputs[0].op)}.initializer"
         if op.kind is WRITE and op in self.folding.host:
             return self.short(self.folding.host[op])
         if not self.folding.is_shown(op):
             return op.name
-        if op.kind.role in _NAMED_THINGS or op.part is Part.LOOP_VARIABLE or op in self._given:
+        if (
+            op.kind.role in _NAMED_THINGS
+            or op.part is Part.LOOP_VARIABLE
+            or op in self._chosen_names
+        ):
             return self.short(op)
         if op.kind is READ_VARIABLE and (variable := self.folding.carrier(op.inputs[0])):
             return f"read {self.short(variable)}"
-        source = self._spelling(op)
-        return source.within(LONGEST_LABEL) if source else self._unspelt(op)
+        source = self._source(op)
+        return source.within(LONGEST_LABEL) if source else self._label_without_source(op)
 
     def _short(self, op: Operation) -> str:
-        """For a holder in memory, as in `push`."""
+        """Return a short name for the op, such as `push`."""
         name = self._python_name(op)
-        if op in self._given:
-            return self._given[op]
+        if op in self._chosen_names:
+            return self._chosen_names[op]
         if op.part is Part.READ:
             return f"{self.short(op.inputs[0].op)}/read"
         if op.part is Part.LOOP_VARIABLE:
@@ -114,11 +122,11 @@ class Labels:
             return name if is_clear else op.name
         if name or op.kind.role in _NAMED_THINGS:
             return name or base_name(op)
-        source = self._spelling(op)
+        source = self._source(op)
         return source.within(LONGEST_SHORT) if source else self.subject(op)
 
     def _holder(self, op: Operation) -> str:
-        """For a tensor's row in memory. A name that two loops use says which is meant."""
+        """Return the label of a tensor's row in memory. It names the loop if that is ambiguous."""
         name, loop = self.short(op), loop_of(op.context)
         if loop and len(self._loops_using[name]) > 1:
             return f"{clip(name, LONGEST_SHORT)} in {clip_start(self.loop(loop.name), 12)}"
@@ -133,42 +141,44 @@ class Labels:
         return loops
 
     def _name_parts(self, functional: FunctionalParts) -> None:
-        source = self._spell(functional.loop.pivot.origin)
+        source = self._source_at(functional.loop.pivot.origin)
         parameters = iter(source.parameters(0, "fn") if source else [])
         if functional.accumulators:
-            self._given |= _numbered(next(parameters, "accumulator"), functional.accumulators)
-        self._given |= _numbered(next(parameters, "row"), functional.rows)
+            self._chosen_names |= _numbered(
+                next(parameters, "accumulator"), functional.accumulators
+            )
+        self._chosen_names |= _numbered(next(parameters, "row"), functional.rows)
         scope = clip_start(functional.scope, 10)
-        self._given |= _numbered(f"{scope} input", list(map(target_of, functional.rows)))
-        self._given |= _numbered(f"{scope} output", list(map(target_of, functional.results)))
-        self._small_print |= dict.fromkeys(functional.rows, "one row")
-        self._small_print |= dict.fromkeys(functional.results, "every row's result")
+        self._chosen_names |= _numbered(f"{scope} input", list(map(target_of, functional.rows)))
+        self._chosen_names |= _numbered(f"{scope} output", list(map(target_of, functional.results)))
+        self._details |= dict.fromkeys(functional.rows, "one row")
+        self._details |= dict.fromkeys(functional.results, "every row's result")
 
-    def _spelling(self, op: Operation) -> Source | None:
+    def _source(self, op: Operation) -> Source | None:
         return (
-            self._spell(op.origin)
-            if op in self._spelt and op.part is not Part.LOOP_VARIABLE
+            self._source_at(op.origin)
+            if op in self._with_source and op.part is not Part.LOOP_VARIABLE
             else None
         )
 
     def _python_name(self, op: Operation) -> str:
-        source = self._spelling(op)
+        source = self._source(op)
         return source.name if source else ""
 
     def _loop_variable(self, merge: Operation) -> str:
         loop = merge.context
         assert isinstance(loop, Loop)
-        fellows = [variable.merge for variable in loop.variables][loop.has_counter :]
-        if merge not in fellows:
+        merges = [variable.merge for variable in loop.variables][loop.has_counter :]
+        if merge not in merges:
             return "iterations"
-        source = self._spell(merge.origin)
+        source = self._source_at(merge.origin)
         names = source.parameters(1, "body") if source else []
-        place = fellows.index(merge)
-        is_named = len(names) == len(fellows) and names[place] != "_"
+        place = merges.index(merge)
+        is_named = len(names) == len(merges) and names[place] != "_"
         return names[place] if is_named else f"loop variable {place + 1}"
 
-    def _unspelt(self, op: Operation) -> str:
-        """With no expression to show them, folded constants show as arguments."""
+    def _label_without_source(self, op: Operation) -> str:
+        """Name an op whose source is unknown, with its folded constants as arguments."""
         arguments = [
             abbreviate(tensor.op.attrs["value"], 12)
             if tensor.op.kind.role is Role.CONSTANT and tensor.op in self.folding.hidden
@@ -187,13 +197,13 @@ def _has_new_type(op: Operation) -> bool:
 
 
 def _results(siblings: list[Operation]) -> list[Operation]:
-    """Of the ops that one expression built, those that it stands for."""
+    """Choose which of the ops that one expression built get that expression as their label."""
     last = siblings[-1]
     if all(op.kind is last.kind for op in siblings):
         return siblings  # it ran several times
     if any(op.part is Part.LOOP_VARIABLE for op in siblings):
         return []  # they have names of their own
-    # A variable or a queue is built before the ops that serve it, which go under its name.
+    # A variable or a queue is built before its helper ops, whose names are under its name.
     stores = [op for op in siblings if op.kind.role in STORES]
     return [store for store in stores if last.name.startswith(f"{store.name}/")] or [last]
 

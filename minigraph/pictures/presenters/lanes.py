@@ -13,13 +13,13 @@ READS_REMEMBERED = 200
 
 
 class EarlyReads:
-    """A read is too early if an earlier iteration has yet to write what it reads."""
+    """Finds each read of an element that an earlier iteration writes only afterwards."""
 
     def __init__(self) -> None:
         self._reads: deque[tuple[int, Tag, Access]] = deque(maxlen=READS_REMEMBERED)
 
     def note(self, steps: list[Step], tag: Tag, access: Access) -> None:
-        """Take in what the last of `steps` did. If it wrote, mark the steps that missed it."""
+        """Record the access of the last of `steps`. If it is a write, mark the reads that missed it."""
         now = len(steps) - 1
         if not access.writes:
             self._reads.append((now, tag, access))

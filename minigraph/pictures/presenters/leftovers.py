@@ -1,4 +1,4 @@
-"""The parts of a notebook's graph that earlier cells left behind."""
+"""Finds the parts of a notebook's graph that earlier cells left behind."""
 
 from collections.abc import Collection
 
@@ -7,11 +7,11 @@ from minigraph.engine.graph.traversal import reachable
 from minigraph.engine.ops.sources import NO_OP
 from minigraph.pictures.presenters.folding import Folding
 
-ROOM_FOR_LEFTOVERS = 12  # shown ops; up to here an unrelated op is worth seeing, as pruned
+ROOM_FOR_LEFTOVERS = 12  # with this many shown ops or fewer, unrelated ops are drawn as pruned
 
 
 def leftovers(folding: Folding, used: Collection[Operation]) -> set[Operation]:
-    """The ops that nothing joins to those used, if they crowd the picture or repeat its lines."""
+    """Return the ops not connected to `used`, if they crowd the picture or repeat its lines."""
 
     def neighbours(op: Operation) -> list[Operation]:
         joins_all_variables = op.kind is NO_OP and op in folding.aside

@@ -1,4 +1,4 @@
-"""Choosing the step that a recording opens on, which is also its still picture."""
+"""Chooses the step that a recording opens on, which is also its still picture."""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -6,8 +6,8 @@ from collections.abc import Container, Sequence
 from minigraph.pictures.view_models.trace import Memory, Step
 
 
-def most_telling(steps: Sequence[Step], failure: int | None, routine: Container[int]) -> int:
-    """The error that ended it all, or else a read that came too early, or else the most sharing."""
+def opening_step(steps: Sequence[Step], failure: int | None, routine: Container[int]) -> int:
+    """Return the step of the final error, or of the first early read, or with the most sharing."""
     if failure is not None and steps[failure].run == steps[-1].run:
         return failure
     for number, step in enumerate(steps):
@@ -16,7 +16,7 @@ def most_telling(steps: Sequence[Step], failure: int | None, routine: Container[
     changes = [n for n, step in enumerate(steps) if step.changes_state and n not in routine]
     if not changes:
         return _end_of_busiest_run(steps)
-    return max(changes, key=lambda number: (_crowding(steps[number].memory), number))
+    return max(changes, key=lambda number: (_sharing(steps[number].memory), number))
 
 
 def _end_of_busiest_run(steps: Sequence[Step]) -> int:
@@ -25,8 +25,8 @@ def _end_of_busiest_run(steps: Sequence[Step]) -> int:
     return max(number for number, step in enumerate(steps) if step.run == busiest)
 
 
-def _crowding(memory: Memory) -> tuple[int, int]:
-    """The most lasting holders that one buffer has, and how many there are in all."""
+def _sharing(memory: Memory) -> tuple[int, int]:
+    """Return the most holders that one buffer has, and the number of holders, without tensors."""
     lasting = [shelf for shelf in memory.shelves if shelf.role != "tensor"]
     holders = Counter(holder.buffer for shelf in lasting for holder in shelf.holders)
     del holders[None]

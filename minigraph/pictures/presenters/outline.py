@@ -1,4 +1,4 @@
-"""A graph's two outlines: as the learner wrote it, and with every node."""
+"""Builds a graph's two outlines: as the student wrote it, and with every node."""
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
@@ -18,12 +18,19 @@ from minigraph.pictures.presenters.labels import LONGEST_LABEL, Labels
 from minigraph.pictures.presenters.leftovers import leftovers
 from minigraph.pictures.presenters.scopes import Scopes
 from minigraph.pictures.presenters.shrinking import cut_short, tidied
-from minigraph.pictures.view_models.outline import Box, Diagram, Edge, Node, NodeRole, Outline
+from minigraph.pictures.view_models.outline import (
+    Box,
+    Diagram,
+    Edge,
+    NodeRole,
+    Outline,
+    OutlineNode,
+)
 from minigraph.pictures.view_models.words import counted
 
-SMALL_PRINT_UP_TO = 8  # nodes; a larger picture is drawn too small for it
-SMALL_MODEL = 12  # nodes; beside so few, an optimizer that has no variables stays in the picture
-IDLE_SPELT_UP_TO = 2  # ops that no recorded run needs; more go by their names, to save room
+DETAILS_UP_TO = 8  # nodes; in a larger picture their second lines would be too small
+SMALL_MODEL = 12  # nodes; with so few, an optimizer without variables is not set aside
+IDLE_IN_FULL_UP_TO = 2  # if the runs leave more ops unused, those get short labels
 
 _ROLES: dict[Role, NodeRole] = {
     Role.CONSTANT: "constant",
@@ -43,11 +50,11 @@ class Outliner:
         keep: Collection[Operation] = (),
         used: Collection[Operation] = (),
     ) -> None:
-        """Ops in `keep` are never folded away. Those unrelated to any `used` may be left out."""
+        """Ops in `keep` are always shown. Ops not connected to any in `used` may be left out."""
         self.folding = Folding(ops, keep)
         left_out = leftovers(self.folding, used)
         self.ops = [op for op in ops if op not in left_out]
-        self._at_work = ancestors(used or ops)
+        self._in_use = ancestors(used or ops)
         shown = list(filter(self.folding.is_shown, self.ops))
         slots = {op for op in shown if op.is_training and op.kind.role is Role.VARIABLE}
         self._training_aside = bool(slots) or sum(not op.is_training for op in shown) > SMALL_MODEL
@@ -63,13 +70,13 @@ class Outliner:
         self._inside_calls = {op for members in self._calls.values() for op in members}
 
     def has_own_node(self, op: Operation) -> bool:
-        """In the default view, unless the graph is so big that it collapses."""
+        """Whether the default view has a node for the op, if the graph is small enough."""
         return self.folding.is_shown(op) and op not in self._inside_calls
 
     def diagram(
         self, needed: Container[Operation] | None = None, expand: Collection[str] = ()
     ) -> Diagram:
-        """Ops outside `needed` are faded, and the scopes in `expand` are never collapsed."""
+        """Return every view. Ops outside `needed` are faded, and scopes in `expand` start open."""
         needed = set(self.ops) if needed is None else needed
         scopes = Scopes(tidied(self._as_written(needed)), self._calls, expand)
         every_node = tidied(self._every_node(needed))
@@ -81,10 +88,10 @@ class Outliner:
         return diagram
 
     def note_on_memory(self) -> str:
+        if not self._slots:
+            return ""
         slots = counted(len(self._slots), "variable")
-        return f"Memory leaves out the optimizer's own {slots}, and tensors on their way." * bool(
-            self._slots
-        )
+        return f"Memory leaves out the optimizer's own {slots}, and tensors on their way."
 
     def _every_node(self, needed: Container[Operation]) -> Outline:
         nodes, edges = [], []
@@ -94,7 +101,9 @@ class Outliner:
             detail = abbreviate(op.attrs["value"], 18) if op.kind.role is Role.CONSTANT else op.type
             role = _ROLES.get(op.kind.role, "op")
             label = clip(name, 2 * LONGEST_LABEL)
-            nodes.append(Node((op.name,), label, detail, role, _tooltip(op), box, op in needed))
+            nodes.append(
+                OutlineNode((op.name,), label, detail, role, _tooltip(op), box, op in needed)
+            )
             edges += [_data_edge(tensor.op, op, tensor, op) for tensor in op.inputs]
             edges += [Edge(other.name, op.name, "control") for other in op.control_inputs]
         return Outline(tuple(nodes), tuple(edges), tuple(self._boxes.values()))
@@ -105,18 +114,18 @@ class Outliner:
         for part, host in sorted(folding.host.items(), key=lambda pair: pair[0].number):
             parts[host].append(part.name)
         nodes = [self._node(op, parts[op], op in needed) for op in self.ops if folding.is_shown(op)]
-        idle = [op for op in self.ops if folding.is_shown(op) and op not in self._at_work]
-        if len(idle) > IDLE_SPELT_UP_TO:
+        idle = [op for op in self.ops if folding.is_shown(op) and op not in self._in_use]
+        if len(idle) > IDLE_IN_FULL_UP_TO:
             names_of_idle = {op.name: self.labels.short(op) for op in idle}
             nodes = [replace(n, label=names_of_idle.get(n.name, n.label)) for n in nodes]
-        if sum(map(self.has_own_node, self.ops)) > SMALL_PRINT_UP_TO:
+        if sum(map(self.has_own_node, self.ops)) > DETAILS_UP_TO:
             explained = {op.name for op in self.ops if op.part is Part.LOOP_VARIABLE}
             nodes = [node if node.name in explained else replace(node, detail="") for node in nodes]
         if aside := [op for op in reversed(self.ops) if op in folding.aside]:
             names = tuple(op.name for op in aside)
             is_needed = any(op in needed for op in aside)
             tooltip = clip(f"Set aside: {', '.join(names)}", 300)
-            nodes.append(Node(names, "init", "", "initializer", tooltip, needed=is_needed))
+            nodes.append(OutlineNode(names, "init", "", "initializer", tooltip, needed=is_needed))
         edges: dict[tuple[str, str, str], Edge] = {}
         for op in self.ops:
             if op not in folding.hidden and op not in folding.aside:
@@ -131,15 +140,15 @@ class Outliner:
         is_functional_op = self.labels.loop(box.loop) != box.loop
         return replace(box, label="for each row") if is_functional_op else box
 
-    def _node(self, op: Operation, parts: list[str], needed: bool) -> Node:
+    def _node(self, op: Operation, parts: list[str], needed: bool) -> OutlineNode:
         role = "op" if op.kind.role is Role.PLUMBING else _ROLES.get(op.kind.role, "op")
         label, detail = clip(self.labels.label(op), 2 * LONGEST_LABEL), self.labels.detail(op)
         detail = "" if label.startswith(detail) else detail
         box = self._box(op, self._training_aside)
-        return Node((op.name, *parts), label, detail, role, _tooltip(op), box, needed)
+        return OutlineNode((op.name, *parts), label, detail, role, _tooltip(op), box, needed)
 
     def _edges_into(self, op: Operation, head: Operation, seen: set[Operation]) -> Iterator[Edge]:
-        """The edges that reach `op`, straight or through hidden ops, drawn to the node `head`."""
+        """Yield the edges that reach `op`, directly or through hidden ops, drawn to `head`."""
         folding = self.folding
         for tensor in _carried_inputs(op):
             source = tensor.op
@@ -175,7 +184,7 @@ class Outliner:
 
 
 def _carried_inputs(op: Operation) -> list[Tensor]:
-    """Without a loop's own steering, and with the predicate that picks a cond's result."""
+    """Return the inputs to draw: without a loop's condition, and with a cond's predicate."""
     inputs = [tensor for tensor in op.inputs if tensor.op.kind is not LOOP_COND]
     if op.kind.flow is Flow.MERGE and isinstance(branch := op.inputs[0].op.context, Branch):
         inputs.append(branch.predicate)
@@ -197,7 +206,7 @@ def _data_edge(tail: Operation, head: Operation, tensor: Tensor, consumer: Opera
 
 
 def _value_length(tensor: Tensor, tail: Operation) -> int:
-    """A variable's whole array would crowd the graph, and the memory panel has it already."""
+    """Return the room for an edge's value. A variable's array is shown only in memory."""
     if tensor.dtype is dtypes.resource:
         return 0
     if tensor.spec.shape == ():

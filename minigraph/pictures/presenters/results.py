@@ -1,4 +1,4 @@
-"""An exploration in brief: a heading, a few of its results, and the spread of them all."""
+"""Summarizes an exploration: a heading, some of its results, and a plot of all of them."""
 
 from collections.abc import Collection
 from typing import Any
@@ -66,7 +66,7 @@ def _heading(found: Exploration) -> str:
 def _which_graph(found: Exploration) -> str:
     if found.request.rewrites:
         return " once the optimizer has rewritten the graph"
-    return " in the graph as written" * bool(_risky_rewrites(found))
+    return " in the graph as written" if _risky_rewrites(found) else ""
 
 
 def _risky_rewrites(found: Exploration) -> list[Change]:
@@ -76,7 +76,7 @@ def _risky_rewrites(found: Exploration) -> list[Change]:
 
 
 def _sample(found: Exploration) -> list[int]:
-    """The default schedule's result, the errors, and others evenly spaced."""
+    """Choose the results to list: the default schedule's, the errors, and others evenly spaced."""
     outcomes = found.outcomes
     special = [n for n, outcome in enumerate(outcomes) if outcome.error or outcome is found.default]
     if len(outcomes) <= MAX_ROWS:
@@ -86,14 +86,14 @@ def _sample(found: Exploration) -> list[int]:
 
 
 def _endings(outcomes: Collection[Outcome]) -> list[str]:
-    """The values come before the errors."""
+    """Describe each outcome. The values must come before the errors."""
     values = told_apart([outcome.value for outcome in outcomes if not outcome.error])
     errors = [f"raises {error_in_brief(outcome.error)}" for outcome in outcomes if outcome.error]
     return [clip(value, 160) for value in values] + errors
 
 
 def _spread(found: Exploration) -> Spread | None:
-    """Of the numeric fetches that differ from result to result."""
+    """Collect the numeric fetches that differ between results, for the plot."""
     given = [outcome for outcome in found.outcomes if not outcome.error]
     fetches = list(zip(*(nest.flatten(outcome.value) for outcome in given), strict=True))
     varying = [values for values in map(_numbers, fetches) if len(set(values)) > 1]

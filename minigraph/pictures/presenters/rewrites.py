@@ -1,4 +1,4 @@
-"""What the optimizer did, in words and as one pair of pictures for each rewrite."""
+"""Describes what the optimizer did, in words and with a pair of pictures for each rewrite."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,11 +15,11 @@ from minigraph.pictures.view_models.rewrites import Rewrite, Rewrites
 from minigraph.pictures.view_models.words import counted
 
 MAX_DRAWN = 20
-MAX_TOLD = 3
+MAX_IN_NOTE = 3
 
 
 def rewrites_of(graph: Rewriter, changes: Iterable[Change]) -> Rewrites:
-    """It draws the graph whenever the changes pause."""
+    """Run the changes one at a time, and draw the graph after each."""
     diagrams, rewrites = [_diagram(graph)], []
     for change in changes:
         rewrites.append(
@@ -34,9 +34,9 @@ def rewrites_of(graph: Rewriter, changes: Iterable[Change]) -> Rewrites:
 
 
 def _diagram(graph: Rewriter) -> Diagram:
-    still = RewrittenGraph(graph)
-    keep = [still._ops[op.name] for op in graph.preserved]
-    return Outliner(still.get_operations(), keep).diagram()
+    snapshot = RewrittenGraph(graph)
+    keep = [snapshot._ops[op.name] for op in graph.preserved]
+    return Outliner(snapshot.get_operations(), keep).diagram()
 
 
 def sentence(change: Change) -> str:
@@ -56,15 +56,15 @@ def what_became_of(changes: Sequence[Change]) -> str:
     removed = {op for change in changes for op in change.removed}
     histories = sorted(by_op.values(), key=lambda history: history[0].rule == "constant_folding")
     sentences = ["This is the graph after the optimizer."]
-    for history in histories[:MAX_TOLD]:
+    for history in histories[:MAX_IN_NOTE]:
         op = history[0].op
         types = dict.fromkeys(x.became for x in history if op not in x.removed)
         events = [f"became {_with_article(op_type)}" for op_type in types]
         if op in removed:
             events.append("was removed")
         sentences += [f"`{python_name(op)}` {', and then '.join(events)}.", *_reasons(history[0])]
-    if len(histories) > MAX_TOLD:
-        more = counted(len(histories) - MAX_TOLD, "more op")
+    if len(histories) > MAX_IN_NOTE:
+        more = counted(len(histories) - MAX_IN_NOTE, "more op")
         sentences.append(f"It rewrote {more}, which mg.optimize shows.")
     return " ".join(filter(None, sentences)).replace("`", "'")
 

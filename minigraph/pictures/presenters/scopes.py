@@ -1,4 +1,4 @@
-"""Which boxes are closed into one node, and what a click on each would show."""
+"""Decides which boxes are closed into one node, and what a click on each would show."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection
@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from minigraph.pictures.presenters.boxes import TRAINING
 from minigraph.pictures.presenters.shrinking import enclosing, tidied
-from minigraph.pictures.view_models.outline import Box, Edge, Node, Outline, Toggled
+from minigraph.pictures.view_models.outline import Box, Edge, Outline, OutlineNode, Toggled
 
 COLLAPSE_ABOVE = 40  # nodes
-# A page has no Graphviz, so each view that a click can give is laid out beforehand.
+# A page has no Graphviz, so each view that a click can give is laid out in advance.
 MAX_TOGGLED_VIEWS = 30
 MAX_TOGGLED_NODES = 900  # in all of them together
 
 
 class Scopes:
     def __init__(self, outline: Outline, always: Collection[str], expand: Collection[str]) -> None:
-        """The boxes in `always` start closed however small the graph is, unless in `expand`."""
+        """The boxes in `always` start closed even in a small graph, unless they are in `expand`."""
         self._outline, self._around = outline, enclosing(outline)
         sizes = Counter(name for node in outline.nodes for name in self._around[node.box])
         self._boxes = {box.name: box for box in outline.boxes if sizes[box.name] > 1}
@@ -26,11 +26,11 @@ class Scopes:
         self._is_big = not self._closed <= set(always)
 
     def at_first(self) -> Outline:
-        note = "The graph is big, so its scopes are collapsed." * self._is_big
+        note = "The graph is big, so its scopes are collapsed." if self._is_big else ""
         return replace(self._close(self._closed), note=note)
 
     def toggled(self) -> tuple[Toggled, ...]:
-        """From the outside in, as far as there is room."""
+        """Return the view that each click gives, outer scopes first, up to the limits."""
         first = self._close(self._closed)
         scopes = [node.scope for node in first.nodes if node.scope]
         scopes += [box.name for box in first.boxes if box.is_name_scope and box.name in self._boxes]
@@ -54,15 +54,15 @@ class Scopes:
         raise ValueError(f"There is no scope {scope!r} to expand. The outermost: {scopes}.")
 
     def _until_small(self, closed: set[str], closable: set[str]) -> set[str]:
-        """Close more, from the inside out, until few nodes are left."""
+        """Close more boxes, innermost first, until few enough nodes are left."""
         for depth in sorted({len(self._around[name]) for name in closable}, reverse=True):
             if len(self._groups(closed)) <= COLLAPSE_ABOVE:
                 break
             closed = closed | {name for name in closable if len(self._around[name]) == depth}
         return closed
 
-    def _groups(self, closed: set[str]) -> dict[Box | Node, list[Node]]:
-        groups: dict[Box | Node, list[Node]] = defaultdict(list)
+    def _groups(self, closed: set[str]) -> dict[Box | OutlineNode, list[OutlineNode]]:
+        groups: dict[Box | OutlineNode, list[OutlineNode]] = defaultdict(list)
         for node in self._outline.nodes:
             boxes = (self._boxes[name] for name in self._around[node.box] if name in closed)
             groups[next(boxes, node)].append(node)
@@ -71,8 +71,8 @@ class Scopes:
     def _close(self, closed: set[str]) -> Outline:
         nodes, home = [], {}
         for group, members in self._groups(closed).items():
-            nodes.append(group if isinstance(group, Node) else _scope_node(group, members))
-            if isinstance(group, Node) or not group.is_aside:
+            nodes.append(group if isinstance(group, OutlineNode) else _scope_node(group, members))
+            if isinstance(group, OutlineNode) or not group.is_aside:
                 home.update({member.name: nodes[-1].name for member in members})
         edges: dict[tuple[str, str, str], Edge] = {}
         for edge in self._outline.edges:
@@ -82,8 +82,8 @@ class Scopes:
         return tidied(Outline(tuple(nodes), tuple(edges.values()), self._outline.boxes))
 
 
-def _scope_node(box: Box, members: list[Node]) -> Node:
+def _scope_node(box: Box, members: list[OutlineNode]) -> OutlineNode:
     ops = tuple(op for member in members for op in member.ops)
     needed = any(member.needed for member in members)
     detail = f"{len(members)} nodes"
-    return Node(ops, box.label, detail, "scope", box.name, box.outer, needed, scope=box.name)
+    return OutlineNode(ops, box.label, detail, "scope", box.name, box.outer, needed, scope=box.name)

@@ -1,4 +1,4 @@
-"""From what a program has in hand (a graph, tensors, variables, queues) to the ops behind it."""
+"""Finds the ops behind the arguments of `mg.draw`: a graph, tensors, variables or queues."""
 
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ class Selection(NamedTuple):
 
 
 def select(graph_or_tensors: Any, fetches: Any = None) -> Selection:
-    """All of a graph, or what the tensors depend on. A variable brings all its own ops."""
+    """Select a whole graph, or what the tensors depend on, with each variable's own ops."""
     fetches = [] if fetches is None else nest.flatten(fetches)
     if graph_or_tensors is None:
         graph_or_tensors = graph_of(fetches) if fetches else get_default_graph()

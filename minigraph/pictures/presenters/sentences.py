@@ -1,4 +1,4 @@
-"""One step in words: what the op's declaration says it does, and then what follows from that."""
+"""Writes a step's sentence: what the op's declaration says it does, and the consequence."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class Narrator:
-    """Made just before a task fires, while its inputs still hold what it will see."""
+    """Writes one task's sentence. Create it before the task fires, while its inputs are unchanged."""
 
     def __init__(self, upcoming: Upcoming, access: Access | None, labels: Labels) -> None:
         self.task, self.execution = upcoming.task, upcoming.execution
@@ -43,7 +43,7 @@ class Narrator:
         self.target = value_of(access.resource) if access and access.writes else None
 
     def tell(self, fired: Fired) -> str:
-        """All of the sentence but its subject, the op."""
+        """Return the sentence without its subject, which is the op."""
         if self.task.dead:
             in_branch = isinstance(self.task.node.op.context, Branch)
             why = "its branch was not taken" if in_branch else "a dead mark reached it"
@@ -53,17 +53,17 @@ class Narrator:
         if fired.result is None:
             return self._waiting()
         outputs = " and ".join(self._words(token) for token in fired.result if token is not None)
-        sentence = ASSIGN_OF_ANOTHER_SIZE if self._outgrew_buffer() else self.kind.sentence
+        sentence = ASSIGN_OF_ANOTHER_SIZE if self._changed_size() else self.kind.sentence
         action = sentence.format(*self.inputs, out=outputs)
         return action.removesuffix(".") + self._consequence(fired.result) + "."
 
-    def _outgrew_buffer(self) -> bool:
+    def _changed_size(self) -> bool:
         if self.kind is not ASSIGN or self.target is None or self.access is None:
             return False
         return bool(self.access.resource.read().size != self.target.size)
 
     def _input(self, place: int, token: Token) -> str:
-        """A variable goes by its name where the op works on it, rather than on its value."""
+        """Describe an input. A variable is given by name if the op works on the variable itself."""
         access = self.access
         if place == 0 and access and (access.writes or access.cells is not None):
             says_where = access.writes or "{1}" in self.kind.sentence
@@ -82,9 +82,9 @@ class Narrator:
         queue = self.execution.blocked.get(self.task)
         if queue is None:
             return "is served by its queue, and is ready to go on."
-        stock = f"holds {len(queue.items)} of {queue.capacity}" if queue.items else "is empty"
+        contents = f"holds {len(queue.items)} of {queue.capacity}" if queue.items else "is empty"
         floor = f" and must keep {queue.floor}" if 0 < len(queue.items) <= queue.floor else ""
-        return f"is blocked: {name_of(queue, self.labels)} {stock}{floor}."
+        return f"is blocked: {name_of(queue, self.labels)} {contents}{floor}."
 
     def _consequence(self, outputs: Sequence[Token]) -> str:
         if self.access and self.access.writes:
@@ -137,11 +137,11 @@ class Narrator:
 def holders_of(
     value: Value, execution: Execution, labels: Labels, but: Slot, lasting: bool = False
 ) -> Iterator[tuple[str, list[Value]]]:
-    """Who shares the value's buffer, in words, and the values that each phrase stands for."""
+    """Yield a phrase for each holder of the value's buffer, with the values that it holds."""
     buffer = buffer_of(value)
     for group in groups_of(execution, labels):
         if group.role == "queue":
-            if items := [item for item in group.stock if buffer_of(item) is buffer]:
+            if items := [item for item in group.all_values if buffer_of(item) is buffer]:
                 yield f"{counted(len(items), 'item')} in {group.name}", items
         elif group.role == "variable" or not lasting:
             prefix = {"fetch": "the fetch of ", "tensor": "the tensor "}.get(group.role, "")
@@ -152,7 +152,7 @@ def holders_of(
 
 
 def ending_of(run: Run) -> str:
-    """As in "returns 8" or "raises OutOfRangeError: ..."."""
+    """Say how a run ended, such as "returns 8" or "raises OutOfRangeError: ..."."""
     if run.error:
         return f"raises {error_in_brief(run.error).removesuffix('.')}"
     return f"returns {clip(result_in_brief(run.value), 100)}"
@@ -174,7 +174,7 @@ def result_in_brief(value: Any) -> str:
 
 
 def _key(key: object) -> str:
-    return str(key) if isinstance(key, str | int) else "…"  # any other might print its address
+    return str(key) if isinstance(key, str | int) else "…"  # other keys may print an address
 
 
 def _listed(sharers: list[tuple[str, list[Value]]]) -> str:

@@ -1,4 +1,4 @@
-"""A variable's value, or a queue's length, over a recording."""
+"""Samples a variable's value, or a queue's length, over a recording."""
 
 import math
 
@@ -40,7 +40,7 @@ def series_of(recording: Recording, store: Operation) -> Series:
 
 
 def _sample(recording: Recording, store: Operation) -> dict[int, tuple[float, ...]]:
-    """The numbers at each step that changes them, and at the last."""
+    """Return the numbers at each step that changes them, and at the last step."""
     key = resource_name(store)
     samples: dict[int, tuple[float, ...]] = {}
     step, latest = 0, None

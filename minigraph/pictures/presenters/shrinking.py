@@ -1,4 +1,4 @@
-"""Making a big outline small enough to read, and to lay out in good time."""
+"""Makes a big outline small enough to read, and to lay out quickly."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -6,11 +6,11 @@ from dataclasses import replace
 from minigraph.pictures.view_models.outline import Outline
 
 MAX_NODES = 300
-MAX_EDGE_LENGTH = 1500  # in rows, of all edges together: this is what Graphviz's time grows with
+MAX_EDGE_LENGTH = 1500  # in rows, of all edges together; Graphviz's time grows with this
 
 
 def tidied(outline: Outline) -> Outline:
-    """Without empty boxes, inner name scopes around one node, and edges to absent nodes."""
+    """Remove empty boxes, inner name scopes around a single node, and edges to absent nodes."""
     around = enclosing(outline)
     sizes = Counter(name for node in outline.nodes for name in around[node.box])
     boxes = {
@@ -32,7 +32,7 @@ def tidied(outline: Outline) -> Outline:
 
 
 def cut_short(outline: Outline) -> Outline:
-    """Keep the first nodes, and among them first those that are needed."""
+    """Keep only as many nodes as can be drawn, needed nodes first."""
     nodes = sorted(outline.nodes, key=lambda node: not node.needed)[:MAX_NODES]
     while True:
         names = {node.name for node in nodes}
@@ -47,7 +47,7 @@ def cut_short(outline: Outline) -> Outline:
 
 
 def enclosing(outline: Outline) -> dict[str | None, list[str]]:
-    """For each box, those that enclose it, outermost first, and then itself."""
+    """For each box, list the boxes around it, outermost first, and then the box itself."""
     around: dict[str | None, list[str]] = {None: []}
     for box in outline.boxes:  # an outer box comes before its inner ones
         around[box.name] = [*around[box.outer], box.name]
@@ -55,7 +55,7 @@ def enclosing(outline: Outline) -> dict[str | None, list[str]]:
 
 
 def _edge_length(outline: Outline) -> int:
-    """An estimate: with each node as high as it can go, or as low, whichever is shorter."""
+    """Estimate the edges' total length, with all nodes as high or as low as they can go."""
     forward = [(edge.tail, edge.head) for edge in outline.edges if not edge.loops_back]
     backward = [(head, tail) for tail, head in reversed(forward)]
     return min(_length_when_packed(forward), _length_when_packed(backward))

@@ -1,4 +1,4 @@
-"""The state of each op as a run goes on."""
+"""Tracks the state of each op during a run."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,16 +17,17 @@ States = dict[str, OpState]
 
 
 class RunStates:
-    """In each iteration an op rests in one state, and for a moment is ready, blocked or firing.
+    """The states to show on a graph's ops during one run.
 
-    A graph has room for one iteration of each loop. It shows that of the step or, when the step is
-    outside the loop, the latest in which the body ran.
+    In each iteration an op has one lasting state, and is ready, blocked or firing only briefly. The
+    graph shows one iteration of each loop: that of the step or, if the step is outside the loop,
+    the latest in which the body ran.
     """
 
     def __init__(self, execution: Execution, ops: list[str]) -> None:
         needed = {node.op.name for node in execution.plan.nodes if node.kind is not FETCH}
         self._at_first: States = {op: "waiting" if op in needed else "pruned" for op in ops}
-        self._resting: dict[Tag, States] = defaultdict(dict)
+        self._lasting: dict[Tag, States] = defaultdict(dict)
         self._momentary: States = {}
         self._latest: dict[Tag, dict[str, Tag]] = defaultdict(dict)  # by outer iteration and loop
         self.in_view: tuple[Tag, ...] = ((),)
@@ -34,26 +35,26 @@ class RunStates:
     def everything(self) -> States:
         states = self._at_first.copy()
         for tag in reversed(self.in_view):
-            states |= self._resting[tag]
+            states |= self._lasting[tag]
         return states | self._momentary
 
     def update(self, execution: Execution, fired: Fired | None = None) -> States:
-        """Take in a new moment, and give the states that it may have changed."""
+        """Move on by one step, and return the states that may have changed."""
         was_in_view, before = self.in_view, self._momentary
-        own = self._take_in(fired) if fired else {}
+        own = self._record(fired) if fired else {}
         ready = [task for task in islice(execution.ready, MAX_TASKS) if not task.dead]
         self._momentary = self._all(ready, "ready") | self._all(execution.blocked, "blocked") | own
         if self.in_view != was_in_view:
             return self.everything()
-        return {op: self._at_rest(op) for op in before} | self._momentary
+        return {op: self._lasting_state(op) for op in before} | self._momentary
 
-    def _take_in(self, fired: Fired) -> States:
+    def _record(self, fired: Fired) -> States:
         task, op, tag = fired.task, fired.task.node.op, tag_of(fired.task)
         self.in_view = tuple(self._iterations_within((), tag))
         if fired.result is None or task.node.kind is FETCH:
             return {}
         state: OpState = "failed" if isinstance(fired.result, OpError) else "done"
-        self._resting[tag][op.name] = state = "dead" if task.dead else state
+        self._lasting[tag][op.name] = state = "dead" if task.dead else state
         if state == "failed" or (task.node.flow is Flow.NEXT and not task.dead):
             for depth, (loop, _) in enumerate(tag):
                 self._latest[tag[:depth]][loop] = tag[: depth + 1]
@@ -73,12 +74,12 @@ class RunStates:
         shown = (task for task in tasks if task.iteration.tag in self.in_view)
         return {task.node.op.name: state for task in shown if task.node.kind is not FETCH}
 
-    def _at_rest(self, op: str) -> OpState:
-        known = (self._resting[tag][op] for tag in self.in_view if op in self._resting[tag])
+    def _lasting_state(self, op: str) -> OpState:
+        known = (self._lasting[tag][op] for tag in self.in_view if op in self._lasting[tag])
         return next(known, self._at_first.get(op, "waiting"))
 
 
 def tag_of(task: Task) -> Tag:
-    """What leaves a loop belongs to the iteration around it."""
+    """Return the task's iteration. A value that leaves a loop belongs to the outer iteration."""
     leaves = task.node.flow is Flow.EXIT and not task.dead
     return task.iteration.tag[:-1] if leaves else task.iteration.tag

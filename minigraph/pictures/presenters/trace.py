@@ -1,4 +1,4 @@
-"""A recording as a trace: for each step its sentence, its states, its values and its memory."""
+"""Turns a recording into a trace: each step's sentence, op states, values and memory."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from minigraph.pictures.presenters.access import access_of, value_of
 from minigraph.pictures.presenters.holders import fetch_label, groups_of, input_tensors
 from minigraph.pictures.presenters.lanes import EarlyReads, lane_mark
 from minigraph.pictures.presenters.memory import MemoryPanel
-from minigraph.pictures.presenters.opening import most_telling
+from minigraph.pictures.presenters.opening import opening_step
 from minigraph.pictures.presenters.outline import Outliner
 from minigraph.pictures.presenters.rewrites import since_rewritten, what_became_of
 from minigraph.pictures.presenters.run_memory import memory_of
@@ -35,12 +35,12 @@ MAX_GRAPHS_SHOWN = 12
 
 
 def trace_of(recording: Recording) -> Trace:
-    """Step 0 is the moment before anything fires. The others have the numbers of `replay`."""
+    """Build the trace. Step 0 is before anything fires, and the rest are numbered by `replay`."""
     return _Tracer(recording).trace()
 
 
 def call_of(run: Run, outliner: Outliner | None) -> str:
-    """The user's own call. Where a check or a queue runner made it, one that they could have."""
+    """Return the user's call of `run`, or an equivalent if a check or a queue runner made it."""
     if source := source_of(run.origin):
         return source.within(60)
     ops = dict.fromkeys(map(run.request.graph.op_behind, run.request.elements))
@@ -49,7 +49,7 @@ def call_of(run: Run, outliner: Outliner | None) -> str:
 
 
 def outliner_for(recording: Recording, graph: Graph) -> Outliner:
-    """The graph as it stood when the recording ended."""
+    """Return an outliner for the graph as it was when the recording ended."""
     requests = [run.request for run in recording.runs if run.request.graph is graph]
     ends = [x for request in requests for x in (*request.elements, *request.feeds)]
     keep = set(map(op_of, ends))
@@ -67,7 +67,7 @@ class _Tracer:
         self.steps: list[Step] = []
         self.panel = MemoryPanel(expects_long_floats=any(map(_trains, recording.graphs)))
         self.states: dict[Run, RunStates] = {}
-        self.on_show: dict[Graph, dict[str, OpState]] = defaultdict(dict)
+        self.shown_states: dict[Graph, dict[str, OpState]] = defaultdict(dict)
         self.latest: dict[Run, int] = {}
         self.reads: dict[Run, EarlyReads] = {}
         self.failure: int | None = None
@@ -89,11 +89,11 @@ class _Tracer:
         )
         notes = dict.fromkeys(outliner.note_on_memory() for outliner in self.outliners.values())
         note = " ".join(filter(None, [note, *notes]))
-        opening = most_telling(self.steps, self.failure, self.routine)
+        opening = opening_step(self.steps, self.failure, self.routine)
         return Trace(diagrams, runs, tuple(self.steps), opening, note)
 
     def _follow_replay(self) -> str:
-        """Gives a note, if not everything is shown."""
+        """Add the steps, and return a note on any that are left out."""
         for moment in replay(self.recording.tape):
             match moment:
                 case Opening(run=run):
@@ -118,8 +118,10 @@ class _Tracer:
                 case Ending(run=run):
                     self._end(run)
         tape = self.recording.tape
+        if not tape.skipped:
+            return tape.stopped or ""
         skipped = f"Left out: the steps of {tape.skipped:,} runs that repeat earlier ones."
-        return f"{skipped * bool(tape.skipped)} {tape.stopped or ''}".strip()
+        return f"{skipped} {tape.stopped or ''}".strip()
 
     def _open(self, opening: Opening) -> None:
         run, execution = opening.run, opening.execution
@@ -130,7 +132,7 @@ class _Tracer:
         if not self.steps:
             memory = memory_of(self.panel, groups_of(execution, outliner.labels))
             sentence = "Nothing has fired yet. The run needs only the ops that are not pruned."
-            changes = self._newly_on_show(run, states.everything())
+            changes = self._changed_states(run, states.everything())
             self.steps.append(Step(self.places[run], sentence, memory, states=changes))
 
     def _add_step(self, fired: Fired, narrator: Narrator, inputs: dict[str, str]) -> None:
@@ -158,7 +160,7 @@ class _Tracer:
                 op=op.name,
                 line_number=origin.line or None,
                 line=origin.text,
-                states=self._newly_on_show(run, states),
+                states=self._changed_states(run, states),
                 inputs=inputs,
                 outputs=_values(produced, results),
                 tag=tag_of(task),
@@ -203,16 +205,16 @@ class _Tracer:
         del self.states[run], self.reads[run]
 
     def _append(self, run: Run, words: str) -> None:
-        """What happens to a whole run is told in its latest step, which is then never skipped."""
+        """Add words about the whole run to its latest step, and make sure that step is not skipped."""
         if (number := self.latest.get(run)) is not None:
             step = self.steps[number]
             sentence = f"{step.sentence} {words}".strip()
             self.steps[number] = replace(step, sentence=sentence, plumbing=False)
 
-    def _newly_on_show(self, run: Run, states: dict[str, OpState]) -> dict[str, OpState]:
-        on_show = self.on_show[run.request.graph]
-        changes = {op: state for op, state in states.items() if on_show.get(op) != state}
-        on_show.update(changes)
+    def _changed_states(self, run: Run, states: dict[str, OpState]) -> dict[str, OpState]:
+        shown_states = self.shown_states[run.request.graph]
+        changes = {op: state for op, state in states.items() if shown_states.get(op) != state}
+        shown_states.update(changes)
         return changes
 
     def _heading(self, run: Run) -> str:

@@ -11,8 +11,8 @@ EdgeKind = Literal["data", "reference", "control"]
 
 
 @dataclass(frozen=True)
-class Node:
-    """One shape in the picture. It stands for its first op, and for any folded into it."""
+class OutlineNode:
+    """One shape in the picture. It stands for its first op, and for the ops folded into that."""
 
     ops: tuple[str, ...]
     label: str
@@ -38,8 +38,8 @@ class Edge:
     kind: EdgeKind
     tensor: str = ""
     consumer: str = ""
-    value_length: int = 0  # the room for them, in characters; with none, they are not shown
-    shows_on_arrival: bool = False  # it may change on the way, as a variable does
+    value_length: int = 0  # the room for a value, in characters; 0 means that none is shown
+    shows_on_arrival: bool = False  # the value may change before it is used, as a variable's does
     loops_back: bool = False
     differs: bool = False
 
@@ -60,7 +60,7 @@ class Box:
 class Outline:
     """One view of a graph. `note` says what was left out, if anything was."""
 
-    nodes: tuple[Node, ...]
+    nodes: tuple[OutlineNode, ...]
     edges: tuple[Edge, ...]
     boxes: tuple[Box, ...] = ()
     note: str = ""
@@ -68,7 +68,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Toggled:
-    """The view that a click on `scope` gives, in the view that a click on `within` gave."""
+    """The view after a click on `scope`, which is made in the view after a click on `within`."""
 
     scope: str
     within: str | None
@@ -77,7 +77,7 @@ class Toggled:
 
 @dataclass(frozen=True)
 class Diagram:
-    """The views of a graph: two for the "every node" switch, and one for each scope."""
+    """A graph's views: the two of the "every node" switch, and one for each scope."""
 
     as_written: Outline
     every_node: Outline

@@ -1,4 +1,4 @@
-"""A graph's way through some rewrites, ready to be stepped through."""
+"""The rewrites of a graph, ready to be stepped through."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class Rewrite:
 
 @dataclass(frozen=True)
 class Rewrites:
-    """The diagrams are of the start, of what each drawn rewrite leaves, and of the end."""
+    """The diagrams show the start, the graph after each of `drawn` rewrites, and the end."""
 
     rewrites: tuple[Rewrite, ...]
     diagrams: tuple[Diagram, ...]

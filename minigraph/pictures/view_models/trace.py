@@ -63,16 +63,16 @@ class LaneMark:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One moment. `states` holds only the ops whose state differs from the step before.
+    """One step of a recording. `states` has only the ops whose state has changed.
 
-    The graph shows one iteration of each loop: those `in_view`, among which is the step's `tag`.
+    The graph shows one iteration of each loop. Those are `in_view`, and include the step's `tag`.
     """
 
     run: int
     sentence: str
     memory: Memory
     op: str | None = None
-    subject: str = ""  # the start of the sentence, which is the learner's code
+    subject: str = ""  # the start of the sentence, which is the student's code
     line_number: int | None = None
     line: str = ""
     states: Mapping[str, OpState] = field(default_factory=dict)
@@ -97,7 +97,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Trace:
-    """Every step, by its number. `opening` tells the most; `note` says what was left out."""
+    """All the steps of a recording. It opens at `opening`, and `note` says what was left out."""
 
     diagrams: tuple[Diagram, ...]
     runs: tuple[Run, ...]
@@ -108,7 +108,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Series:
-    """A quantity over a recording: from each of `steps` on, the numbers in that row of `values`."""
+    """A quantity over a recording. Each row of `values` holds from its entry in `steps` onwards."""
 
     title: str
     quantity: str
@@ -119,7 +119,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Choice:
-    """A move in a game. Clicking a node that is named in `nodes` makes it too."""
+    """A move in a game. A click on one of `nodes` also makes this move."""
 
     label: str
     nodes: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The JavaScript and CSS in web/, made ready to travel inside a notebook's output."""
+"""Prepares the JavaScript and CSS in web/ to be included in a notebook's output."""
 
 from functools import cache
 from pathlib import Path
@@ -7,9 +7,10 @@ _WEB = Path(__file__).with_name("web")
 
 
 def viewer_script() -> str:
-    """The viewer's modules as one, since an output has no server to import them from.
+    """Join the viewer's modules into one, because an output has no server to import them from.
 
-    So each import takes one line, and no module uses another's names until it is called.
+    For this to work, each import must be on one line, and no module may use another's names while
+    it loads.
     """
     return _joined("viewer/*.js")
 
@@ -23,13 +24,13 @@ def picture_style() -> str:
 
 
 def page_style() -> str:
-    """Confined, since outputs that an earlier release saved in the notebook bring their own."""
+    """Return the CSS, nested in `.mg-viewer` so that it leaves older saved outputs alone."""
     return f".mg-viewer{{{_joined('*.css')}}}"
 
 
 @cache
 def _joined(pattern: str) -> str:
-    """Without indents, empty lines, imports, and comments that have lines to themselves."""
+    """Join the files, without indentation, empty lines, imports and whole-line comments."""
     source = "".join(path.read_text(encoding="utf-8") for path in sorted(_WEB.glob(pattern)))
     lines = filter(None, map(str.strip, source.splitlines()))
     return "\n".join(line for line in lines if not line.startswith(("//", "/*", "import ")))

@@ -1,8 +1,15 @@
-"""An outline in DOT. The shapes and colours of nodes and edges are chosen here."""
+"""Writes an outline in Graphviz's DOT language, choosing the shapes and colours."""
 
 import graphviz
 
-from minigraph.pictures.view_models.outline import Box, Edge, EdgeKind, Node, NodeRole, Outline
+from minigraph.pictures.view_models.outline import (
+    Box,
+    Edge,
+    EdgeKind,
+    NodeRole,
+    Outline,
+    OutlineNode,
+)
 from minigraph.pictures.views.markup import printable, text_width
 
 LABEL_SIZE = 15
@@ -35,7 +42,7 @@ _EXTRA_HEIGHT: dict[NodeRole, int] = {"variable": 12, "placeholder": 14, "queue"
 
 
 def to_dot(outline: Outline, room_for_values: bool = False) -> str:
-    """Nodes, edges and boxes carry their place in the outline as their `id`."""
+    """Return the DOT. The `id` of each node, edge and box is its index in the outline."""
     dot = graphviz.Digraph(
         graph_attr={"ranksep": "0.14" if room_for_values else "0.36", "nodesep": "0.2"},
         node_attr={"fontname": "Courier", "fontsize": str(LABEL_SIZE), "fixedsize": "true"},
@@ -58,7 +65,7 @@ def to_dot(outline: Outline, room_for_values: bool = False) -> str:
 
 
 def box_label(box: Box, room_for_iteration: bool) -> str:
-    return box.label + " iteration 000" * room_for_iteration
+    return f"{box.label} iteration 000" if room_for_iteration else box.label
 
 
 def value_width(edge: Edge) -> float:
@@ -77,7 +84,7 @@ def _fill_box(dot: graphviz.Digraph, outline: Outline, name: str | None, is_film
                 _fill_box(inner, outline, box.name, is_filmed)
 
 
-def _node_style(node: Node) -> dict[str, str]:
+def _node_style(node: OutlineNode) -> dict[str, str]:
     width = max(text_width(node.label, LABEL_SIZE), text_width(node.detail, DETAIL_SIZE), 27) + 24
     height = (38 if node.detail else 28) + _EXTRA_HEIGHT.get(node.role, 0)
     style = NODE_STYLES[node.role] | {
@@ -97,6 +104,6 @@ def _room_for_value(edge: Edge) -> str:
 
 
 def _literal(words: str) -> str:
-    """Graphviz would read backslashes, `<...>` and `&lt;` in a label as instructions."""
+    """Escape a label, in which Graphviz would interpret backslashes, `<...>` and `&lt;`."""
     literal: str = graphviz.escape(printable(words).replace("&", "&amp;"))
     return literal

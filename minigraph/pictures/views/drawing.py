@@ -1,4 +1,4 @@
-"""A graph by itself, with no run."""
+"""Draws a graph by itself, with no run."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -12,7 +12,7 @@ from minigraph.pictures.views.still import caption, flow, stack
 
 
 def drawing_data(diagram: Diagram, every_node: bool) -> dict[str, Any]:
-    """What web/viewer/sides.js shows."""
+    """Return the data that web/viewer/sides.js shows."""
     panels = map(draw_graph, diagram.outlines)
     return {"kind": "drawing", "graphs": [graph_views(diagram, panels)], "everyNode": every_node}
 
@@ -27,7 +27,7 @@ def drawing_still(outline: Outline) -> Panel:
 def graph_views(
     diagram: Diagram, panels: Iterable[Panel], states: Collection[OpState] = ()
 ) -> list[dict[str, Any]]:
-    """The pictures of a diagram's outlines, as web/viewer/graph.js takes them."""
+    """Return the pictures of a diagram's outlines, in the form that web/viewer/graph.js takes."""
     clicks = [{}, {}, *({"scope": x.scope, "within": x.within} for x in diagram.toggled)]
     return [
         {

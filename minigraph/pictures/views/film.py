@@ -1,8 +1,8 @@
-"""How a picture changes from step to step.
+"""A film records how a picture changes from step to step.
 
-A picture is drawn once, with slots in it. Each slot has a track: the steps at which its markup
-changes, and the new markup. The browser and the still picture both just fill the slots, so a
-film grows with what changed, and nothing is drawn in two languages.
+A picture is drawn once, with empty slots in it. Each slot has a track: the steps at which its
+markup changes, and the new markup. The browser and the still picture only fill the slots. So a
+film's size depends on what changed, and all drawing code is in Python.
 """
 
 import re
@@ -25,7 +25,7 @@ class Film:
         self.tracks: dict[str, Track] = defaultdict(list)
 
     def show(self, track: str, step: int, markup: str) -> None:
-        """From `step` on, the slot holds `markup`. Steps must come in order."""
+        """Put `markup` in a slot from `step` onwards. Steps must come in order."""
         changes = self.tracks[track]
         if changes and changes[-1][0] == step:
             changes.pop()
@@ -38,5 +38,5 @@ class Film:
         return changes[passed - 1][1] if passed else ""
 
     def fill(self, picture: str, step: int) -> str:
-        """The picture with every slot as it stands at `step`."""
+        """Return the picture with every slot filled for `step`."""
         return _EMPTY_SLOT.sub(lambda empty: empty[0] + self.at(empty[1], step), picture)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import get_args
 
-from minigraph.pictures.view_models.outline import Box, Diagram, Edge, Node
+from minigraph.pictures.view_models.outline import Box, Diagram, Edge, OutlineNode
 from minigraph.pictures.view_models.trace import OpState, Step, Tag, Trace
 from minigraph.pictures.views.film import Film
-from minigraph.pictures.views.markup import REMEMBERED, columns, escape, tag
+from minigraph.pictures.views.markup import CACHE_SIZE, columns, escape, tag
 
 Numbered = list[tuple[int, Step]]
 
-# Each state has a sign, so that none is told by colour alone.
+# Each state has a sign, so that colour is not the only difference.
 SIGNS: dict[OpState, str] = {
     "done": "✓",
     "firing": "►",
@@ -33,13 +33,13 @@ def badge(state: OpState) -> str:
 
 
 class GraphFilm:
-    """The tracks of one of a trace's graphs. Its views share those of the parts that they share."""
+    """The tracks of one graph of a trace. A part that is in several views has one track."""
 
     def __init__(self, film: Film, trace: Trace, number: int) -> None:
         steps = [(n, x) for n, x in enumerate(trace.steps) if trace.runs[x.run].diagram == number]
         self.diagram = _with_room(trace.diagrams[number], [step for _, step in steps])
         self._film, self._number, self._tracks = film, number, dict[object, str]()
-        self._nodes = defaultdict[str, dict[str, Node]](dict)  # by op, then by track
+        self._nodes = defaultdict[str, dict[str, OutlineNode]](dict)  # by op, then by track
         self._edges = defaultdict[str, dict[str, Edge]](dict)  # by tensor, then by track
         for outline in self.diagram.outlines:
             for node in outline.nodes:
@@ -53,9 +53,9 @@ class GraphFilm:
         self._film_values(steps)
         self._film_iterations(steps)
 
-    def track_of(self, part: Node | Edge | Box) -> str:
+    def track_of(self, part: OutlineNode | Edge | Box) -> str:
         match part:
-            case Node():
+            case OutlineNode():
                 return self._track(part.ops, part.role)
             case Edge():
                 return self._track(part.tensor, part.consumer, part.shows_on_arrival)
@@ -73,7 +73,7 @@ class GraphFilm:
                 self._film.show(track, number, badge(_state_of(node, states)))
 
     def _film_values(self, steps: Numbered) -> None:
-        """An edge keeps the value that crossed it in this iteration, and lights up as one does."""
+        """Show on each edge its value in this iteration, highlighted in the step that uses it."""
         kept = defaultdict[tuple[int, Tag], dict[str, str]](dict)
         view: list[tuple[int, Tag]] = []
         shown: dict[str, str] = {}
@@ -118,7 +118,7 @@ class GraphFilm:
 
 
 def _with_room(diagram: Diagram, steps: list[Step]) -> Diagram:
-    """Each edge that shows values gets room for its longest."""
+    """Give each edge that shows values enough room for its longest value."""
     longest = Counter[str]()
     for tensor, value in {
         x for step in steps for x in (*step.inputs.items(), *step.outputs.items())
@@ -132,8 +132,8 @@ def _with_room(diagram: Diagram, steps: list[Step]) -> Diagram:
     return diagram.map(lambda view: replace(view, edges=tuple(map(widened, view.edges))))
 
 
-def _state_of(node: Node, states: dict[str, OpState]) -> OpState:
-    """A node is as far as its own op is. A group is as far as its most urgent member."""
+def _state_of(node: OutlineNode, states: dict[str, OpState]) -> OpState:
+    """Return the state of a node's own op or, for a group, the most urgent of its members'."""
     members = {states.get(op, "waiting") for op in node.ops}
     urgent = next(state for state in _MOST_URGENT_FIRST if state in members)
     is_group = node.role in ("scope", "initializer", "plumbing")
@@ -142,6 +142,6 @@ def _state_of(node: Node, states: dict[str, OpState]) -> OpState:
     )
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _value(words: str, style: str) -> str:
     return tag("text", escape(words), class_=style)

@@ -1,25 +1,25 @@
-"""An outline in SVG, laid out by Graphviz."""
+"""Draws an outline as SVG, in the layout that Graphviz gives."""
 
 from collections.abc import Callable
 
-from minigraph.pictures.view_models.outline import Box, Edge, Node, Outline
+from minigraph.pictures.view_models.outline import Box, Edge, Outline, OutlineNode
 from minigraph.pictures.views.dot import NODE_STYLES, VALUE_SIZE, box_label, to_dot, value_width
 from minigraph.pictures.views.film import slot
 from minigraph.pictures.views.layout import Shape, lay_out
-from minigraph.pictures.views.markup import escape, shifted, tag, text, text_width
+from minigraph.pictures.views.markup import classes, escape, shifted, tag, text, text_width
 from minigraph.pictures.views.panel import Panel
 
 MARGIN = 10
 
-TrackOf = Callable[[Node | Edge | Box], str]
+TrackOf = Callable[[OutlineNode | Edge | Box], str]
 
 
 def draw_graph(outline: Outline, track_of: TrackOf | None = None) -> Panel:
-    """With `track_of`, the picture has slots for states, values and the iterations on show."""
+    """Draw the graph. With `track_of`, it has slots for states, values and iteration numbers."""
     layout = lay_out(to_dot(outline, room_for_values=track_of is not None))
     needed = {node.name for node in outline.nodes if node.needed}
 
-    def slot_for(part: Node | Edge | Box) -> str:
+    def slot_for(part: OutlineNode | Edge | Box) -> str:
         return slot(track_of(part)) if track_of else ""
 
     parts = [tag("path", d=shape.path, class_="box") for shape in layout.boxes.values()]
@@ -50,12 +50,12 @@ def _edge(edge: Edge, shape: Shape, value: str, needed: bool) -> str:
         tag("path", d=shape.path),
         tag("path", d=shape.trim, class_="head"),
         value and shifted(x - value_width(edge) / 2 + 4, y, value),
-        class_=f"edge {edge.kind}" + " unneeded" * (not needed) + " differs" * edge.differs,
+        class_=classes("edge", edge.kind, unneeded=not needed, differs=edge.differs),
         data_head=edge.head,
     )
 
 
-def _node(node: Node, shape: Shape, state: str) -> str:
+def _node(node: OutlineNode, shape: Shape, state: str) -> str:
     x, y = shape.label_at
     middle = y + {"variable": 3, "placeholder": -3, "queue": 2}.get(node.role, 0)
     return tag(
@@ -66,7 +66,7 @@ def _node(node: Node, shape: Shape, state: str) -> str:
         text(node.label, x, middle - (7 if node.detail else 0), "label"),
         node.detail and text(node.detail, x, middle + 9, "detail"),
         state and shifted(x - shape.width / 2, y - shape.height / 2 + 3, state),
-        class_=f"node {node.role}" + " unneeded" * (not node.needed) + " differs" * node.differs,
+        class_=classes("node", node.role, unneeded=not node.needed, differs=node.differs),
         data_op=node.name,
         data_scope=node.scope or None,
     )

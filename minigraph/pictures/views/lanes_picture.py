@@ -50,7 +50,7 @@ class _Page:
 
 
 def draw_lanes(film: Film, steps: Sequence[Step], page_width: int) -> Panel | None:
-    """None if no loop ran."""
+    """Draw the lanes, or return None if no loop ran."""
     pages = _paginate(steps, page_width)
     if not pages:
         return None

@@ -1,4 +1,4 @@
-"""Running Graphviz, which comes inside pygraphviz: no system `dot` is needed."""
+"""Runs Graphviz, which is included in pygraphviz, so that no system `dot` is needed."""
 
 import json
 import os
@@ -35,9 +35,9 @@ class Layout:
 
 
 def render(dot: str, file_format: str) -> bytes:
-    """The one place where Graphviz runs."""
+    """Run Graphviz on some DOT, and return the file that it makes."""
     try:
-        import pygraphviz  # only here, so that all else works where it has no wheel
+        import pygraphviz  # imported late, so that everything else works without it
     except ImportError as error:
         raise ImportError(
             "Laying out a graph needs the package pygraphviz, version 2 or later, and it cannot be "
@@ -76,7 +76,7 @@ def _shape(item: dict[str, Any], top: float) -> Shape:
 
 
 def _path(stroke: dict[str, Any], top: float) -> str:
-    """One of Graphviz's drawing instructions. Its y axis points up, and SVG's down."""
+    """Turn one of Graphviz's drawing instructions into an SVG path, flipping the y axis."""
     if "points" in stroke:
         first, *rest = (f"{x:.0f} {top - y:.0f}" for x, y in stroke["points"])
         command = "C" if stroke["op"] in "bB" else "L"
@@ -89,7 +89,7 @@ def _path(stroke: dict[str, Any], top: float) -> str:
 
 @contextmanager
 def _without_font_warnings() -> Iterator[None]:
-    """Fontconfig complains straight to the descriptor, and that would land in the cell."""
+    """Silence fontconfig, whose warnings go to the file descriptor and would appear in the cell."""
     saved = os.dup(_STDERR)
     try:
         with open(os.devnull, "w") as nowhere:

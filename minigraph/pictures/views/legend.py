@@ -1,9 +1,9 @@
-"""The key to a picture. It lists only what the picture has."""
+"""Draws a picture's legend, which lists only what the picture contains."""
 
 from collections.abc import Collection
 from functools import cache
 
-from minigraph.pictures.view_models.outline import EdgeKind, Node, NodeRole, Outline
+from minigraph.pictures.view_models.outline import EdgeKind, NodeRole, Outline, OutlineNode
 from minigraph.pictures.view_models.trace import OpState
 from minigraph.pictures.views.dot import EDGE_STYLES, NODE_STYLES, to_dot
 from minigraph.pictures.views.graph_film import SIGNS, badge
@@ -21,7 +21,7 @@ _ARROWHEADS: dict[EdgeKind, str] = {
 
 
 def legend_entries(outlines: Collection[Outline], states: Collection[OpState] = ()) -> list[Panel]:
-    nodes: list[Node] = []
+    nodes: list[OutlineNode] = []
     kinds: set[EdgeKind] = set()
     for outline in outlines:
         nodes += outline.nodes
@@ -45,8 +45,8 @@ def _entry(sample: str, words: str) -> Panel:
 
 @cache
 def _node_sample(role: NodeRole) -> str:
-    """A real node, shrunk."""
-    layout = lay_out(to_dot(Outline((Node(("",), "000", "", role),), ())))
+    """Draw a real node at half size."""
+    layout = lay_out(to_dot(Outline((OutlineNode(("",), "000", "", role),), ())))
     fill = NODE_STYLES[role]["fillcolor"]
     shape = tag("path", d=layout.nodes[0].path, fill=fill, class_="shape", transform="scale(.5)")
     return shifted(3, (HEIGHT - layout.height / 2) / 2, shape)

@@ -1,13 +1,13 @@
-"""Writing SVG and HTML. Users' text enters a page only through `escape`."""
+"""Writes SVG and HTML. Users' text enters a page only through `escape`."""
 
 import html
 import unicodedata
 from functools import lru_cache
 
 CHARACTER_WIDTH = 0.6  # of the font size, in any monospaced font
-REMEMBERED = 4096  # pieces of markup: a long film has the same few again and again
+CACHE_SIZE = 4096  # a long film repeats the same few pieces of markup
 
-# XML has no way to write these, so they show as Unicode's pictures of them.
+# XML cannot hold control characters, so they are shown as Unicode's symbols for them.
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"}
 
 
@@ -15,13 +15,13 @@ def printable(words: str) -> str:
     return words.translate(_CONTROL_PICTURES)
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def escape(words: str) -> str:
     return html.escape(printable(words))
 
 
 def tag(name: str, *children: str, **attributes: str | float | None) -> str:
-    """An element around `children`, which are markup. `data_step=3` writes `data-step="3"`."""
+    """Write an element around `children`, which are markup. `data_step=3` is `data-step="3"`."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
         for key, value in attributes.items()
@@ -30,15 +30,20 @@ def tag(name: str, *children: str, **attributes: str | float | None) -> str:
     return f"<{name}{written}>{''.join(children)}</{name}>"
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def text(words: str, x: float, y: float, class_: str | None = None) -> str:
-    """SVG text whose vertical middle is at `y`."""
+    """Write SVG text whose vertical middle is at `y`."""
     return tag("text", escape(words), x=x, y=y, class_=class_)
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def rect(x: float, y: float, width: float, height: float, class_: str) -> str:
     return tag("rect", x=x, y=y, width=width, height=height, class_=class_)
+
+
+def classes(*names: str, **only_if: bool) -> str:
+    """Write a `class` attribute from the names, and from the keywords whose value is true."""
+    return " ".join([*names, *(name for name, applies in only_if.items() if applies)])
 
 
 def shifted(x: float, y: float, *children: str) -> str:
@@ -46,7 +51,7 @@ def shifted(x: float, y: float, *children: str) -> str:
 
 
 def text_width(words: str, font_size: float) -> float:
-    """Computed, not measured, so that a picture is the same whichever fonts are installed."""
+    """Compute the width of text, so that a picture does not depend on the installed fonts."""
     return columns(words) * font_size * CHARACTER_WIDTH
 
 

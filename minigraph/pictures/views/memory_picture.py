@@ -22,7 +22,7 @@ PART_PADDINGS = (2, -2.5, 5, 0)
 
 
 def draw_memory(film: Film, memories: Sequence[Memory]) -> Panel:
-    """The panel has two slots in each row: one for a holder, one for a buffer."""
+    """Draw the panel, with two slots in each row: one for a holder and one for a buffer."""
     painter = _Painter(memories)
     before: dict[str, str] = {}
     for step, memory in enumerate(memories):
@@ -119,7 +119,7 @@ class _Painter:
         ]
 
     def _arrow(self, y: float, top: float, height: float) -> str:
-        """Arrows land apart, in the order of their holders, so that they can be counted."""
+        """Draw an arrow. Arrows to one buffer end at different heights, so they can be counted."""
         middle, reach = top + height / 2, height / 2 - 4
         landing = middle + max(-reach, min(reach, (y - middle) / 3.5))
         dot = MARGIN + self.holder_width - 11
@@ -188,7 +188,7 @@ def _middle(row: int) -> float:
 
 
 def _extent(place: BufferPlace) -> tuple[float, float]:
-    """The top and the height of a buffer's box; of an array, its first row."""
+    """Return the top and the height of a buffer's box, or of an array's first row."""
     gap = ROW - CELL_HEIGHT
     return place.top * ROW + gap / 2, CELL_HEIGHT if place.is_array else place.rows * ROW - gap
 

@@ -1,7 +1,7 @@
-"""Where each holder and each buffer goes in the memory panel.
+"""Places each holder and each buffer in the memory panel.
 
-The plan is made for the whole trace at once, so nothing moves while it lives, and a buffer is
-born beside the holders that will keep it.
+The plan is made for the whole trace at once. So nothing moves while it exists, and a new buffer
+appears beside the holders that will keep it.
 """
 
 from collections import defaultdict
@@ -16,8 +16,8 @@ from minigraph.pictures.view_models.trace import Contents, Memory, Shelf, ShelfR
 ROW = 28
 CELL_HEIGHT = 24
 OLD_VALUE_HEIGHT = 17
-# A buffer stands beside the holders that keep it longest.
-_CLAIM: dict[ShelfRole, int] = {"variable": 0, "queue": 0, "fetch": 1, "tensor": 2}
+# A buffer is placed beside the holders that keep it longest, which have the lowest rank.
+_RANK: dict[ShelfRole, int] = {"variable": 0, "queue": 0, "fetch": 1, "tensor": 2}
 
 
 @dataclass
@@ -27,7 +27,7 @@ class ShelfPlace:
     role: ShelfRole
     top: int = 0
     rows: int = 0
-    overflows: bool = False  # then one more row says by how many
+    overflows: bool = False  # if so, an extra row counts the holders that did not fit
 
 
 @dataclass
@@ -41,13 +41,13 @@ class BufferPlace:
     written: bool = False
     has_parts: bool = False  # some holder covers only a part of it
     longest_cell: str = ""
-    # The most holders that it ever has, by claim, and the row amid those with the first claim.
-    crowd: tuple[int, ...] = (0, 0, 0)
-    amid: float = 0
+    # The most holders that it ever has of each rank, and the mean row of those of the lowest rank.
+    holder_counts: tuple[int, ...] = (0, 0, 0)
+    middle_row: float = 0
 
     @property
     def line_height(self) -> int:
-        """An array that gets written keeps room under each cell for the old value."""
+        """The height of one row of cells. It includes room for old values if they are shown."""
         return CELL_HEIGHT + (OLD_VALUE_HEIGHT if self.is_array and self.written else 0)
 
     def make_room_for(self, contents: Contents) -> None:
@@ -61,30 +61,32 @@ class MemoryPlan:
     def __init__(self, memories: Sequence[Memory]) -> None:
         self.shelves: dict[str, ShelfPlace] = {}
         self.buffers: dict[int, BufferPlace] = {}
-        self._seats: list[dict[str, dict[str, int]]] = []
+        self._holder_rows: list[dict[str, dict[str, int]]] = []
         self.rows = 0
         for memory in memories:
-            self._seats.append({shelf.key: self._seat(shelf) for shelf in memory.shelves})
+            self._holder_rows.append(
+                {shelf.key: self._assign_rows(shelf) for shelf in memory.shelves}
+            )
         self._stack_shelves()
         for step, memory in enumerate(memories):
             self._measure_buffers(step, memory, memories[step - 1].buffers if step else {})
         self._place_buffers()
 
     def row_of(self, step: int, shelf: str, holder: str) -> int:
-        return self.shelves[shelf].top + 1 + self._seats[step][shelf][holder]
+        return self.shelves[shelf].top + 1 + self._holder_rows[step][shelf][holder]
 
-    def _seat(self, shelf: Shelf) -> dict[str, int]:
-        """A holder keeps its seat, and a newcomer takes the first free one."""
-        before = self._seats[-1].get(shelf.key, {}) if self._seats else {}
+    def _assign_rows(self, shelf: Shelf) -> dict[str, int]:
+        """Give each holder a row: the one that it had in the last step, or the first free one."""
+        before = self._holder_rows[-1].get(shelf.key, {}) if self._holder_rows else {}
         keys = [holder.key for holder in shelf.holders]
-        seats = {key: before[key] for key in keys if key in before}
-        taken = set(seats.values())
-        free = (seat for seat in count() if seat not in taken)
-        seats.update({key: next(free) for key in keys if key not in before})
+        rows = {key: before[key] for key in keys if key in before}
+        taken = set(rows.values())
+        free = (row for row in count() if row not in taken)
+        rows.update({key: next(free) for key in keys if key not in before})
         place = self.shelves.setdefault(shelf.key, ShelfPlace(shelf.role))
-        place.rows = max(place.rows, len(seats))
+        place.rows = max(place.rows, len(rows))
         place.overflows |= shelf.more > 0
-        return seats
+        return rows
 
     def _stack_shelves(self) -> None:
         order = get_args(ShelfRole)
@@ -98,7 +100,7 @@ class MemoryPlan:
         for shelf in memory.shelves:
             for holder in shelf.holders:
                 row = self.row_of(step, shelf.key, holder.key)
-                held[holder.buffer][_CLAIM[shelf.role]].append(row)
+                held[holder.buffer][_RANK[shelf.role]].append(row)
                 if holder.cells:
                     with_parts.add(holder.buffer)
         for buffer, contents in memory.buffers.items():
@@ -109,17 +111,17 @@ class MemoryPlan:
             place.has_parts |= buffer in with_parts
             if contents is not before.get(buffer):
                 place.make_room_for(contents)
-            crowd = tuple(map(len, held[buffer]))
-            if crowd > place.crowd:
+            holder_counts = tuple(map(len, held[buffer]))
+            if holder_counts > place.holder_counts:
                 holders = next(filter(None, held[buffer]))
-                place.crowd, place.amid = crowd, sum(holders) / len(holders)
+                place.holder_counts, place.middle_row = holder_counts, sum(holders) / len(holders)
 
     def _place_buffers(self) -> None:
         taken_until: dict[int, int] = defaultdict(lambda: -1)
         for place in self.buffers.values():
-            room_for_arrows = 1 if place.is_array else min(3, ceil(place.crowd[0] / 3))
+            room_for_arrows = 1 if place.is_array else min(3, ceil(place.holder_counts[0] / 3))
             place.rows = max(room_for_arrows, ceil(place.grid_rows * place.line_height / ROW))
-            wanted = place.amid - (0 if place.is_array else (place.rows - 1) / 2)
+            wanted = place.middle_row - (0 if place.is_array else (place.rows - 1) / 2)
             for top in sorted(range(1, self.rows + 2), key=lambda top: abs(top - wanted - 0.1)):
                 rows = range(top, top + place.rows)
                 if all(taken_until[row] < place.first_step for row in rows):

@@ -1,7 +1,8 @@
-"""Pictures as HTML that works with no kernel and no network.
+"""Writes pictures as HTML that works with no kernel and no network.
 
 The HTML holds a still picture, which is all that an untrusted notebook shows, and a script that
-swaps it for the live one. Every output carries the viewer, so viewer and data travel compressed.
+replaces it with the live one. Every output includes the viewer, so the viewer and data are
+compressed.
 """
 
 import base64
@@ -13,17 +14,17 @@ from typing import Any
 from minigraph.pictures.views.assets import page_style, unpacking_script, viewer_script
 from minigraph.pictures.views.markup import escape, tag
 
-_IN_THE_DARK = "@media (prefers-color-scheme:dark){svg{--mg-ink:#eee;--mg-paper:#111}}"
+_DARK_THEME = "@media (prefers-color-scheme:dark){svg{--mg-ink:#eee;--mg-paper:#111}}"
 
 
 def embed(pictures: Sequence[dict[str, Any]], still_svg: str, description: str) -> str:
-    """One picture, or two side by side."""
+    """Return the HTML of one picture, or of two side by side."""
     hint = tag("p", tag("small", "A still picture. Run the cell to get the controls."))
     return _output("", image(still_svg, description) + hint, pictures, one_at_a_time=False)
 
 
 def embed_behind_links(links: str, pictures: Sequence[dict[str, Any]]) -> str:
-    """Some HTML, under which one picture at a time opens.
+    """Return the HTML `links`, with room below it to open one picture at a time.
 
     An element with `data-step="12"` opens a stepper at that step when clicked, and one with
     `data-picture="2"` chooses which picture is meant (the first, without it).
@@ -37,8 +38,8 @@ def embed_behind_links(links: str, pictures: Sequence[dict[str, Any]]) -> str:
 
 
 def image(svg: str, description: str) -> str:
-    """It cannot see the page's colours, but is told whether the page is dark."""
-    themed = svg.replace("<style>", f"<style>{_IN_THE_DARK}", 1)
+    """Return an `img` of the SVG. It follows a dark theme, but cannot use the page's colours."""
+    themed = svg.replace("<style>", f"<style>{_DARK_THEME}", 1)
     source = f"data:image/svg+xml;base64,{_base64(themed.encode())}"
     return f'<img src="{source}" alt="{escape(description)}" style="max-width:100%">'
 

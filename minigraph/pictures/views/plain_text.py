@@ -28,7 +28,7 @@ def outline_text(outline: Outline) -> str:
 
 
 def trace_text(trace: Trace, step: int) -> str:
-    """The runs, with repeats counted, and the sentence of one step."""
+    """List the runs, counting repeats, and give the sentence of one step."""
     lines = []
     for line, alike in groupby(f"{run.call} {run.ending}".strip() for run in trace.runs):
         times = len(list(alike))
@@ -48,7 +48,7 @@ def _listing(lines: Sequence[str]) -> list[str]:
 
 
 def memory_text(memory: Memory) -> str:
-    """An arrow from each holder to a buffer. A buffer's contents stand beside its first arrow."""
+    """Write a line for each holder. A buffer's contents are given where it first appears."""
     numbers: dict[int, int] = {}
 
     def target(holder: Holder) -> str:

@@ -15,7 +15,7 @@ _MOST_MARKED = 60
 
 
 def plot_series(series: Series, axes: Axes | None = None) -> Axes:
-    """One line for each element. Lines differ in dashes and markers as well as in colour."""
+    """Plot a line for each element. Lines differ in dashes and markers as well as in colour."""
     if axes is None:
         _, axes = pyplot.subplots(figsize=(7, 2.8), layout="constrained")
     lines = zip_longest(*series.values, fillvalue=nan)

@@ -1,4 +1,4 @@
-"""A progress bar that works in a notebook and in a terminal, and leaves nothing behind."""
+"""A progress bar for notebooks and terminals, which disappears when it is closed."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from minigraph.pictures.views.markup import escape, tag
 
 
 class ProgressBar:
-    """It appears at the first `show`."""
+    """A bar that appears at the first call of `show`."""
 
     def __init__(self, title: str) -> None:
         self._title = title
@@ -37,7 +37,7 @@ class ProgressBar:
             self._in_terminal.close()
 
     def _show_in_cell(self, html: str) -> None:
-        """tqdm's own bar is a widget, which would stay in the saved notebook as an error."""
+        """Show plain HTML, because tqdm's widget would leave an error in the saved notebook."""
         from IPython.display import display
 
         # The text never changes, so a notebook's stored output does not depend on the clock.

@@ -1,4 +1,4 @@
-"""A graph before and after: first for all the rewrites together, and then for each."""
+"""Draws a graph before and after all the rewrites together, and before and after each one."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,7 @@ def rewrites_text(shown: Rewrites) -> str:
 
 
 def rewrites_data(shown: Rewrites) -> dict[str, Any]:
-    """What web/viewer/rewrites.js shows."""
+    """Return the data that web/viewer/rewrites.js shows."""
     drawn, overview = shown.rewrites[: shown.drawn], _heading(shown)
     if drawn:
         overview += " Step through them with the arrows."

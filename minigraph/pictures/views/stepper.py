@@ -1,4 +1,4 @@
-"""A trace as the stepper's pictures, its film, and the steps that its buttons stop at."""
+"""Turns a trace into the stepper's pictures, its film, and the steps that its buttons stop at."""
 
 from collections import defaultdict
 from typing import Any
@@ -18,7 +18,7 @@ from minigraph.pictures.views.still import beside, caption, flow, stack
 
 
 class Stepper:
-    """Making one lays out its graphs."""
+    """The pictures of one trace. Creating it runs Graphviz on the trace's graphs."""
 
     def __init__(self, trace: Trace, page_width: int = WHOLE_PAGE) -> None:
         self.trace = trace
@@ -41,7 +41,7 @@ class Stepper:
         return f"run {step.run + 1} of {len(runs)}: {runs[step.run].call}"
 
     def data(self, opening: int) -> dict[str, Any]:
-        """What web/viewer/sides.js shows."""
+        """Return the data that web/viewer/sides.js shows."""
         steps = self.trace.steps
         steps_of: dict[str, list[int]] = defaultdict(list)
         steps_in_scopes: dict[str, list[int]] = defaultdict(list)
@@ -73,7 +73,7 @@ class Stepper:
         }
 
     def still(self, number: int) -> Panel:
-        """One step as a single picture, for pages that run no scripts."""
+        """Draw one step as a single picture, for pages that run no scripts."""
         step = self.trace.steps[number]
         diagram = self.trace.runs[step.run].diagram
         outline = self.trace.diagrams[diagram].as_written

@@ -1,4 +1,4 @@
-"""Putting panels together into one picture that needs no script and no page around it."""
+"""Combines panels into one picture that needs no script and no page around it."""
 
 import re
 import textwrap
@@ -29,7 +29,7 @@ def beside(*panels: Panel) -> Panel:
 
 
 def flow(panels: Iterable[Panel], width: float, gap: float = 0) -> Panel:
-    """Left to right, and on to the next line at `width`."""
+    """Place panels from left to right, and start a new line at `width`."""
     parts, x, y, right, bottom = [], 0.0, 0.0, 0.0, 0.0
     for panel in panels:
         if x and x + panel.width > width:
@@ -47,7 +47,7 @@ def caption(words: str, width: float, style: str) -> Panel:
 
 
 def standalone_svg(panel: Panel, description: str) -> str:
-    """It brings its own styles, and its own paper."""
+    """Return an SVG that includes its CSS and a white background."""
     paper = tag("rect", width="100%", height="100%", fill="#fff", class_="paper")
     markup = tag("style", picture_style()) + paper + _ONLY_FOR_LIVE.sub("", panel.markup)
     return Panel(markup, panel.width, panel.height).svg(description)

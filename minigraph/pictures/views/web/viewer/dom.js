@@ -1,4 +1,4 @@
-// Making elements. Text goes in as text; only markup that Python has escaped goes in as HTML.
+// Creates elements. Only markup that Python has escaped is inserted as HTML.
 
 export function element(name, className, ...children) {
   const made = document.createElement(name);
@@ -26,7 +26,7 @@ export function onKeys(root, actions) {
   root.tabIndex = 0;
   root.addEventListener("keydown", (event) => {
     if (isForTheHost(event)) return;
-    // To JupyterLab almost every key is a command: R would turn the cell raw.
+    // JupyterLab treats most keys as commands. For example, R would make the cell a raw cell.
     event.stopPropagation();
     const { key, shiftKey } = event;
     const action = actions[key.length === 1 ? key.toLowerCase() : shiftKey ? `Shift+${key}` : key];
@@ -34,7 +34,7 @@ export function onKeys(root, actions) {
     event.preventDefault();
     action();
   });
-  // A control that was clicked would keep the focus, and take the next Space for itself.
+  // Take the focus back from a clicked control, so that Space does not press it again.
   root.addEventListener("click", ({ detail, target }) => {
     if (detail && target.closest("button, label")) setTimeout(() => root.focus({ preventScroll: true }));
   });

@@ -1,4 +1,4 @@
-// The learner as scheduler. Python keeps the game; this shows it and sends the moves.
+// The student as scheduler. Python holds the game. This class shows it and sends the moves.
 import { button, element, onKeys } from "./dom.js";
 import { Footer } from "./footer.js";
 import { Stage } from "./stage.js";
@@ -60,7 +60,7 @@ export class Game {
     }
   }
 
-  // `turn` lets Python ignore a click that was meant for a position that has passed.
+  // `turn` lets Python ignore a click that was meant for an earlier position.
   choose(index) {
     if (this.data.choices[index]) this.send({ move: "choose", index, turn: this.data.moves });
   }

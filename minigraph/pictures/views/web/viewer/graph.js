@@ -60,7 +60,8 @@ export class GraphPanel {
     return this.graphs[this.diagram].find((view) => view.scope === scope);
   }
 
-  // One scope at a time is toggled, with those around it. Says whether there was such a view.
+  // Opens or closes a scope, and returns whether that was possible. Only one scope is open at a time,
+  // together with the scopes around it.
   toggle(scope) {
     const target = this.viewOf(scope);
     if (!target || this.everyNode) return false;

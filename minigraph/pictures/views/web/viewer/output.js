@@ -1,4 +1,4 @@
-// The host for an output with no kernel: swaps the still picture for live ones.
+// Replaces an output's still picture with live pictures. This needs no kernel.
 import { element } from "./dom.js";
 import { Rewrites } from "./rewrites.js";
 import { Stepper } from "./stepper.js";

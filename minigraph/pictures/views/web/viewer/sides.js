@@ -1,4 +1,4 @@
-// What a view holds one of, and a comparison two of: a drawing, or a recording at some step.
+// A side is a drawing, or a recording at some step. A view has one side, and a comparison has two.
 import { element } from "./dom.js";
 import { GraphPanel } from "./graph.js";
 import { Stage, slot } from "./stage.js";
@@ -68,7 +68,7 @@ export class Recording {
     });
   }
 
-  // Each click on an op goes to the next of its steps, and round again.
+  // Each click on an op goes to the next of its steps. After the last comes the first.
   visit(node) {
     const stepsOf = (op) => (Object.hasOwn(this.data.stepsOf, op) ? this.data.stepsOf[op] : []);
     const steps = stepsOf(node).length ? stepsOf(node) : this.graph.opsOf(node).flatMap(stepsOf).sort((a, b) => a - b);

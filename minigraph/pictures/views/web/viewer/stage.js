@@ -23,7 +23,7 @@ export class Stage {
     const sentence = slot("p", "mg-sentence", "sentence");
     sentence.role = "status";
     sentence.ariaLive = "polite";
-    // Unseen, under the sentence, the longest one holds the room for all of them.
+    // An invisible copy of the longest sentence keeps the height the same at every step.
     this.sentenceRoom = fromMarkup("mg-sentence-room", data.longestSentence);
     const words = element("div", "mg-words", slot("code", "mg-line", "line"), sentence, this.sentenceRoom);
     this.panels = element("div", "mg-board", this.graph.frame, this.memory.frame);
@@ -51,7 +51,7 @@ export class Stage {
   }
 
   // The panels share the room as their pictures do, so that their text is the same size.
-  // Memory goes under the graph if more is then in sight. Stages side by side do alike.
+  // Memory goes under the graph if that shows more. Stages that are side by side get the same layout.
   arrange() {
     const largest = (size) => Math.max(...this.row.map(size));
     const sizes = (side, least, most) =>
@@ -63,7 +63,7 @@ export class Stage {
     const isStacked = room < 700 && fittedInRow < MIN_SCALE && (fittedStacked > fittedInRow || room < 480);
     const fitted = isStacked ? Math.min(room / Math.max(...widths), fittedStacked) : fittedInRow;
     const scale = Math.max(MIN_SCALE, Math.min(fitted, 1.15));
-    // When room is short the graph comes first: the foot of the memory is often empty.
+    // When room is short the graph comes first: the bottom of the memory panel is often empty.
     const least = `min(${heights[0] * MIN_SCALE}px, 100% - ${Math.min(heights[1] * MIN_SCALE, 130)}px)`;
     this.panels.style.gridTemplate = isStacked
       ? `minmax(${least}, ${heights[0]}fr) minmax(0, ${heights[1]}fr) / 100%`

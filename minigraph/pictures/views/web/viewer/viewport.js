@@ -1,7 +1,7 @@
 // Zooming and panning the SVG in a frame, by moving its viewBox.
 
-// Small print is 13 px, and is never shown under 11. In a notebook's narrow cell that holds of
-// the labels, which are 15 px.
+// The smallest text is 13 px, and is never scaled below 11 px. In a notebook's narrow cell, that
+// limit applies only to the labels, which are 15 px.
 export const MIN_SCALE = 0.85;
 const MIN_SCALE_IN_A_CELL = 0.735;
 const MAX_SCALE = 3;
@@ -9,7 +9,7 @@ const MAX_FITTED_SCALE = 1.3; // except in full screen
 const DRAG_THRESHOLD = 4;
 
 export class Viewport {
-  // `subjects` are selectors. The first that matches is kept in sight.
+  // `subjects` are selectors. The first that matches is kept in view.
   constructor(frame, subjects) {
     Object.assign(this, { frame, subjects, pointers: new Map() });
     frame.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
@@ -60,7 +60,7 @@ export class Viewport {
     this.y = within(this.y + dy, Math.max(0, this.height - height));
     this.svg.setAttribute("viewBox", `${this.x} ${this.y} ${width} ${height}`);
     const beyond = { left: this.x, right: this.width - width - this.x, top: this.y, bottom: this.height - height - this.y };
-    // A margin's worth may be out of sight with nothing lost.
+    // The outer 8 px are only margin.
     frame.dataset.beyond = Object.keys(beyond).filter((side) => beyond[side] > 8).join(" ");
   }
 
@@ -69,7 +69,7 @@ export class Viewport {
     this.reveal(this.subjects.map((subject) => this.svg.querySelector(subject)).find(Boolean));
   }
 
-  // Brings a part to the middle, unless it is in sight already.
+  // Brings a part to the middle, unless it is already in view.
   reveal(part) {
     if (!part || !this.frame.dataset.beyond) return;
     const [seen, frame] = [part.getBoundingClientRect(), this.frame.getBoundingClientRect()];
@@ -98,7 +98,7 @@ export class Viewport {
   onMove(event) {
     const before = this.pointers.get(event.pointerId);
     if (!before || distance(before, event) < DRAG_THRESHOLD) return;
-    // With the pointer captured, letting go over an op is no click on it.
+    // Capture the pointer, so that releasing it over an op does not click the op.
     this.frame.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, event);
     const other = [...this.pointers.values()].find((pointer) => pointer !== event);

@@ -1,4 +1,4 @@
-// The host for a widget: keeps a picture and its Python object in step.
+// Renders a widget, and keeps its picture and its Python object synchronized.
 import { Game } from "./game.js";
 import { Stepper } from "./stepper.js";
 
