@@ -6,13 +6,13 @@ from typing import Any
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.pictures.presenters.comparison import against
-from minigraph.pictures.presenters.outline import Outliner
-from minigraph.pictures.presenters.selection import select
+from minigraph.pictures.presenters.graph.outline import Outliner
+from minigraph.pictures.presenters.graph.selection import select
 from minigraph.pictures.view_models.outline import Diagram
-from minigraph.pictures.views.dot import to_dot
 from minigraph.pictures.views.drawing import drawing_data, drawing_still
-from minigraph.pictures.views.layout import render
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.dot import to_dot
+from minigraph.pictures.views.panels.layout import render
 from minigraph.pictures.views.plain_text import outline_text
 from minigraph.tools.showing import Picture
 

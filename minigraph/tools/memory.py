@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from minigraph.engine.graph.tracebacks import filter_traceback
-from minigraph.pictures.presenters.live_memory import live_memory
+from minigraph.pictures.presenters.memory.live_memory import live_memory
 from minigraph.pictures.views.film import Film
-from minigraph.pictures.views.memory_picture import draw_memory
 from minigraph.pictures.views.page import image
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.memory_picture import draw_memory
 from minigraph.pictures.views.plain_text import memory_text
 from minigraph.pictures.views.still import caption, stack
 from minigraph.tools.showing import Picture

@@ -7,8 +7,8 @@ from minigraph.analysis.game import Game
 from minigraph.analysis.goals import is_error_class, is_reached
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.runtime.session import Session
-from minigraph.pictures.presenters.position import choices_of, exact_ending, position_of, value_text
-from minigraph.pictures.presenters.sentences import error_in_brief
+from minigraph.pictures.presenters.game import choices_of, exact_ending, position_of, value_text
+from minigraph.pictures.presenters.run.sentences import error_in_brief
 from minigraph.pictures.views.markup import escape, tag
 from minigraph.pictures.views.page import image
 from minigraph.pictures.views.stepper import Stepper

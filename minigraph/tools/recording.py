@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 from minigraph.analysis.recording import Recording
 from minigraph.engine.graph.graph import get_default_graph
 from minigraph.pictures.presenters.comparison import against, with_state_only
-from minigraph.pictures.presenters.selection import op_named_by
-from minigraph.pictures.presenters.sentences import error_in_brief
-from minigraph.pictures.presenters.series import series_of
-from minigraph.pictures.presenters.trace import outliner_for, trace_of
+from minigraph.pictures.presenters.graph.selection import op_named_by
+from minigraph.pictures.presenters.run.sentences import error_in_brief
+from minigraph.pictures.presenters.run.series import series_of
+from minigraph.pictures.presenters.run.trace import outliner_for, trace_of
 from minigraph.pictures.view_models.outline import Diagram
 from minigraph.pictures.view_models.trace import Trace
-from minigraph.pictures.views.lanes_picture import HALF_PAGE
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.lanes_picture import HALF_PAGE
 from minigraph.pictures.views.plain_text import trace_text
 from minigraph.pictures.views.stepper import Stepper
 from minigraph.tools.drawing import Drawing

@@ -77,13 +77,18 @@ def test_a_network_shows_its_layers_and_a_scope_opens_and_closes(show, page):
     expect(view.locator(".node.variable")).to_have_count(0)
 
 
-def test_an_op_is_found_by_name_even_inside_a_closed_scope(show, page):
+def test_a_search_opens_the_scopes_around_each_op_and_shows_it(show, page):
     view = show(programs.network())
     view.press("/")
     page.keyboard.type("relu")
-    expect(view.locator(".found .label")).to_have_text(["dense", "training"])
-    expect(view.locator(".mg-note")).to_contain_text("Found 1 of 2.")
+    for number, name in enumerate(["dense/Relu", "gradients/dense/Relu_grad/ReluGrad"], 1):
+        expect(view.locator(".mg-note")).to_contain_text(f"Found {number} of 2.")
+        expect(view.locator(".node.sought")).to_have_attribute("data-op", name)
+        expect(view.locator(".node.sought")).to_be_in_viewport(ratio=0.99)
+        page.keyboard.press("Enter")
     expect(view.get_by_label("every node")).not_to_be_checked()  # though an E was typed
+    view.locator(".node[data-scope='(training)']").dispatch_event("click")
+    expect(view.locator(".found .label")).to_have_text(["dense", "gradients"])
 
 
 def test_memory_zooms_and_a_drawing_has_full_screen(show, page):
@@ -124,3 +129,29 @@ def test_a_pinch_zooms(show, page):
         points = [{"x": 195 + side * gap, "y": box["y"] + 60} for side in (-1, 1) if gap]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     assert scale_of(graph) == pytest.approx(2 * before, rel=0.1)
+
+
+def test_stepping_enters_the_backward_pass_once_its_scopes_are_open(show):
+    view = show(programs.network())
+
+    def sentences():
+        view.press("Home")
+        shown = set()
+        for _ in range(60):
+            view.press("ArrowRight")
+            shown.add(view.get_by_role("status").inner_text())
+        return " ".join(shown)
+
+    assert "ReluGrad" not in sentences()
+    for scope in "(training)", "(training)/gradients":
+        view.locator(f".node[data-scope='{scope}']").dispatch_event("click")
+    assert "ReluGrad" in sentences()
+
+
+def test_on_a_phone_a_comparison_has_a_button_for_each_side(show, page):
+    page.set_viewport_size(PHONE)
+    view = show(PICTURES["comparison"]())
+    for side, title in zip(view.locator(".mg-half").all(), ["The bug", "The fix"], strict=True):
+        view.get_by_role("button", name=title).click()
+        for part in side.locator(".mg-sentence, .mg-graph, .mg-lanes").all():
+            expect(part).to_be_in_viewport(ratio=0.99)

@@ -113,3 +113,30 @@ def test_an_export_steps_with_no_network(show, executed):
     for stepper in steppers.all():
         stepper.press("ArrowLeft")
         expect(stepper).to_have_attribute("data-step", "38")
+
+
+def test_pictures_with_lanes_fit_the_notebooks_window(lab, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    open_with_programs(
+        lab, "fibonacci(seed=3)", "mg.compare(*fibonacci_with_and_without_its_edge())"
+    )
+    room = page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+    for cell, picture in enumerate([".mg-single", ".mg-comparison"], 1):
+        lab.scroll_to(cell)
+        expect(page.locator(f"{picture} .mg-lanes")).to_be_visible()
+        assert page.locator(picture).bounding_box()["height"] <= room
+        assert page.locator(picture).evaluate("view => view.scrollHeight <= view.offsetHeight")
+
+
+def test_after_a_restart_a_game_says_to_run_its_cell(lab, page):
+    open_with_programs(lab, "mg.play(*bank(), goal=1030)")
+    advice = page.get_by_text("Run the cell to play.")
+    expect(page.locator(".mg-game")).to_be_visible()
+    expect(advice).to_be_hidden()
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(advice).to_be_visible()
+    expect(page.locator(".mg-game")).to_be_hidden()
+    lab.wait_for_kernel()
+    lab.run_all()
+    page.locator(".mg-choices button").first.click()
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()

@@ -4,11 +4,11 @@ import pytest
 
 import minigraph as mg
 from minigraph import tf
-from minigraph.pictures.presenters.shrinking import MAX_NODES
+from minigraph.pictures.presenters.graph.shrinking import MAX_NODES
 from minigraph.pictures.view_models.outline import Box, Outline, OutlineNode
-from minigraph.pictures.views.dot import to_dot
-from minigraph.pictures.views.graph_picture import draw_graph
-from minigraph.pictures.views.layout import render
+from minigraph.pictures.views.panels.dot import to_dot
+from minigraph.pictures.views.panels.graph_picture import draw_graph
+from minigraph.pictures.views.panels.layout import render
 from tests.pictures import programs
 
 
@@ -133,7 +133,9 @@ def test_bad_input_is_named(tmp_path):
 
 @pytest.mark.parametrize("words", [programs.AWKWARD, "<b>", "ends in \\", "\\N \\l", 'a\\"b'])
 def test_text_stays_text_in_dot_and_svg(words):
-    outline = Outline((OutlineNode((words,), words, words, "op", words, words),), (), (Box(words, words),))
+    outline = Outline(
+        (OutlineNode((words,), words, words, "op", words, words),), (), (Box(words, words),)
+    )
     assert texts(draw_graph(outline).svg(words)) == [words] * 3
     assert texts(render(to_dot(outline), "svg")) == [words] * 2
 

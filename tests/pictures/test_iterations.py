@@ -7,7 +7,7 @@ import pytest
 import minigraph as mg
 from minigraph import tf
 from minigraph.pictures.views.film import Film
-from minigraph.pictures.views.graph_film import GraphFilm
+from minigraph.pictures.views.panels.graph_film import GraphFilm
 from tests.pictures import programs
 
 

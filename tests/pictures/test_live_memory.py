@@ -15,7 +15,7 @@ import pytest
 
 import minigraph as mg
 from minigraph.analysis.live.walk import walk
-from minigraph.pictures.presenters.live_memory import live_memory
+from minigraph.pictures.presenters.memory.live_memory import live_memory
 
 
 def lines(**values):

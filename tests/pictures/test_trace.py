@@ -8,8 +8,8 @@ import pytest
 import minigraph as mg
 from minigraph import tf
 from minigraph.analysis.replay import Fired, replay
-from minigraph.pictures.presenters import trace as tracing
-from minigraph.pictures.presenters.trace import trace_of
+from minigraph.pictures.presenters.run import trace as tracing
+from minigraph.pictures.presenters.run.trace import trace_of
 from tests.pictures import programs
 
 

@@ -12,7 +12,7 @@ from minigraph.analysis.source_map import clip, python_name
 from minigraph.engine.graph.rewriting import Change
 from minigraph.engine.optimizer.grappler import could_matter
 from minigraph.engine.values import nest
-from minigraph.pictures.presenters.sentences import error_in_brief
+from minigraph.pictures.presenters.run.sentences import error_in_brief
 from minigraph.pictures.view_models.results import ResultRow, Results, Spread
 
 MAX_ROWS = 8

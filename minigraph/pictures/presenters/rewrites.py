@@ -9,7 +9,7 @@ from minigraph.engine.graph.rewriting import Change, RewrittenGraph
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.ops.op_def import Role
 from minigraph.engine.optimizer.rewriter import Rewriter
-from minigraph.pictures.presenters.outline import Outliner
+from minigraph.pictures.presenters.graph.outline import Outliner
 from minigraph.pictures.view_models.outline import Diagram
 from minigraph.pictures.view_models.rewrites import Rewrite, Rewrites
 from minigraph.pictures.view_models.words import counted

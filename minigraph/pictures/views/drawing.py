@@ -5,9 +5,9 @@ from typing import Any
 
 from minigraph.pictures.view_models.outline import Diagram, Outline
 from minigraph.pictures.view_models.trace import OpState
-from minigraph.pictures.views.graph_picture import draw_graph
-from minigraph.pictures.views.legend import legend_entries
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.graph_picture import draw_graph
+from minigraph.pictures.views.panels.legend import legend_entries
 from minigraph.pictures.views.still import caption, flow, stack
 
 

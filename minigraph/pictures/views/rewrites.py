@@ -7,8 +7,8 @@ from minigraph.pictures.view_models.rewrites import Rewrites
 from minigraph.pictures.view_models.words import counted
 from minigraph.pictures.views.cards import prose
 from minigraph.pictures.views.drawing import drawing_data
-from minigraph.pictures.views.graph_picture import draw_graph
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.graph_picture import draw_graph
 from minigraph.pictures.views.still import beside, caption, stack
 
 

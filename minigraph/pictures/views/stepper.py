@@ -7,13 +7,13 @@ from zlib import crc32
 from minigraph.pictures.view_models.trace import Step, Trace
 from minigraph.pictures.views.drawing import graph_views
 from minigraph.pictures.views.film import Film
-from minigraph.pictures.views.graph_film import GraphFilm
-from minigraph.pictures.views.graph_picture import draw_graph
-from minigraph.pictures.views.lanes_picture import WHOLE_PAGE, draw_lanes
-from minigraph.pictures.views.legend import legend_entries
 from minigraph.pictures.views.markup import escape, tag
-from minigraph.pictures.views.memory_picture import draw_memory
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.graph_film import GraphFilm
+from minigraph.pictures.views.panels.graph_picture import draw_graph
+from minigraph.pictures.views.panels.lanes_picture import WHOLE_PAGE, draw_lanes
+from minigraph.pictures.views.panels.legend import legend_entries
+from minigraph.pictures.views.panels.memory_picture import draw_memory
 from minigraph.pictures.views.still import beside, caption, flow, stack
 
 

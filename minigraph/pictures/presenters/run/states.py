@@ -10,7 +10,7 @@ from minigraph.engine.ops.sources import FETCH
 from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.frames import Tag, Task
 from minigraph.engine.values.errors import OpError
-from minigraph.pictures.presenters.holders import MAX_TASKS
+from minigraph.pictures.presenters.memory.holders import MAX_TASKS
 from minigraph.pictures.view_models.trace import OpState
 
 States = dict[str, OpState]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Literal, NamedTuple
 
-from minigraph.pictures.presenters.grid import Buffer, Grid, index_text
+from minigraph.pictures.presenters.memory.grid import Buffer, Grid, index_text
 from minigraph.pictures.view_models.trace import Contents, Holder, Memory, Shelf
 
 

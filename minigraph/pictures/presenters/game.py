@@ -8,9 +8,9 @@ from minigraph.analysis.exact_text import told_apart
 from minigraph.analysis.game import Game, Option
 from minigraph.analysis.search.fingerprints import of_result
 from minigraph.engine.runtime.recorder import Run
-from minigraph.pictures.presenters.labels import Labels
-from minigraph.pictures.presenters.sentences import ending_of, result_in_brief
-from minigraph.pictures.presenters.trace import outliner_for, trace_of
+from minigraph.pictures.presenters.graph.labels import Labels
+from minigraph.pictures.presenters.run.sentences import ending_of, result_in_brief
+from minigraph.pictures.presenters.run.trace import outliner_for, trace_of
 from minigraph.pictures.view_models.trace import Choice, Step, Trace
 
 MAX_OPS_NAMED = 3

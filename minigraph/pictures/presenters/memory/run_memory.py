@@ -6,8 +6,8 @@ from itertools import islice
 from minigraph.analysis.search.accesses import Access
 from minigraph.engine.values.buffers import buffer_of, span
 from minigraph.engine.values.slots import RefSlot
-from minigraph.pictures.presenters.holders import Group, Holding
-from minigraph.pictures.presenters.memory import MemoryPanel, Touch
+from minigraph.pictures.presenters.memory.holders import Group, Holding
+from minigraph.pictures.presenters.memory.panel import MemoryPanel, Touch
 from minigraph.pictures.view_models.trace import Holder, Memory, Shelf, ShelfRole
 
 MAX_HOLDERS: dict[ShelfRole, int] = {"variable": 8, "queue": 10, "tensor": 5, "fetch": 4}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.traversal import reachable
 from minigraph.engine.ops.sources import NO_OP
-from minigraph.pictures.presenters.folding import Folding
+from minigraph.pictures.presenters.graph.folding import Folding
 
 ROOM_FOR_LEFTOVERS = 12  # with this many shown ops or fewer, unrelated ops are drawn as pruned
 

@@ -12,7 +12,7 @@ from minigraph.engine.ops.op_def import Role
 from minigraph.engine.values.queues import Queue
 from minigraph.engine.values.resources import Resource
 from minigraph.engine.values.slots import Slot
-from minigraph.pictures.presenters.trace import outliner_for
+from minigraph.pictures.presenters.run.trace import outliner_for
 from minigraph.pictures.view_models.trace import Series
 
 MAX_LINES = 16  # elements of one variable

@@ -3,11 +3,17 @@
 from collections.abc import Callable
 
 from minigraph.pictures.view_models.outline import Box, Edge, Outline, OutlineNode
-from minigraph.pictures.views.dot import NODE_STYLES, VALUE_SIZE, box_label, to_dot, value_width
 from minigraph.pictures.views.film import slot
-from minigraph.pictures.views.layout import Shape, lay_out
 from minigraph.pictures.views.markup import classes, escape, shifted, tag, text, text_width
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.dot import (
+    NODE_STYLES,
+    VALUE_SIZE,
+    box_label,
+    to_dot,
+    value_width,
+)
+from minigraph.pictures.views.panels.layout import Shape, lay_out
 
 MARGIN = 10
 

@@ -18,7 +18,7 @@ from minigraph.engine.ops.slicing import PACK, STRIDED_SLICE
 from minigraph.engine.ops.sources import NO_OP
 from minigraph.engine.ops.tensor_arrays import WRITE
 from minigraph.engine.ops.variables import READ_VARIABLE
-from minigraph.pictures.presenters.functional_ops import FunctionalParts
+from minigraph.pictures.presenters.graph.functional_ops import FunctionalParts
 
 SMALL_CONSTANT = 12  # elements
 

@@ -8,8 +8,8 @@ from math import atan2, degrees
 from minigraph.pictures.view_models.trace import Cell, Contents, Holder, Memory, ShelfRole
 from minigraph.pictures.views.film import Film, slot
 from minigraph.pictures.views.markup import rect, tag, text, text_width
-from minigraph.pictures.views.memory_plan import CELL_HEIGHT, ROW, BufferPlace, MemoryPlan
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.memory_plan import CELL_HEIGHT, ROW, BufferPlace, MemoryPlan
 
 ARROW_LENGTH = 76
 MARGIN = 6

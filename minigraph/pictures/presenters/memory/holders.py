@@ -21,7 +21,7 @@ from minigraph.engine.values.resources import Resource
 from minigraph.engine.values.slots import Slot
 from minigraph.engine.values.tensor_arrays import ArrayStore
 from minigraph.pictures.presenters.abbreviation import element
-from minigraph.pictures.presenters.labels import LONGEST_NAME, Labels
+from minigraph.pictures.presenters.graph.labels import LONGEST_NAME, Labels
 from minigraph.pictures.view_models.trace import ShelfRole
 from minigraph.pictures.view_models.words import counted
 

@@ -5,11 +5,11 @@ from functools import cache
 
 from minigraph.pictures.view_models.outline import EdgeKind, NodeRole, Outline, OutlineNode
 from minigraph.pictures.view_models.trace import OpState
-from minigraph.pictures.views.dot import EDGE_STYLES, NODE_STYLES, to_dot
-from minigraph.pictures.views.graph_film import SIGNS, badge
-from minigraph.pictures.views.layout import lay_out
 from minigraph.pictures.views.markup import shifted, tag, text, text_width
 from minigraph.pictures.views.panel import Panel
+from minigraph.pictures.views.panels.dot import EDGE_STYLES, NODE_STYLES, to_dot
+from minigraph.pictures.views.panels.graph_film import SIGNS, badge
+from minigraph.pictures.views.panels.layout import lay_out
 
 HEIGHT = 22
 _SAMPLE_WIDTH = 30

@@ -17,16 +17,16 @@ from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.values.errors import OpError
 from minigraph.engine.values.resources import Token
 from minigraph.pictures.presenters.abbreviation import LONGEST_ON_EDGE, abbreviate
-from minigraph.pictures.presenters.access import access_of, value_of
-from minigraph.pictures.presenters.holders import fetch_label, groups_of, input_tensors
-from minigraph.pictures.presenters.lanes import EarlyReads, lane_mark
-from minigraph.pictures.presenters.memory import MemoryPanel
-from minigraph.pictures.presenters.opening import opening_step
-from minigraph.pictures.presenters.outline import Outliner
+from minigraph.pictures.presenters.graph.outline import Outliner
+from minigraph.pictures.presenters.memory.holders import fetch_label, groups_of, input_tensors
+from minigraph.pictures.presenters.memory.panel import MemoryPanel
+from minigraph.pictures.presenters.memory.run_memory import memory_of
 from minigraph.pictures.presenters.rewrites import since_rewritten, what_became_of
-from minigraph.pictures.presenters.run_memory import memory_of
-from minigraph.pictures.presenters.sentences import Narrator, ending_of, error_in_brief
-from minigraph.pictures.presenters.states import RunStates, tag_of
+from minigraph.pictures.presenters.run.access import access_of, value_of
+from minigraph.pictures.presenters.run.lanes import EarlyReads, lane_mark
+from minigraph.pictures.presenters.run.opening import opening_step
+from minigraph.pictures.presenters.run.sentences import Narrator, ending_of, error_in_brief
+from minigraph.pictures.presenters.run.states import RunStates, tag_of
 from minigraph.pictures.view_models import trace as view_model
 from minigraph.pictures.view_models.trace import OpState, Step, Trace
 

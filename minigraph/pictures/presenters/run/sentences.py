@@ -21,9 +21,9 @@ from minigraph.engine.values.errors import OpError
 from minigraph.engine.values.resources import Resource, Token
 from minigraph.engine.values.slots import RefSlot, Slot
 from minigraph.pictures.presenters.abbreviation import abbreviate, element
-from minigraph.pictures.presenters.access import element_of, value_of
-from minigraph.pictures.presenters.holders import groups_of, name_of
-from minigraph.pictures.presenters.labels import Labels
+from minigraph.pictures.presenters.graph.labels import Labels
+from minigraph.pictures.presenters.memory.holders import groups_of, name_of
+from minigraph.pictures.presenters.run.access import element_of, value_of
 from minigraph.pictures.view_models.words import counted
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")

@@ -13,8 +13,8 @@ from minigraph.engine.ops.op_def import STORES, Role
 from minigraph.engine.ops.tensor_arrays import WRITE
 from minigraph.engine.ops.variables import READ_VARIABLE
 from minigraph.pictures.presenters.abbreviation import abbreviate
-from minigraph.pictures.presenters.folding import Folding
-from minigraph.pictures.presenters.functional_ops import FunctionalParts
+from minigraph.pictures.presenters.graph.folding import Folding
+from minigraph.pictures.presenters.graph.functional_ops import FunctionalParts
 from minigraph.pictures.view_models.words import clip_start
 
 LONGEST_LABEL = 30

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from minigraph.analysis.search.accesses import Access
 from minigraph.engine.runtime.frames import Tag
-from minigraph.pictures.presenters.access import element_of
-from minigraph.pictures.presenters.labels import Labels
+from minigraph.pictures.presenters.graph.labels import Labels
+from minigraph.pictures.presenters.run.access import element_of
 from minigraph.pictures.view_models.trace import LaneMark, Step
 
 READS_REMEMBERED = 200
@@ -19,7 +19,7 @@ class EarlyReads:
         self._reads: deque[tuple[int, Tag, Access]] = deque(maxlen=READS_REMEMBERED)
 
     def note(self, steps: list[Step], tag: Tag, access: Access) -> None:
-        """Record the access of the last of `steps`. If it is a write, mark the reads that missed it."""
+        """Record the last step's access. If it is a write, mark the reads that missed it."""
         now = len(steps) - 1
         if not access.writes:
             self._reads.append((now, tag, access))

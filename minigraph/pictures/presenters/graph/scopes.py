@@ -4,8 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Collection
 from dataclasses import replace
 
-from minigraph.pictures.presenters.boxes import TRAINING
-from minigraph.pictures.presenters.shrinking import enclosing, tidied
+from minigraph.pictures.presenters.graph.boxes import TRAINING
+from minigraph.pictures.presenters.graph.shrinking import enclosing, tidied
 from minigraph.pictures.view_models.outline import Box, Edge, Outline, OutlineNode, Toggled
 
 COLLAPSE_ABOVE = 40  # nodes

@@ -10,7 +10,7 @@ import numpy as np
 from minigraph.analysis.live.arrays import LiveArray, NoBuffer, locate
 from minigraph.analysis.live.buffers import LiveBuffer, buffers_of, places_of
 from minigraph.analysis.live.walk import Found, Walk, walk
-from minigraph.pictures.presenters.memory import MemoryPanel
+from minigraph.pictures.presenters.memory.panel import MemoryPanel
 from minigraph.pictures.view_models.trace import Holder, Memory, Shelf
 
 MAX_HOLDERS = 10  # for each name

@@ -12,12 +12,12 @@ from minigraph.engine.ops.control_flow import LOOP_COND
 from minigraph.engine.ops.op_def import Flow, Role
 from minigraph.engine.values import dtypes
 from minigraph.pictures.presenters.abbreviation import LONGEST_ON_EDGE, abbreviate
-from minigraph.pictures.presenters.boxes import MAX_NESTING, boxes_around, scopes_of_one_call
-from minigraph.pictures.presenters.folding import Folding, is_pivot
-from minigraph.pictures.presenters.labels import LONGEST_LABEL, Labels
-from minigraph.pictures.presenters.leftovers import leftovers
-from minigraph.pictures.presenters.scopes import Scopes
-from minigraph.pictures.presenters.shrinking import cut_short, tidied
+from minigraph.pictures.presenters.graph.boxes import MAX_NESTING, boxes_around, scopes_of_one_call
+from minigraph.pictures.presenters.graph.folding import Folding, is_pivot
+from minigraph.pictures.presenters.graph.labels import LONGEST_LABEL, Labels
+from minigraph.pictures.presenters.graph.leftovers import leftovers
+from minigraph.pictures.presenters.graph.scopes import Scopes
+from minigraph.pictures.presenters.graph.shrinking import cut_short, tidied
 from minigraph.pictures.view_models.outline import (
     Box,
     Diagram,
