@@ -83,7 +83,7 @@ def explore(
     max_states: int = MAX_STATES,
     optimize: bool | None = None,
 ) -> ShownExploration:
-    """Find each result that `session.run(fetches, feed_dict)` could give on any schedule.
+    """Find every result that `session.run(fetches, feed_dict)` could give.
 
     The session is left as it was. A shuffle queue is tried with every pick. Random ops keep the
     numbers that the session would draw next. A py_func is called once for each different input.
