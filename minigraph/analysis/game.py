@@ -104,9 +104,11 @@ class Game:
         if self.knows_every_value:
             return search.dependence.contested_number(task, self._fired) is not None
         # Some conflicts may be unknown, so offer every task that may touch changing state.
-        is_unseen = (task.node, task.iteration.tag) not in search.facts
-        touches_state = search.dependence.as_set(task) or is_unseen and task.node in search.touching
-        return bool(touches_state) and not task.dead and task.answer is None
+        if task.dead or task.answer is not None:
+            return False
+        if (task.node, task.iteration.tag) in search.facts:
+            return bool(search.dependence.as_set(task))
+        return task.node in search.touching
 
     def _fire(self, option: Option) -> None:
         self._fired |= self._search.dependence.as_set(option.task)

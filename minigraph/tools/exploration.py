@@ -88,7 +88,7 @@ def explore(
     The session is left as it was. A shuffle queue is tried with every pick. Random ops keep the
     numbers that the session would draw next. A py_func is called once for each different input.
     At either limit the search gives what it has, with `complete=False`. With `optimize`, it
-    searches the graph that a default TensorFlow Session would run. By default it follows `mg.watch`.
+    searches the graph that a default TensorFlow Session would run. Its default follows `mg.watch`.
     """
     if not all(isinstance(limit, Real) and limit >= 0 for limit in (max_seconds, max_states)):
         raise ValueError("max_seconds and max_states are numbers, from 0 up to math.inf.")

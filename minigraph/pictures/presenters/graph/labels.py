@@ -70,7 +70,7 @@ class Labels:
         return self.subject(op) if lost_its_start else f"{name} = {expression}"
 
     def detail(self, op: Operation) -> str:
-        """Return a node's second line: the name that TensorFlow's messages use, or the op's type."""
+        """Return a node's second line: the op's name in TensorFlow's messages, or its type."""
         if op in self._details:
             return self._details[op]
         if op.part is Part.LOOP_VARIABLE:
@@ -85,7 +85,7 @@ class Labels:
         return op.type if self.label(op).startswith(base_name(op)) else clip(name, LONGEST_LABEL)
 
     def loop(self, name: str) -> str:
-        """Return the name to show for a loop. A functional op's loop has its name, such as `map`."""
+        """Return a loop's name. A functional op's loop is named after it, such as `map`."""
         scopes = (s.scope for s in self.folding.functional_ops if s.loop.name == name)
         return next(scopes, name)
 

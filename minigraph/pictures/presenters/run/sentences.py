@@ -30,7 +30,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class Narrator:
-    """Writes one task's sentence. Create it before the task fires, while its inputs are unchanged."""
+    """Writes one task's sentence. Create it before the task fires and changes its inputs."""
 
     def __init__(self, upcoming: Upcoming, access: Access | None, labels: Labels) -> None:
         self.task, self.execution = upcoming.task, upcoming.execution

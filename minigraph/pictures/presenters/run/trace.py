@@ -205,7 +205,7 @@ class _Tracer:
         del self.states[run], self.reads[run]
 
     def _append(self, run: Run, words: str) -> None:
-        """Add words about the whole run to its latest step, and make sure that step is not skipped."""
+        """Add words about the whole run to its latest step, which is then never skipped."""
         if (number := self.latest.get(run)) is not None:
             step = self.steps[number]
             sentence = f"{step.sentence} {words}".strip()
