@@ -88,6 +88,7 @@ def added_without_negations() -> str:
         "def lasting_copy(x): return tf.abs(x)",
         "def lasting_copy(x): return x + 1 - 1",
         "def lasting_copy(x): return tf.stack([x, x])[0]",
+        "def lasting_copy(x): return x.initial_value",
     ],
     hints=[
         "Give the starter's result to `mg.optimize`, and see how the two constants are combined.",
@@ -101,6 +102,11 @@ def lasting_copy(answer: Any) -> None:
             trial.run(queue.enqueue(answer(x)))
             trial.run(x.assign(tf.fill(tf.shape(x), 99.0)))
             trial.run(queue.dequeue(), gives=start, what="after a write to `x`, the queued copy")
+    with Trial("a variable that was set to [4.0, -5.0] before the copy", optimize=True) as trial:
+        x = tf.Variable([1.0, 2.0], name="x")
+        copy = answer(x)
+        trial.run(x.assign([4.0, -5.0]))
+        trial.run(copy, gives=[4.0, -5.0], what="the copy")
 
 
 @lesson.exercise(
