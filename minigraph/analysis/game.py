@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from minigraph.analysis.explore import setting_for
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.search.fingerprints import of_contents
+from minigraph.analysis.search.fingerprints import of_contents, of_result
 from minigraph.analysis.search.rehearsal import Rehearsal
 from minigraph.analysis.search.search import Limits, Search, may_pick
 from minigraph.engine.runtime.forking import Checkpoint
@@ -48,8 +48,9 @@ class Game:
 
     @property
     def possible_values(self) -> list[Any]:
-        """The values that the search saw the run return."""
-        return [outcome.value for outcome in self._search.outcomes.values() if not outcome.error]
+        """The different values that the search saw the run return."""
+        outcomes = self._search.outcomes.values()
+        return list({of_result(x.value): x.value for x in outcomes if not x.error}.values())
 
     @property
     def knows_every_value(self) -> bool:

@@ -136,11 +136,10 @@ def test_stepping_enters_the_backward_pass_once_its_scopes_are_open(show):
 
     def sentences():
         view.press("Home")
-        shown = set()
-        for _ in range(60):
-            view.press("ArrowRight")
-            shown.add(view.get_by_role("status").inner_text())
-        return " ".join(shown)
+        return view.evaluate("""view => Array.from({ length: 60 }, () => {
+            view.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+            return view.querySelector(".mg-sentence").textContent;
+        }).join(" ")""")
 
     assert "ReluGrad" not in sentences()
     for scope in "(training)", "(training)/gradients":

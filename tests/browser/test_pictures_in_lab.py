@@ -123,7 +123,7 @@ def test_pictures_with_lanes_fit_the_notebooks_window(lab, page):
     room = page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
     for cell, picture in enumerate([".mg-single", ".mg-comparison"], 1):
         lab.scroll_to(cell)
-        expect(page.locator(f"{picture} .mg-lanes")).to_be_visible()
+        expect(page.locator(f"{picture} .mg-lanes").first).to_be_visible()
         assert page.locator(picture).bounding_box()["height"] <= room
         assert page.locator(picture).evaluate("view => view.scrollHeight <= view.offsetHeight")
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.analysis.exact_text import told_apart
 from minigraph.analysis.explore import Exploration
-from minigraph.analysis.search.outcomes import Outcome, states_apart
+from minigraph.analysis.search.outcomes import Outcome, results_apart, states_apart
 from minigraph.analysis.source_map import clip, python_name
 from minigraph.engine.graph.rewriting import Change
 from minigraph.engine.optimizer.grappler import could_matter
@@ -87,7 +86,7 @@ def _sample(found: Exploration) -> list[int]:
 
 def _endings(outcomes: Collection[Outcome]) -> list[str]:
     """Describe each outcome. The values must come before the errors."""
-    values = told_apart([outcome.value for outcome in outcomes if not outcome.error])
+    values = results_apart(list(outcomes))
     errors = [f"raises {error_in_brief(outcome.error)}" for outcome in outcomes if outcome.error]
     return [clip(value, 160) for value in values] + errors
 

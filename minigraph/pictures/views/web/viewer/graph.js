@@ -117,11 +117,11 @@ export class GraphPanel {
     return opsOf(this.view, node);
   }
 
-  // The nodes that opening a scope has added to the picture.
-  revealedNodes() {
+  // The ops of the nodes that opening a scope has added to the picture.
+  revealedOps() {
     const key = ({ name, scope }) => `${name} ${scope}`;
     const atFirst = new Set(nodesOf(this.graphs[this.diagram][AS_WRITTEN]).map(key));
-    return nodesOf(this.view).filter((node) => !atFirst.has(key(node)));
+    return nodesOf(this.view).filter((node) => !atFirst.has(key(node))).flatMap((node) => node.ops);
   }
 
   parts() {

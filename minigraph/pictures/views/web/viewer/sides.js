@@ -57,15 +57,9 @@ export class Recording {
     else this.goTo(Math.max(0, ...stops.filter((stop) => stop < this.step)));
   }
 
-  // A revealed op stops at each of its steps. A revealed scope that is closed stops once in each run.
   stopsInOpenScopes() {
-    const { stepsInScopes, stops } = this.data;
-    return this.graph.revealedNodes().flatMap(({ ops, scope }) => {
-      const steps = ops.flatMap((op) => (Object.hasOwn(stepsInScopes, op) ? stepsInScopes[op] : []));
-      if (!scope) return steps;
-      const runOf = (step) => stops.run.findIndex((lastOfRun) => lastOfRun >= step);
-      return [...new Map(steps.sort((a, b) => a - b).map((step) => [runOf(step), step])).values()];
-    });
+    const { stepsInScopes } = this.data;
+    return this.graph.revealedOps().flatMap((op) => (Object.hasOwn(stepsInScopes, op) ? stepsInScopes[op] : []));
   }
 
   // Each click on an op goes to the next of its steps. After the last comes the first.
