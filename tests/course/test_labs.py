@@ -105,7 +105,6 @@ def test_an_answer_that_calls_our_stage_fails(stage):
 @pytest.mark.parametrize(
     ("name", "source"),
     [
-        ("reverse_mode", "from minigraph.small_engine import reverse_mode"),
         ("reverse_mode", "reverse_mode = partial(small_engine.reverse_mode)"),
         ("reverse_mode", "def reverse_mode(g, y, f=small_engine.reverse_mode): return f(g, y)"),
         ("reverse_mode", "e = my_engine({})\ndef reverse_mode(g, y): return e.reverse_mode(g, y)"),
@@ -119,6 +118,11 @@ def test_an_answer_that_calls_our_stage_fails(stage):
 )
 def test_our_stage_is_recognized_under_any_name_and_through_any_function(name, source):
     assert f"calls the small engine's `{name}`" in checked(name, source).message
+
+
+def test_an_imported_stage_is_not_an_answer():
+    judgement = checked("reverse_mode", "from minigraph.small_engine import reverse_mode")
+    assert (judgement.status, "Did an import" in judgement.message) == ("failed", True)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import numpy as np
 from minigraph.course.cells import definition, is_as_written
 from minigraph.course.expectations import Failure
 from minigraph.course.lesson import Exercise, Lesson
-from minigraph.course.stages.engine import OURS, CheckedEngine, namespace_of
+from minigraph.course.stages.engine import OURS, CheckedEngine, is_ours, namespace_of
 from minigraph.course.stages.patches import Patches
 from minigraph.course.stages.programs import Program
 
@@ -95,6 +95,11 @@ def _judge_for(check: Check, lesson: Lesson) -> Callable[[Any], str | None]:
 
     @wraps(check)
     def judge(answer: Any) -> str | None:
+        if is_ours(inspect.unwrap(answer)):
+            raise Failure(
+                f"The name `{name}` now means the small engine's `{name}`. Did an import replace "
+                "yours? Run the cell with your own version again."
+            )
         stages = [stage for stage in STAGES if stage.lesson == lesson.name]
         if name not in OURS:  # an open problem's answer may depend on an improved stage
             stages = [stage for stage in stages if _is_unwritten(stage, namespace_of(answer) or {})]

@@ -1,6 +1,7 @@
 """Persistent sets, from what each task that has not fired may still read and write."""
 
-from minigraph.small_engine import WRITES, all_tasks, visit_states
+from minigraph import small_engine
+from minigraph.small_engine import WRITES
 
 
 def explore_cheaply(execution):
@@ -11,7 +12,9 @@ def explore_cheaply(execution):
         return a.inputs[:1] == b.inputs[:1] and (a.type in WRITES or b.type in WRITES)
 
     def narrow(execution, ready):
-        waiting = [task for task in all_tasks(execution) if task not in execution.fired]
+        waiting = [
+            task for task in small_engine.all_tasks(execution) if task not in execution.fired
+        ]
 
         def closure(first):
             found = [first]
@@ -25,4 +28,4 @@ def explore_cheaply(execution):
 
         return min(map(closure, ready), key=len)
 
-    return visit_states(execution, narrow)[0]
+    return small_engine.visit_states(execution, narrow)[0]

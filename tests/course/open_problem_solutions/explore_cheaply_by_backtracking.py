@@ -1,6 +1,7 @@
 """Dynamic partial-order reduction with sleep sets. It stores no states."""
 
-from minigraph.small_engine import WRITES, after, ready_tasks, results
+from minigraph import small_engine
+from minigraph.small_engine import WRITES
 
 
 def explore_cheaply(execution):
@@ -30,15 +31,15 @@ def explore_cheaply(execution):
         return before
 
     def search(execution, path, asleep):
-        ready = ready_tasks(execution)
+        ready = small_engine.ready_tasks(execution)
         if not ready:
-            found.add(str(results(execution)))
+            found.add(str(small_engine.results(execution)))
         to_try = [task for task in ready if task not in asleep][:1]
         for task in to_try:
             if task not in asleep:
                 step = task, reverse_races(path, task), to_try
                 still = {other for other in asleep if not conflict(task, other)}
-                search(after(execution, task), [*path, step], still)
+                search(small_engine.after(execution, task), [*path, step], still)
                 asleep = asleep | {task}
 
     search(execution, [], set())

@@ -1,15 +1,15 @@
 """Checkpoints: keep the input of each segment, and compute a segment again when it is needed."""
 
-from minigraph.small_engine import reverse_mode, topological_order
+from minigraph import small_engine
 
 SEGMENT = 4  # layers
 
 
 def low_memory_gradients(graph, y, weights):
-    forward = topological_order(graph, [y])
-    edges = reverse_mode(graph, y)
+    forward = small_engine.topological_order(graph, [y])
+    edges = small_engine.reverse_mode(graph, y)
     gradients = {name: edges[name] for name in weights}
-    needed = set(topological_order(graph, list(gradients.values())))
+    needed = set(small_engine.topological_order(graph, list(gradients.values())))
     backward = [name for name in graph if name in needed and name not in forward]
 
     layer_outputs = [name for name in forward if graph[name].type == "Add"]

@@ -1,15 +1,15 @@
 """A cache of forward values: when it is full, drop the value that is cheapest to lose."""
 
-from minigraph.small_engine import reverse_mode, topological_order
+from minigraph import small_engine
 
 CAPACITY = 20
 
 
 def low_memory_gradients(graph, y, weights):
-    forward = topological_order(graph, [y])
-    edges = reverse_mode(graph, y)
+    forward = small_engine.topological_order(graph, [y])
+    edges = small_engine.reverse_mode(graph, y)
     gradients = {name: edges[name] for name in weights}
-    needed = set(topological_order(graph, list(gradients.values())))
+    needed = set(small_engine.topological_order(graph, list(gradients.values())))
     steps = forward + [name for name in graph if name in needed and name not in forward]
     last_use = {source: n for n, name in enumerate(steps) for source, _ in graph[name].inputs}
     droppable = [name for name in forward if graph[name].type not in ("Variable", "Identity")]

@@ -1,12 +1,12 @@
 """A beam search over the sets of nodes that have fired."""
 
-from minigraph.small_engine import topological_order
+from minigraph import small_engine
 
 WIDTH = 60
 
 
 def low_memory_plan(graph, fetches, sizes):
-    names = topological_order(graph, fetches)
+    names = small_engine.topological_order(graph, fetches)
     inputs = {name: {source for source, _ in graph[name].inputs} for name in names}
     users = {name: {x for x in names if name in inputs[x]} for name in names}
     kept = {name for name, _ in fetches}

@@ -2,11 +2,11 @@
 
 from random import Random
 
-from minigraph.small_engine import topological_order
+from minigraph import small_engine
 
 
 def low_memory_plan(graph, fetches, sizes):
-    order, random = topological_order(graph, fetches), Random(0)
+    order, random = small_engine.topological_order(graph, fetches), Random(0)
     inputs = {name: [source for source, _ in graph[name].inputs] for name in order}
     kept = {name for name, _ in fetches}
     owner = {}
