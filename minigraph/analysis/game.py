@@ -30,6 +30,10 @@ class Option(NamedTuple):
 class Game:
     """A run on a copy of a session's state. A short search first finds which ops conflict."""
 
+    moves: list[int]  # the number of each option that the player chose
+    chosen_step: int | None  # the latest step that the player fired
+    options: list[Option]  # there are none once the run has ended
+
     def __init__(self, session: Session, fetches: Any, feed_dict: Any = None) -> None:
         self._setting = setting_for(session, fetches, feed_dict)
         self._search = Search(self._setting, _SEARCH_LIMITS)
@@ -75,9 +79,7 @@ class Game:
     def reset(self) -> None:
         self._rehearsal = Rehearsal(*self._setting)
         self._fired = 0  # a set of firings, as `Dependence` writes them
-        self.moves: list[int] = []  # the number of each option that the player chose
-        self.chosen_step: int | None = None  # the latest step that the player fired
-        self.options: list[Option] = []  # there are none once the run has ended
+        self.moves, self.chosen_step, self.options = [], None, []
         self._advance()
 
     def _advance(self) -> None:

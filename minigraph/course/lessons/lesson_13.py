@@ -252,7 +252,7 @@ _OPERANDS: dict[str, tuple[Callable[[Any], Any], bool]] = {
         """,
     ],
     hints=[
-        "Which ops hand on their input's buffer? Walk back through those, by `inputs[0].op`.",
+        "Which ops pass on their input's buffer? Walk back through those, by `inputs[0].op`.",
         "Where the walk ends, ask whether the op is `stateful`.",
     ],
 )

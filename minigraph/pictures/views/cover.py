@@ -18,6 +18,8 @@ _STYLE = (
 class Cover(ipywidgets.HTML):  # type: ignore[misc]
     """A widget that hides the text and the outputs of all later cells, but not their code."""
 
+    value: str
+
     def hide_later_cells(self) -> None:
         """Hide them until `remove` is called, or any cell is run."""
         shell = get_ipython()
