@@ -35,7 +35,8 @@ class AdamWithDecay(tf.train.AdamOptimizer):
         ("_apply_dense", lambda: AdamWithDecay().minimize(tf.Variable(1.0) * 2)),
         ("data_format", lambda: tf.contrib.layers.batch_norm(matrix(), data_format="NCHW")),
         ("outputs_collections", lambda: tf.contrib.layers.flatten(matrix(), ["mine"])),
-        ("several tables", lambda: tf.nn.embedding_lookup((matrix(), matrix()), [0])),
+        ("several tables", lambda: tf.nn.embedding_lookup([matrix(), matrix()], [0])),
+        ("fused=False", lambda: tf.layers.batch_normalization(tf.ones([2, 2, 2, 2]), axis=1)),
         ("inputs in a list", lambda: tf.nn.dynamic_rnn(tf.contrib.rnn.GRUCell(2), [matrix()] * 2)),
         ("by position", lambda: tf.layers.batch_normalization(matrix(), *[None] * 13, False)),
         ("run_metadata", lambda: tf.Session().run(matrix(), run_metadata=object())),
@@ -44,6 +45,13 @@ class AdamWithDecay(tf.train.AdamOptimizer):
 def test_unsupported_argument_is_refused(argument, call):
     with pytest.raises(NotImplementedError, match=argument):
         call()
+
+
+def test_channels_first_batch_normalization_works_as_advised():
+    y = tf.layers.batch_normalization(tf.ones([2, 2, 2, 2]), axis=1, epsilon=3.0, fused=False)
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        assert (sess.run(y) == 0.5).all()
 
 
 def test_misspelled_argument_is_not_swallowed():

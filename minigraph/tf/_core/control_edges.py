@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from minigraph.engine.graph.graph import get_default_graph, graph_of
+from minigraph.engine.graph.indexed_slices import IndexedSlices
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.operators import Operand
 from minigraph.engine.graph.tracebacks import filter_traceback
@@ -54,10 +55,10 @@ def tuple(tensors: Iterable[Any], name: str | None = None, control_inputs: Any =
     members = list(tensors)
     with name_scope(name, "tuple", members):
         graph = get_default_graph()
-        members = [
-            x if x is None or isinstance(x, Operation) else graph.convert(x) for x in members
-        ]
-        awaited = [x for x in [*members, *(control_inputs or [])] if x is not None]
+        kept_as_is = Operation | IndexedSlices | None
+        members = [x if isinstance(x, kept_as_is) else graph.convert(x) for x in members]
+        tensors = [x.values if isinstance(x, IndexedSlices) else x for x in members]
+        awaited = [x for x in [*tensors, *(control_inputs or [])] if x is not None]
         if not awaited:
             raise ValueError(
                 teaching("Must have at least one Tensor", "There is nothing to wait for.")
@@ -69,4 +70,6 @@ def tuple(tensors: Iterable[Any], name: str | None = None, control_inputs: Any =
 def _gated(gate: Operation, member: Any) -> Any:
     if isinstance(member, Operation):
         return group(gate, member)
+    if isinstance(member, IndexedSlices):
+        return IndexedSlices(_gated(gate, member.values), member.indices, member.dense_shape)
     return None if member is None else with_dependencies([gate], member)

@@ -75,6 +75,9 @@ class BatchNormalization(Layer):
             for name, start in zip(["mean", "variance"], self._moving_initializers, strict=True)
         )
         self.fused = self.fused is not False and self._can_fuse(len(shape))
+        if self.fused and self.axis != [len(shape) - 1]:
+            what = "The CPU implementation of FusedBatchNorm only supports NHWC tensor format."
+            raise NotImplementedError(teaching(what, "To normalize axis 1, pass fused=False."))
         self.built = True
 
     def _can_fuse(self, rank: int) -> bool:

@@ -109,7 +109,7 @@ def embedding_lookup(
     validate_indices: bool = True,
     max_norm: Any = None,
 ) -> Tensor:
-    tables = params if isinstance(params, list | tuple) else [params]
+    tables = params if isinstance(params, list) else [params]
     refuse("nn.embedding_lookup", max_norm=max_norm, **{"several tables": len(tables) != 1})
     with name_scope(name, "embedding_lookup", [tables, ids]) as scope:
         return identity(gather(tables[0], ids, name=scope))

@@ -123,6 +123,15 @@ def constraint_needs_a_dense_gradient(tf):
     tf.train.GradientDescentOptimizer(0.1).minimize(tf.gather(table, [0]))
 
 
+@case()
+def gating_the_whole_graph_keeps_a_gradient_sparse(tf):
+    table, optimizer = tf.Variable([1.0, 2.0]), tf.train.RMSPropOptimizer(0.1)
+    step = optimizer.minimize(tf.gather(table, [0]), gate_gradients=optimizer.GATE_GRAPH)
+    sess = started(tf)
+    sess.run(step)
+    return sess.run(optimizer.get_slot(table, "rms"))
+
+
 @case(says="must have the same dtype as x")
 def boundaries_are_not_rounded_to_the_type_of_the_step(tf):
     tf.train.piecewise_constant(tf.constant(4), [4.5], [1.0, 0.1])

@@ -20,7 +20,9 @@ LOSSES = [
 
 def optimizer(rng):
     name = rng.choice(list(OPTIMIZERS))
-    rates = [0.1, 0.5, "lambda: 0.2", "tf.train.exponential_decay(0.5, step, 2, 0.5)"]
+    rates = [0.1, 0.5, "tf.train.exponential_decay(0.5, step, 2, 0.5)"]
+    if name != "GradientDescent":  # TensorFlow's can fail on a function: see docs/differences.md
+        rates.append("lambda: 0.2")
     arguments = options(rng, **OPTIMIZERS[name], use_locking=[True], name=["'mine'"])
     momentum = ", 0.5" if name == "Momentum" else ""
     return f"tf.train.{name}Optimizer({rng.choice(rates)}{momentum}{arguments})"
