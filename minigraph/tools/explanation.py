@@ -1,109 +1,109 @@
-"""`mg.explain`."""
+"""`mg.explain`: the findings in a recording, with their repairs, as text and as cards."""
 
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import count
+from typing import NamedTuple
 
 from minigraph.analysis import explain as analysis
 from minigraph.analysis.causes.culprits import RESULTS_LISTED, Race, endings_of
 from minigraph.analysis.causes.finding import Finding
-from minigraph.analysis.repairs.search import Repair, repairs_for
+from minigraph.analysis.repairs.repair import Repair
+from minigraph.analysis.repairs.search import MAX_SECONDS, RepairSearch, Trial, replay
 from minigraph.analysis.search.outcomes import moves_of
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.values.errors import ACCIDENTS, EngineFault
 from minigraph.pictures.view_models.results import Cause, Edit
-from minigraph.pictures.view_models.words import counted
 from minigraph.pictures.views.page import embed_behind_links
 from minigraph.pictures.views.reports import cause_text, causes_card
 from minigraph.tools.lessons import link_to
 from minigraph.tools.recording import Playback
+from minigraph.tools.verdict import verdict
 
 _STEPS_OF_RESULTS = 600
-_UNCHECKED = "This is unchecked: only running the edited program can tell."
 
 
-class RepairableFinding:
-    """What happened, where, and what mends it. Its repairs are looked for when first wanted."""
+class Offer(NamedTuple):
+    """What the repair search came up with for one finding."""
 
-    def __init__(self, found: Finding, recording: Playback, known: list[Finding]) -> None:
-        self._found, self._recording, self._known = found, recording, known
-        self.kind, self.headline, self.what = found.kind, found.headline, found.what
-        self.ops, self.lines, self.step, self.lesson = (
-            found.ops,
-            found.lines,
-            found.step,
-            found.lesson,
-        )
+    edits: list[Repair]  # tried or not
+    is_cut_short: bool = False
+    is_fixed_by_another: bool = False  # the repairs of another finding fix this one too
+    needs_the_program: bool = False  # there may be an edit, but a replay cannot try it
 
-    @cached_property
-    def _search(self) -> tuple[list[Repair], bool]:
-        return repairs_for(self._found, self._recording, self._known)
+
+@dataclass(frozen=True, repr=False)
+class RepairableFinding(Finding):
+    """A finding that prints itself, and looks for its repairs when they are first wanted."""
+
+    _offer: Callable[[], Offer] = field(compare=False, kw_only=True)
 
     @property
     def repairs(self) -> list[Repair]:
-        """Up to four edits of the source, the likeliest first, each checked on the recording."""
-        return [repair for repair in self._search[0] if repair.values is not None]
+        """Up to four edits of the source that were tried and work, the likeliest first."""
+        return [repair for repair in self._offer().edits if repair.runs is not None]
 
     @property
     def fix(self) -> str:
-        return str(self.repairs[0]) if self.repairs else self._found.advice
+        """The first repair in words, or general advice if there is none."""
+        return str(self.repairs[0]) if self.repairs else self.advice
 
     def _cause(self) -> Cause:
-        offered, is_whole = self._search
-        repairs = self.repairs or offered[:1]
-        edits = [
-            Edit(f"{x} {_UNCHECKED}" if x.values is None else str(x), x.diff, x.source)
-            for x in repairs
-        ]
-        advice = "" if edits else f"{self._found.advice} (This advice is unchecked.)"
-        advice += "" if is_whole else " The search for repairs was cut short, so there may be more."
-        return Cause(
-            self.kind,
-            self.headline,
-            self.what,
-            edits,
-            advice.strip(),
-            self.lines,
-            self.step,
-            self.lesson,
-        )
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, RepairableFinding) and self._found == other._found
-
-    def __hash__(self) -> int:
-        return hash(self._found)
+        offer, advice = self._offer(), []
+        if offer.is_fixed_by_another:
+            advice.append("The repairs of the other finding fix this too.")
+        elif not offer.edits:
+            advice.append(f"{self.advice} (This advice is unchecked.)")
+        if offer.needs_the_program:
+            advice.append("Only `%%minigraph` and `minigraph run` can try an edit of this kind.")
+        if offer.is_cut_short:
+            advice.append("The search for repairs was cut short, so there may be more.")
+        edits = [Edit(str(x), x.diff, x.source, x.printed) for x in offer.edits]
+        parts = self.kind, self.headline, self.what, edits, " ".join(advice), self.lines
+        return Cause(*parts, self.step, self.lesson)
 
     def __repr__(self) -> str:
         return cause_text(self._cause())
 
 
 class Findings(list[RepairableFinding]):
-    """A list that shows itself. `notes` are no faults, and `unchecked` was left open."""
+    """The findings of a recording, as a list that shows itself.
 
-    def __init__(self, recording: Playback, explanation: analysis.Explanation) -> None:
+    `notes` are remarks on what is no fault, and `unchecked` says what had to be left open.
+    """
+
+    def __init__(
+        self,
+        recording: Playback,
+        explanation: analysis.Explanation,
+        offer_for: Callable[[Finding], Offer],
+    ) -> None:
         super().__init__(
-            RepairableFinding(x, recording, explanation.findings) for x in explanation.findings
+            RepairableFinding(**vars(found), _offer=cache(partial(offer_for, found)))
+            for found in explanation.findings
         )
-        self._recording, self._searched = recording, explanation.searched
+        self._recording, self._explanation = recording, explanation
         self.notes, self.unchecked = explanation.notes, explanation.unchecked
-        error = recording.error
-        if error and not self and not isinstance(error, SystemExit):
+        if recording.error and not self and not isinstance(recording.error, SystemExit):
             stop = (
-                f"No verdict: the program stopped with {type(error).__name__}, of no known cause."
+                f"The program stopped with {type(recording.error).__name__}: see its message. "
+                "What it would have done next is unchecked."
             )
-            self.unchecked = [
-                f"{stop} What it would have gone on to do is unchecked.",
-                *self.unchecked,
-            ]
+            self.unchecked = [stop, *self.unchecked]
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(cause_text, self._causes()), *self._remarks()])
+        return self._as_text()
+
+    def _as_text(self, *more: str) -> str:
+        """Return the whole report, with more paragraphs just before its closing line."""
+        *remarks, closing_line = self._remarks()
+        return "\n\n".join([*map(cause_text, self._causes()), *remarks, *more, closing_line])
 
     def _repr_html_(self) -> str:
         pictures, causes = self._recording._live() if self._has_steps() else [], []
         for found, cause in zip(self, self._causes(), strict=True):
-            race = found._found.evidence
+            race = found.evidence
             outcomes = race.outcomes[:RESULTS_LISTED] if isinstance(race, Race) else []
             if outcomes:  # each has a stepper of its own, and a long run's is large
                 del outcomes[max(3, _STEPS_OF_RESULTS // len(moves_of(outcomes[0].path))) :]
@@ -118,52 +118,40 @@ class Findings(list[RepairableFinding]):
         card = causes_card(
             causes,
             self._remarks(),
-            is_all_clear=not (self or self.unchecked) and bool(self._recording.runs),
+            is_all_clear=self._is_all_clear,
         )
         return embed_behind_links(card, pictures) if pictures else card
 
     def _causes(self) -> list[Cause]:
-        """Where two findings have one root, their repairs are shown once."""
+        """Return what to show of each finding. A repair that two of them share is shown once."""
         causes: list[Cause] = []
         for cause in (found._cause() for found in self):
             shown = {edit.source for earlier in causes for edit in earlier.edits}
             if any(edit.source in shown for edit in cause.edits):
                 edits = [edit for edit in cause.edits if edit.source not in shown]
-                cause = replace(cause, edits=edits, advice="A repair above mends this too.")
+                cause = replace(cause, edits=edits, advice="A repair above fixes this too.")
             causes.append(cause)
         return causes
 
-    def _remarks(self) -> list[str]:
-        verdict = [] if self or self.unchecked else [self._all_clear()]
-        return [*verdict, *self.unchecked, *(f"Note: {note}" for note in self.notes)]
+    @property
+    def _is_all_clear(self) -> bool:
+        return not self and not self.unchecked and bool(self._recording.runs)
 
-    def _all_clear(self) -> str:
-        recording = self._recording
-        if not recording.runs:
-            return "Nothing ran, so there was nothing to check."
-        runs = len([run for run in recording.runs if not run.is_skipped]) + recording.tape.skipped
-        if recording.has_threads:
-            return (
-                f"No findings in {counted(runs, 'run')}. Not checked: the order of threads, "
-                "the optimizer, and other feeds."
-            )
-        searched = "each" if self._searched == runs else f"{self._searched:,} of them"
-        return (
-            f"No findings in {counted(runs, 'run')}, as written or optimized; every schedule "
-            f"of {searched} was tried. Not checked: other feeds, and code that did not run."
-        )
+    def _remarks(self) -> list[str]:
+        closing_line = verdict(self._recording, self._explanation, self._is_all_clear)
+        return [*(f"Note: {note}" for note in self.notes), *self.unchecked, closing_line]
 
     def _has_steps(self) -> bool:
         return any(self._shown(found.step) for found in self)
 
     def _shown(self, step: int | None) -> int | None:
-        """The stepper has only the first part of a very long recording."""
+        """Return the step if the stepper has it. It holds only the start of a long recording."""
         return step if step and step < len(self._recording._trace().steps) else None
 
 
 @filter_traceback
 def explain(recording: Playback) -> Findings:
-    """The causes of whatever is surprising in a recording. A correct program has none.
+    """Return the causes of whatever is surprising in a recording. A correct program has none.
 
     Each finding has a `kind`, and prints as what happened, where, and how to repair it.
     """
@@ -173,6 +161,15 @@ def explain(recording: Playback) -> Findings:
             f"mg.explain takes what `with mg.watch() as recording:` gives, not {given}."
         )
     try:
-        return Findings(recording, analysis.explain(recording))
+        start = Trial(recording, analysis.explain(recording))
+        return Findings(recording, start.explanation, partial(_offer_from_replays, start))
     except ACCIDENTS as fault:
         raise EngineFault("mg.explain") from fault
+
+
+def _offer_from_replays(start: Trial, found: Finding) -> Offer:
+    """Return the edits that change only what is built, since no others can be replayed."""
+    search = RepairSearch(start, replay, MAX_SECONDS)
+    repairs = search.repairs(found, [x for x in start.explanation.findings if x is not found])
+    tried = [repair for repair in repairs if repair.runs is not None]
+    return Offer(tried, search.is_cut_short, needs_the_program=bool(repairs) and not tried)

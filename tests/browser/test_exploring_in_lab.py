@@ -55,9 +55,38 @@ def test_a_long_search_shows_a_bar_and_can_be_interrupted(lab, page):
 def test_a_finding_opens_the_step_that_shows_it(lab, page):
     lab.open(["%load_ext minigraph", PASTED])
     lab.run_all()
-    expect(page.locator(".mg-card")).to_contain_text("A kept value changed with its variable")
+    expect(page.locator(".mg-card").first).to_contain_text("A kept value changed with its variable")
     expect(page.locator(".mg-still")).to_have_count(0)
     page.get_by_role("button", name="Show step").click()
     expect(page.locator(".mg-stepper")).to_have_count(1)
     expect(page.locator(".mg-sentence")).to_contain_text("so it now holds 3 too")
     expect(page.locator(".mg-sentence")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_copied_repair_can_be_pasted_over_the_whole_cell(lab, page):
+    lab.open(["%load_ext minigraph", PASTED.replace("%%minigraph", "%%minigraph --optimize")])
+    lab.run_all()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_text("The whole repaired code").first.click()
+    page.locator("details pre").first.click()
+    page.keyboard.press("Control+c")
+    page.locator(".jp-Cell .cm-content").nth(1).click()
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Control+v")
+    expect(page.locator(".jp-Cell .cm-content").nth(1)).to_contain_text("assign_add(1) + 0")
+    lab.run_cell(1)
+    assert lab.cells()[1]["source"].startswith("%%minigraph --optimize\n")
+    assert lab.text_of(1).startswith("2\n")
+    assert "No findings" in lab.text_of(1)
+
+
+def test_a_program_that_writes_a_file_is_tried_only_by_the_button(lab, page):
+    log = lab.folder / "log.txt"
+    lab.open(["%load_ext minigraph", PASTED + "print('ran', file=open('log.txt', 'a'))"])
+    lab.run_all()
+    expect(page.get_by_text("Not tried, because the program writes a file.")).to_be_attached()
+    assert log.read_text() == "ran\n"
+    page.get_by_role("button", name="Try the repairs").click()
+    expect(page.get_by_text("was run, and it printed:").first).to_be_attached()
+    expect(page.get_by_text("Not tried")).to_have_count(0)
+    assert log.read_text().count("ran") > 1

@@ -62,7 +62,10 @@ def test_prompts_and_their_output_lines_survive_ipython(execute):
 
 
 def test_final_expression_is_shown(execute):
-    assert execute("%%minigraph\n1\n2") == [("stream", "2\n")]
+    assert execute("%%minigraph\n1\n2") == [
+        ("stream", "2\n"),
+        ("display_data", "No tf.Session ran anything, so nothing was checked."),
+    ]
 
 
 def test_failed_build_shows_the_error_and_then_the_graph(execute):

@@ -9,6 +9,7 @@ import pytest
 
 from minigraph.cli import main
 
+NOTHING_RAN = "\nNo tf.Session ran anything, so nothing was checked.\n"
 FORGOTTEN_ASSIGN = """\
 import tensorflow as tf
 level = tf.Variable(0, name="level")
@@ -38,9 +39,11 @@ def test_findings_go_to_standard_error_and_do_not_fail(run):
     assert "level.assign(1)" in err
 
 
-def test_correct_script_saved_on_windows_prints_only_its_output(run):
+def test_correct_script_saved_on_windows_gets_an_all_clear(run):
     text = FORGOTTEN_ASSIGN.replace("level.assign(1)", "# café").replace("\n", "\r\n")
-    assert run(text, encoding="utf-8-sig") == (0, "0\n", "")
+    status, out, err = run(text, encoding="utf-8-sig")
+    assert (status, out) == (0, "0\n")
+    assert err.startswith("\nNo findings in 2 runs")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +67,7 @@ def test_page_shows_the_graph_so_far_if_building_failed(run):
     ("call", "status", "err"), [("exit()", 0, ""), ("exit(3)", 3, ""), ("exit('no')", 1, "no\n")]
 )
 def test_exit_sets_the_status(run, call, status, err):
-    assert run(f"import sys\nsys.{call}") == (status, "", err)
+    assert run(f"import sys\nsys.{call}") == (status, "", err + NOTHING_RAN)
 
 
 def test_script_is_main_and_gets_its_arguments(run):
@@ -179,7 +182,7 @@ def run_in_a_new_process(folder, text):
 
 def test_tensorboard_does_not_mistake_minigraph_for_tensorflow(tmp_path):
     text = "import tensorflow as tf\ntf.summary.FileWriter('logs', tf.constant(1).graph).close()"
-    assert run_in_a_new_process(tmp_path, text) == (0, "", "")
+    assert run_in_a_new_process(tmp_path, text) == (0, "", NOTHING_RAN)
     assert len(list(tmp_path.glob("logs/events.*"))) == 1
 
 
@@ -191,4 +194,6 @@ def test_process_ends_although_queue_runners_are_left_running(tmp_path):
         "tf.train.start_queue_runners()\n"
         "print(head.eval(), head.eval())\n"
     )
-    assert run_in_a_new_process(tmp_path, text) == (0, "0 1\n", "")
+    status, out, err = run_in_a_new_process(tmp_path, text)
+    assert (status, out) == (0, "0 1\n")
+    assert err.startswith("\nNo findings")

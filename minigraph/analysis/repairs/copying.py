@@ -1,14 +1,15 @@
 """Repairs for a shared buffer: a copy in the right place, or a variable that overwrites nothing."""
 
 import ast
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from minigraph.analysis.causes.finding import Finding, named
+from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.draft import Draft, Proposal
 from minigraph.analysis.repairs.editor import CannotEdit
+from minigraph.analysis.repairs.syntax import called_name
 from minigraph.analysis.source_map import Source
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.structure import Part
@@ -43,36 +44,36 @@ PLUS_ZERO = Copy("{x} + 0", _plus_zero)
 BY_NAME = Copy("{tf}.raw_ops.DeepCopy(x={x})", lambda x: x.graph.apply(DEEP_COPY, x).outputs[0])
 
 
-def for_shared_buffer(found: Finding) -> Iterator[Proposal]:
+def for_shared_buffer(found: Finding, _: Recording) -> Iterator[Proposal]:
     op, place, variable = found.evidence
     stores_it = place is not None and (op.kind.effect.writes or len(op.outputs) != 1)
     for copy in PLUS_ZERO, BY_NAME:
         edit = partial(copy_input, op, place, copy) if stores_it else partial(copy_result, op, copy)
-        yield Proposal("to keep the value of that moment", edit)
+        yield Proposal("keep the value of that moment", edit)
     yield Proposal(
-        "to have no write reach a kept value", partial(use_resource, op.graph._ops[variable])
+        "keep writes away from kept values", partial(use_resource, op.graph._ops[variable])
     )
 
 
-def for_optimizer(found: Finding) -> Iterator[Proposal]:
-    """No rule looks through a DeepCopy, so one in the right place stops the rewrite."""
+def for_optimizer(found: Finding, _: Recording) -> Iterator[Proposal]:
+    """Propose a DeepCopy near the rewritten op. No rule of the optimizer looks through one."""
     rewritten = found.evidence.op
     op = rewritten.graph.source._ops.get(rewritten.name)
     for blamed in [op, *(x.op for x in op.inputs)] if op else ():
         if blamed.kind.role is Role.COMPUTE and blamed.part is None:
-            yield Proposal("to keep the result as written", partial(copy_result, blamed, BY_NAME))
+            yield Proposal("keep the result as written", partial(copy_result, blamed, BY_NAME))
             for place, tensor in enumerate(blamed.inputs):
                 if tensor.op.kind.role is Role.CONSTANT:
                     yield Proposal(
-                        "to keep the result as written", partial(copy_input, blamed, place, BY_NAME)
+                        "keep the result as written", partial(copy_input, blamed, place, BY_NAME)
                     )
     for storage in sorted(ancestors([op] if op else []), key=lambda op: op.number):
         if storage.kind is variables.VARIABLE:
-            yield Proposal("to have no write reach a kept value", partial(use_resource, storage))
+            yield Proposal("keep writes away from kept values", partial(use_resource, storage))
 
 
 def copy_result(old: Operation, copy: Copy, draft: Draft) -> str:
-    """Everything that uses the op's value takes a copy of it."""
+    """Give everything that uses the op's value a copy of it."""
     site, graph = draft.site(draft.op(old)), draft.graph
     # In `tf.identity(x)` and `x + 0`, the copy can take the op's own place.
     is_needless = old.kind is IDENTITY or _is_neutral(old)
@@ -85,14 +86,15 @@ def copy_result(old: Operation, copy: Copy, draft: Draft) -> str:
         with graph.beside(op):
             copied = copy.build(op.inputs[0] if kept else op.outputs[0])
         graph.rewire(
-            copied.op, copied.op.inputs, copied.op.control_inputs + op.control_inputs * bool(kept)
+            copied.op,
+            copied.op.inputs,
+            copied.op.control_inputs + (op.control_inputs if kept else []),
         )
         writers = [x for x in graph.users[op] if x.kind.takes_ref and x.inputs[0].op is op]
         graph.replace(op.outputs[0], copied, but=[copied.op, *writers])
         draft.fetch_instead(op.outputs[0], copied)
     if kept:
-        text = draft.editor(site).text(kept)
-        draft.editor(site).wrap(site.expression, lambda _: text)
+        draft.editor(site).replace(site.expression, draft.editor(site).text(kept))
     _write_copy(site, copy, draft)
     return f"make {named(old)} a copy"
 
@@ -127,7 +129,10 @@ def _write_copy(site: Source, copy: Copy, draft: Draft) -> None:
     parent = editor.parent[site.expression]
     binds_tighter = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript)
     template = f"({copy.template})" if binds_tighter and copy is PLUS_ZERO else copy.template
-    editor.wrap(site.expression, lambda x: template.format(tf=editor.tf, x=x))
+    if copy is PLUS_ZERO and isinstance(site.expression, ast.IfExp | ast.Compare | ast.BoolOp):
+        raise CannotEdit
+    tf = editor.tf if copy is BY_NAME else ""
+    editor.wrap(site.expression, lambda x: template.format(tf=tf, x=x))
 
 
 def _is_neutral(op: Operation) -> bool:
@@ -136,7 +141,7 @@ def _is_neutral(op: Operation) -> bool:
 
 
 def _has_one_operand(site: Source) -> bool:
-    """A call with a name=, or a read_value(), is better left as it is."""
+    """Whether the operand alone can replace the expression. A `name=` must be kept."""
     node = site.expression
     return isinstance(node, ast.BinOp) or (
         isinstance(node, ast.Call) and bool(node.args) and not node.keywords
@@ -144,10 +149,13 @@ def _has_one_operand(site: Source) -> bool:
 
 
 def use_resource(old: Operation, draft: Draft) -> str:
-    """Each use of the variable gets a read of its own, and each write a read after it."""
+    """Pass `use_resource=True`. In the graph, each use and each write then get their own read."""
     graph, storage = draft.graph, draft.op(old)
     site = draft.site(storage)
-    if not isinstance(site.expression, ast.Call) or len(draft.results_of(site)) > 1:
+    if (
+        called_name(site.expression) not in ("Variable", "get_variable")
+        or len(draft.results_of(site)) > 1
+    ):
         raise CannotEdit
     add_keyword(site, "use_resource", "True", draft)
     attrs = storage.attrs
@@ -194,11 +202,15 @@ def _as_resource(name: str, state: State) -> None:
 
 
 def add_keyword(site: Source, name: str, value: str, draft: Draft) -> None:
+    """Give a call this keyword argument, or change the one that it has."""
     call, editor = site.expression, draft.editor(site)
     if not isinstance(call, ast.Call):
         raise CannotEdit
-    given = [word.value for word in call.keywords if word.arg == name]
-    if given:
-        editor.wrap(given[0], lambda _: value)
+    given = {word.arg: word.value for word in call.keywords}
+    arguments = [*call.args, *given.values()]
+    if name in given:
+        editor.replace(given[name], value)
+    elif None in given or not arguments:  # a `**options` may hold the same keyword
+        raise CannotEdit
     else:
-        editor.wrap(call, lambda text: re.sub(r"(,?\s*\))$", rf", {name}={value}\1", text))
+        editor.wrap(arguments[-1], lambda text: f"{text}, {name}={value}")

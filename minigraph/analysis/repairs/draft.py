@@ -1,21 +1,23 @@
-"""A program under repair. Each edit is made twice: to the source, and to the graph and the runs.
+"""A program under repair: its source text, and a copy of its graph.
 
-The source is what the user gets. The graph is what the recording is run on again, so that the edit
-is checked without calling any of the user's Python.
+An edit changes the text. If it changes only what is built, it changes the copy of the graph in the
+same way. `mg.explain`, which cannot run the user's Python again, replays the recording on that.
 """
 
 import ast
 import linecache
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.editor import CannotEdit, Editor
+from minigraph.analysis.repairs.syntax import LOOPS, called_name, unpacked_targets
 from minigraph.analysis.rerun import rerun
 from minigraph.analysis.source_map import Source, call_stack
 from minigraph.engine.graph.graph import Graph
-from minigraph.engine.graph.nodes import Element, Operation, Tensor
+from minigraph.engine.graph.nodes import Element, Operation
 from minigraph.engine.graph.origin import Origin
 from minigraph.engine.graph.rewriting import RewrittenGraph
 from minigraph.engine.graph.structure import Part
@@ -26,22 +28,22 @@ from minigraph.engine.runtime.request import Plans, Request
 from minigraph.engine.values import nest
 from minigraph.engine.values.resources import State
 
-
-class Call(NamedTuple):
-    """One `session.run` of the repaired program."""
-
-    fetches: Any
-    feeds: dict[Tensor, Any]
+_PURE_FUNCTIONS = re.compile(
+    r"abs|dict|enumerate|float|int|len|list|max|min|range|str|tuple|zip|(np|numpy|math)\.\w+"
+)
+_OPTIONS = ("name", "use_locking", "validate_shape")  # keyword arguments that are no inputs
 
 
 class Proposal(NamedTuple):
-    """Proposals with one purpose are ways to the same end, and the first that holds is kept."""
+    """An edit to try. Of the proposals with one purpose, the first that works is offered."""
 
-    purpose: str  # as in "to read before the write"
-    edit: Callable[["Draft"], str]  # gives what it did, as in "copy 'a'"
+    purpose: str  # as in "read before the write"
+    edit: Callable[["Draft"], str]  # returns what it did, as in "copy 'a'"
 
 
 class Draft:
+    """One proposal's edits. They come on top of those of the `earlier` draft, if there is one."""
+
     def __init__(self, recording: Recording, graph: Graph, earlier: "Draft | None" = None) -> None:
         self.recording = recording
         self.graph = RewrittenGraph(graph)
@@ -51,18 +53,16 @@ class Draft:
         self.editors: dict[str, Editor] = {file: x.fork() for file, x in so_far.items()}
         # The expression of each op that an edit has built, or has moved out of its call.
         self.placed: dict[str, Source] = earlier.placed.copy() if earlier else {}
-        self.can_replay = True  # false once the source has an edit that the graph lacks
+        self.can_replay = True  # false once the text has an edit that the graph lacks
         self.adapt_state: Callable[[State], None] = lambda state: None
-        self.runs = [
-            x for x in recording.runs if x.request.as_written.graph is graph and not x.is_skipped
-        ]
-        self.calls = {
-            x: [Call(x.request.as_written.fetches, x.request.as_written.feeds)] for x in self.runs
-        }
+        self.runs = [x for x in recording.runs if x.request.as_written.graph is graph]
+        self.adds_a_run = False
+        self.setup_lines: set[str] = set()  # the new lines that are meant to run only once
         self._fetched_instead: dict[Element, Element] = {}
         self._stack = cache(call_stack)
 
     def op(self, old: Operation) -> Operation:
+        """Return the draft's copy of an op of the recording."""
         found = self.graph.counterpart(old) or self.graph._ops.get(old.name)
         if not isinstance(found, Operation):
             raise CannotEdit
@@ -83,14 +83,16 @@ class Draft:
         return self._stack(origin)
 
     def site(self, op: Operation) -> Source:
+        """Return the expression that built the op."""
         return self.sites(op)[-1]
 
     def sites(self, op: Operation) -> list[Source]:
+        """Return the calls that led to the op, outermost first, and then its own expression."""
         stack = self.stack(op.origin)
         return [*stack[:-1], self.placed.get(op.name, stack[-1])]
 
     def side_by_side(self, ops: Iterable[Operation]) -> dict[Operation, Source]:
-        """For each op, its expression or the call that built it, all in the same function."""
+        """Return for each op its expression or the call that built it, all in one function."""
         stacks = {op: self.sites(op) for op in ops}
         depth = 0
         while (
@@ -100,11 +102,13 @@ class Draft:
             depth += 1
         return {op: stack[depth] for op, stack in stacks.items()}
 
-    def built_by(self, holds: Callable[[Source], bool]) -> list[Operation]:
+    def built_by(self, is_wanted: Callable[[Source], bool]) -> list[Operation]:
+        """Return the ops that were built by, or inside, a wanted expression."""
         known = [op for op in self.graph.get_operations() if self._stack(op.origin)]
-        return [op for op in known if any(map(holds, self.sites(op)))]
+        return [op for op in known if any(map(is_wanted, self.sites(op)))]
 
     def on_line(self, site: Source, node: ast.AST) -> list[Operation]:
+        """Return the ops that the node's line builds."""
         editor = self.editor(site)
         holder = editor.holder(node)
         return self.built_by(
@@ -112,7 +116,7 @@ class Draft:
         )
 
     def results_of(self, site: Source) -> list[Operation]:
-        """The op that the expression stands for, once for each time that it was evaluated."""
+        """Return the op that the expression stands for, for each time that it was evaluated."""
         built = self.built_by(lambda other: other.expression is site.expression)
         leads_in = (Flow.ENTER, None)  # an Enter or a Switch is built after the op that needs it
         built = [
@@ -128,26 +132,18 @@ class Draft:
         ]
 
     def name(self, site: Source, wish: str) -> str:
-        """A name for the op that the expression stands for, even if a function returns it."""
+        """Return a name for the op that the expression stands for, or that its function gives."""
         op, editor = self.results_of(site)[-1], self.editor(site)
         stack = self.sites(op)
         inner = stack[stack.index(site) + 1 :] if site in stack else []
         places = [self._place_returned(x) for x in inner]
-        statement = editor.parent[site.expression]
-        targets = (
-            getattr(statement.targets[0], "elts", None)
-            if isinstance(statement, ast.Assign)
-            else None
-        )
+        targets = unpacked_targets(editor.parent[site.expression])
         if targets and places and places[0] is not None and not any(places[1:]):
             return ast.unparse(targets[places[0]])
         if targets and not places:  # as in `value, update = tf.metrics.mean(...)`
-            name = (
-                ast.unparse(targets[-1])
-                if ast.unparse(targets[-1]) != "_"
-                else editor.new_name(wish)
-            )
-            editor.wrap(targets[-1], lambda _: name)
+            name = ast.unparse(targets[-1])
+            name = editor.new_name(wish) if name == "_" else name
+            editor.replace(targets[-1], name)
             return name
         exits = [x for x in self.built_by(lambda other: other == site) if x.kind.flow is Flow.EXIT]
         if (
@@ -159,7 +155,7 @@ class Draft:
         return editor.name(site.expression, wish)
 
     def _place_returned(self, site: Source) -> int | None:
-        """Where in a tuple its function returns the expression's value; None if by itself."""
+        """Return the expression's index in the tuple that its function returns, if in one."""
         function = self.editor(site).function_of(site.expression)
         returned = [x.value for x in ast.walk(function) if isinstance(x, ast.Return)]
         last = function.body if isinstance(function, ast.Lambda) else next(reversed(returned), None)
@@ -169,13 +165,12 @@ class Draft:
         raise CannotEdit
 
     def operand(self, op: Operation, place: int) -> Source:
-        """The expression that the user gave as this input."""
+        """Return the expression that the user gave as this input of the op."""
         site = self.site(op)
         node, operands = site.expression, []
         if isinstance(node, ast.Call):
             arguments = [*node.args, *(x.value for x in node.keywords if x.arg not in _OPTIONS)]
-            is_method = not ast.unparse(node.func).startswith(f"{self.editor(site).tf}.")
-            operands = [getattr(node.func, "value", node.func)] * is_method + arguments
+            operands = [*self._receiver(site, node), *arguments]
             if op.kind.parameters[-1].is_list or op.kind.parameters[0].is_list:
                 operands = [x for operand in operands for x in getattr(operand, "elts", [operand])]
             elif op.kind.role is Role.WRITE and place == len(op.inputs) - 1 and arguments:
@@ -186,18 +181,43 @@ class Draft:
             raise CannotEdit
         return site._replace(expression=operands[place], name="")
 
-    def runs_from(self, site: Source, statement: ast.AST) -> list[Run]:
+    def _receiver(self, site: Source, call: ast.Call) -> list[ast.expr]:
+        """Return the `v` of `v.assign(x)` in a list, and an empty list for `tf.assign(v, x)`."""
+        if isinstance(call.func, ast.Attribute) and not self._is_tf_call(site, call):
+            return [call.func.value]
+        return []
+
+    def _is_tf_call(self, site: Source, call: ast.Call) -> bool:
+        return ast.unparse(call.func).startswith(f"{self.editor(site).tf_name}.")
+
+    def is_pure(self, site: Source, code: ast.AST) -> bool:
+        """Whether the code only builds ops and computes, so that it may be moved or repeated."""
+        building = {
+            x.expression for op in self.graph.get_operations() for x in self._stack(op.origin)
+        }
+        running = {x.expression for run in self.recording.runs for x in self._stack(run.origin)}
+        jumps = (ast.Return, ast.Raise, ast.Break, ast.Continue, ast.Yield)
         editor = self.editor(site)
-        return [
-            run
-            for run in self.runs
-            if any(
-                x.module is site.module and statement in editor.outward(x.expression)
-                for x in self._stack(run.origin)
-            )
-        ]
+        for node in ast.walk(code):
+            if node in running or called_name(node) in ("run", "eval"):
+                return False
+            if isinstance(node, jumps) and editor.function_of(node) is editor.function_of(code):
+                return False
+            if isinstance(node, ast.Call) and not (
+                node in building
+                or self._is_tf_call(site, node)
+                or _PURE_FUNCTIONS.fullmatch(ast.unparse(node.func))
+            ):
+                return False
+        return True
 
     # Edits that several repairs are made of
+
+    def put_in_order(self, first: Source, then: ast.AST) -> None:
+        """Put `then` after `first`. Only lines that do nothing but build ops may move."""
+        moved = self.editor(first).put_in_order(first.expression, then)
+        if not all(self.is_pure(first, node) for node in moved):
+            raise CannotEdit
 
     def wait(
         self, site: Source, node: ast.AST, awaited: Sequence[Source], wishes: Sequence[str]
@@ -208,16 +228,18 @@ class Draft:
             raise CannotEdit
         names = [self.name(x, wish) for x, wish in zip(awaited, wishes, strict=True)]
         for first in awaited:
-            if editor.holder(first.expression) is editor.holder(node):
+            apart = set(editor.statements_around(first.expression)) - set(editor.outward(node))
+            may_be_skipped = any(isinstance(x, (*LOOPS, ast.If, ast.Try)) for x in apart)
+            if may_be_skipped or editor.holder(first.expression) is editor.holder(node):
                 raise CannotEdit
-            editor.put_in_order(first.expression, node)
+            self.put_in_order(first, node)
         lines, at = editor.place(node)
         earlier = lines[at].waits_for.strip("[]").split(", ") if lines[at].waits_for else []
         editor.change(node, waits_for=f"[{', '.join(dict.fromkeys(earlier + names))}]")
         self.add_edges([self.results_of(x) for x in awaited], self.on_line(site, node))
 
     def add_edges(self, awaited: Sequence[list[Operation]], waiters: Sequence[Operation]) -> None:
-        """Where a line was evaluated many times, an op waits for the nearest of its results."""
+        """Add control edges. If a line ran many times, an op waits for its nearest result."""
         if not waiters:
             raise CannotEdit
         for results in awaited:
@@ -234,44 +256,39 @@ class Draft:
                     self.graph.rewire(op, op.inputs, [*op.control_inputs, first])
 
     def fetch_instead(self, old: Element, new: Element) -> None:
+        """Note that the Python name which stood for the old element now stands for the new."""
         self._fetched_instead[old] = new
 
     # The outcome
 
     def texts(self) -> dict[str, tuple[str, str]]:
-        """Each edited file, before and after."""
+        """Return the text of each edited file, before and after."""
         pairs = {file: (editor.original, editor.result()) for file, editor in self.editors.items()}
         return {file: pair for file, pair in pairs.items() if pair[0] != pair[1]}
 
-    def replay(self) -> tuple[Recording, dict[Run, list[Run]]]:
+    def replay(self) -> Recording:
+        """Make the recorded runs again, with the recorded feeds, on the edited graph."""
         self.graph.renumber()
-        plans: Plans = {}
+        source, plans = self.graph.source, Plans()
 
-        def requests(run: Run) -> list[Request]:
-            if run not in self.calls:
-                return [run.request.as_written]
-            calls = [
-                Call(nest.map_leaves(self._fetch, x.fetches), x.feeds) for x in self.calls[run]
-            ]
-            return [Request(self.graph, *call, plans, run.request.turned_off) for call in calls]
+        def edited(run: Run) -> Request:
+            old = run.request.as_written
+            if old.graph is not source:
+                return old
+            fetches = nest.map_leaves(self._fetch, old.fetches)
+            return Request(self.graph, fetches, old.feeds, plans, old.turned_off)
 
-        again, made = rerun(self.recording, requests, self.adapt_state)
-        source, recorded = (
-            self.graph.source,
-            {op for x in self.runs for op in x.request.as_written.plan.ops},
-        )
+        again, _ = rerun(self.recording, lambda run: [edited(run)], self.adapt_state)
+        recorded = {op for run in self.runs for op in run.request.as_written.plan.ops}
         earlier = map(self.graph.counterpart, self.recording.needed - recorded)
         again.needed = {op for run in again.runs for op in run.request.plan.ops}
         again.needed |= {op for op in earlier if isinstance(op, Operation)}
         again.ops_before = again.ops_before | {self.graph: again.ops_before.get(source, 0)}
         again.ops_after = again.ops_after | {self.graph: self.graph.version}
-        return again, made
+        return again
 
     def _fetch(self, element: Element) -> Element:
         own = self.graph.counterpart(element)
         if own is None:
             raise CannotEdit
         return self._fetched_instead.get(own, own)
-
-
-_OPTIONS = ("name", "use_locking", "validate_shape")

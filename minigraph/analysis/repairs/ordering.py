@@ -3,15 +3,19 @@
 import ast
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import Any
 
 from minigraph.analysis.causes.culprits import Race, in_two_iterations
 from minigraph.analysis.causes.finding import Finding, named
+from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.copying import BY_NAME, PLUS_ZERO, Copy, add_keyword, copied_input
-from minigraph.analysis.repairs.draft import Call, Draft, Proposal
+from minigraph.analysis.repairs.draft import Draft, Proposal
 from minigraph.analysis.repairs.editor import CannotEdit, Editor
+from minigraph.analysis.repairs.effects import has_effect, is_assignment, stores_a_constant
 from minigraph.analysis.repairs.placing import make_results_wait
+from minigraph.analysis.repairs.run_call import RunCall
+from minigraph.analysis.repairs.syntax import unpacked_targets
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.search.dependence import members
 from minigraph.analysis.source_map import Source, python_name
@@ -24,16 +28,16 @@ from minigraph.engine.values import nest
 Phases = list[list[Operation]]  # each waits for the one before
 
 
-def for_race(found: Finding) -> Iterator[Proposal]:
+def for_race(found: Finding, recording: Recording) -> Iterator[Proposal]:
     race: Race = found.evidence
     ops = _contestants(race)
     writes = [op for op in ops if op.kind.effect.writes]
     if in_two_iterations(race.first, race.second):
-        purpose = "to let one iteration finish before the next"
+        purpose = "let one iteration finish before the next"
         loop = next(x for x in outward(race.first[0].op.context) if isinstance(x, Loop))
         for write in writes[-1:]:
             yield Proposal(purpose, partial(make_results_wait, write))
-        yield Proposal("to run the iterations one by one", partial(one_iteration_at_a_time, loop))
+        yield Proposal("run the iterations one by one", partial(one_iteration_at_a_time, loop))
         return
     # A read that a write is computed from goes along with that write.
     feeding = {op for write in writes for op in producers_first([write])}
@@ -43,34 +47,64 @@ def for_race(found: Finding) -> Iterator[Proposal]:
         list(x) for _, x in groupby(sorted(writes + reads, key=lambda op: op.number), _phase_key)
     ]
     orders = {
-        "to read before the write": [reads, *each_write],
-        "to read after it": [*each_write, reads],
+        "read before the write": [reads, *each_write],
+        "read after the write": [*each_write, reads],
     }
     if not reads:
         first, last = named(writes[0]), named(writes[-1])
-        orders = {f"to run {first} first": each_write, f"to run {last} first": each_write[::-1]}
+        orders = {f"run {first} first": each_write, f"run {last} first": each_write[::-1]}
     elif _is_meant_to_follow(reads, writes, race):
         orders = {
-            "to read after the write": [*each_write, reads],
-            "to read before it": [reads, *each_write],
+            "read after the write": [*each_write, reads],
+            "read before the write": [reads, *each_write],
         }
     if reads and len(writes) > 1:
-        orders = {"to keep the order of the lines": as_written} | orders
-    old_values = [
-        Proposal(
-            "to read every old value before any write", partial(read_all_first, reads, writes, copy)
-        )
-        for copy in (PLUS_ZERO, BY_NAME)
-        if _read_what_another_writes(writes)
-    ]
-    yield from old_values
+        orders = {"keep the order of the lines": as_written} | orders
+    if _read_what_another_writes(writes):
+        for copy in PLUS_ZERO, BY_NAME:
+            edit = partial(read_all_first, reads, writes, copy)
+            yield Proposal("read every old value before any write", edit)
+    is_repeated = sum(run.request.plan is race.run.request.plan for run in recording.runs) > 1
     for purpose, phases in orders.items():
-        yield Proposal(purpose, partial(add_control_edges, phases, ops))
-        yield Proposal(purpose, partial(split_run, race, phases))
+        reads_last = bool(reads) and phases[-1] == reads
+        # A read that follows a reset would give the same value in every run.
+        is_pointless = reads_last and is_repeated and all(map(stores_a_constant, writes[-1:]))
+        if is_pointless or _loses_a_value(phases):
+            continue
+        edits = [partial(add_control_edges, phases, ops), partial(split_run, race, phases)]
+        # With an edge from the write to the read, any later run of the read would write too.
+        for edit in reversed(edits) if reads_last else edits:
+            yield Proposal(purpose, edit)
+
+
+def _loses_a_value(phases: Phases) -> bool:
+    """Whether this order overwrites a value that is still needed, as `a = b; b = a` does."""
+    ops = [op for phase in phases for op in phase]
+    used = {op: ancestors(op.inputs[1:]) for op in ops if op.kind.effect.writes}
+    for earlier, later in combinations(used, 2):
+        first, second = target_of(earlier), target_of(later)
+        if first is second:  # a reset after an update, against the order of the lines
+            is_read_between = any(x not in used for x in ops[ops.index(earlier) : ops.index(later)])
+            if _discards(later) and later.number < earlier.number and not is_read_between:
+                return True
+        elif _discards(earlier) and first in used[later]:
+            on_a_cycle = reachable(
+                [earlier], lambda op: [x for x in used if x is not op and target_of(x) in used[op]]
+            )
+            if later in on_a_cycle:
+                return True
+        elif _discards(later) and first in used[later] and second in used[earlier]:
+            return True
+    return False
+
+
+def _discards(write: Operation) -> bool:
+    """Whether the write's new value does not depend on the old value of its variable."""
+    return is_assignment(write) and target_of(write) not in ancestors(write.inputs[1:])
 
 
 def _contestants(race: Race) -> list[Operation]:
-    """The two culprits, and all that are tied to them by conflicts or by values."""
+    """Return the two racing ops, and all that are tied to them by conflicts or by values."""
     instances, conflicts = list(race.listing.dependence.number), race.listing.dependence.conflicts
     opponents: dict[Operation, set[Operation]] = {}
     for (node, _), others in zip(instances, conflicts, strict=True):
@@ -90,7 +124,7 @@ def _phase_key(op: Operation) -> object:
 
 
 def _is_meant_to_follow(reads: list[Operation], writes: list[Operation], race: Race) -> bool:
-    """If the read's line comes later, or a block waits for the write and uses what was read."""
+    """Whether the read's line comes later, or a block waits for the write and uses the read."""
     waiters = [op for op in race.run.request.plan.ops if set(writes) & set(op.control_inputs)]
     is_used_in_a_block = any(set(reads) & ancestors(op.inputs) for op in waiters)
     is_fetched_variable = any(op.part is Part.READ for op in reads)
@@ -103,6 +137,7 @@ def _read_what_another_writes(writes: list[Operation]) -> bool:
 
 
 def add_control_edges(phases: Phases, contestants: list[Operation], draft: Draft) -> str:
+    """Put the lines of each phase in a block that waits for the phase before."""
     if any(op.part is not None for op in contestants):
         raise CannotEdit  # a variable's own read has no line to put in a block
     sites = draft.side_by_side(map(draft.op, contestants))
@@ -152,6 +187,7 @@ def _wish(site: Source, draft: Draft) -> str:
 def read_all_first(
     reads: list[Operation], writes: list[Operation], copy: Copy, draft: Draft
 ) -> str:
+    """Copy the values that the writes will store, and make every write wait for all of them."""
     values = [draft.site(draft.op(op)) for op in reads]
     for write in map(draft.op, writes):
         value = write.inputs[-1].op
@@ -164,13 +200,11 @@ def read_all_first(
 
 
 def split_run(race: Race, phases: Phases, draft: Draft) -> str:
-    """`run([a, b])` becomes `run(a)` and `run(b)`."""
-    site, fetches = draft.stack(race.run.origin)[-1], race.run.request.as_written.fetches
-    call, editor = site.expression, draft.editor(site)
-    listed = getattr(call.args[0], "elts", []) if isinstance(call, ast.Call) and call.args else []
+    """Turn `run([a, b])` into `run(a)` and then `run(b)`."""
+    call, fetches = RunCall.of(race.run), race.run.request.as_written.fetches
+    editor, listed = draft.editor(call.site), getattr(call.fetches, "elts", [])
     if not isinstance(fetches, list | tuple) or len(listed) != len(fetches):
         raise CannotEdit
-    assert isinstance(call, ast.Call)
     needs = [ancestors(nest.flatten(fetch)) for fetch in fetches]
     turns = [
         max((n for n, phase in enumerate(phases) if need & set(phase)), default=0) for need in needs
@@ -179,46 +213,53 @@ def split_run(race: Race, phases: Phases, draft: Draft) -> str:
     acting = [{op for at in part for op in needs[at] if _acts(op)} for part in parts]
     if len(parts) < 2 or sum(map(len, acting)) > len(set().union(*acting)):
         raise CannotEdit  # something would happen twice
-    for run in draft.runs_from(site, call):
-        (old,) = draft.calls[run]
-        draft.calls[run] = [Call([old.fetches[at] for at in part], old.feeds) for part in parts]
+    draft.can_replay = False
+    node, feeds = call.site.expression, call.feeds
+    if feeds and not draft.is_pure(call.site, feeds):
+        editor.name(feeds, "feeds")  # so that it is still evaluated only once
+    is_by_keyword = isinstance(editor.parent.get(feeds or node), ast.keyword)
 
     def run_of(part: list[int]) -> str:
-        rest = [editor.text(x) for x in [*call.args[1:], *call.keywords]]
-        fetched = _listed([editor.text(listed[at]) for at in part])
-        return f"{editor.text(call.func)}({', '.join([fetched, *rest])})"
+        arguments = [_listed([editor.text(listed[at]) for at in part])]
+        if feeds:
+            arguments.append(("feed_dict=" if is_by_keyword else "") + editor.spelling(feeds))
+        return f"{call.session}.run({', '.join(arguments)})"
 
-    statement = editor.parent[call]
-    targets = getattr(statement.targets[0], "elts", []) if isinstance(statement, ast.Assign) else []
+    statement = editor.parent[node]
+    targets = unpacked_targets(statement)
     if len(targets) == len(listed) or isinstance(statement, ast.Expr):
+        assigned = editor.names_in(statement).changed
+        if not assigned.isdisjoint(editor.names_in(node).used):
+            raise CannotEdit  # the second run would see what the first one assigned
         for part in parts:
             names = [editor.text(targets[at]) for at in part if targets]
-            editor.insert(
-                statement, f"{', '.join(names)} = " * bool(set(names) - {"_"}) + run_of(part)
-            )
+            assignment = f"{', '.join(names)} = " if set(names) - {"_"} else ""
+            editor.insert(statement, assignment + run_of(part))
         editor.remove(statement)
     else:
-        _split_in_place(call, parts, run_of, listed, editor)
+        _split_in_place(node, parts, run_of, listed, editor)
     names = [" and ".join(f"'{editor.text(listed[at])}'" for at in part) for part in parts]
     return f"run {', then '.join(names)}, in runs of their own"
 
 
 def _split_in_place(
-    call: ast.Call,
+    call: ast.AST,
     parts: list[list[int]],
     run_of: Callable[[list[int]], str],
     listed: list[Any],
     editor: Editor,
 ) -> None:
-    """The list of results is an operand, so it must stay a list, in its order."""
+    """Split a call whose list of results is used as a whole, and so must keep its order."""
     order = [at for part in parts for at in part]
     if order == sorted(order) and len(order) == len(parts):
         results = [run_of([at]) for at in order]
+    elif not editor.is_evaluated_once(call):
+        raise CannotEdit
     else:
         results = [editor.new_name(f"{editor.text(x)}_value") for x in listed]
         for part in parts:
             editor.insert(call, f"{', '.join(results[at] for at in part)} = {run_of(part)}")
-    editor.wrap(call, lambda _: f"[{', '.join(results)}]")
+    editor.replace(call, f"[{', '.join(results)}]")
 
 
 def _listed(texts: list[str]) -> str:
@@ -226,11 +267,7 @@ def _listed(texts: list[str]) -> str:
 
 
 def _acts(op: Operation) -> bool:
-    return (
-        op.kind.effect.writes
-        or op.kind.role in (Role.RANDOM, Role.MESSAGE)
-        or op.kind.effect is Effect.CALLS
-    )
+    return has_effect(op) or op.kind.role is Role.RANDOM
 
 
 def one_iteration_at_a_time(old: Loop, draft: Draft) -> str:

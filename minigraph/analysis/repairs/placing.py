@@ -6,24 +6,30 @@ from functools import partial
 
 from minigraph.analysis.causes.finding import Finding, named
 from minigraph.analysis.causes.too_early import Reading
+from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.draft import Draft, Proposal
-from minigraph.analysis.repairs.editor import FUNCTIONS, CannotEdit, Editor
+from minigraph.analysis.repairs.editor import CannotEdit, Editor
+from minigraph.analysis.repairs.effects import guarded_by
+from minigraph.analysis.repairs.syntax import FUNCTIONS, local_names
 from minigraph.analysis.source_map import Source
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.structure import Context, Loop
 from minigraph.engine.graph.traversal import producers_first, reachable
 from minigraph.engine.ops.op_def import STORES, Role
-from minigraph.engine.ops.sources import IDENTITY
 
 
-def for_built_outside(found: Finding) -> Iterator[Proposal]:
+def for_built_outside(found: Finding, _: Recording) -> Iterator[Proposal]:
     is_loop = isinstance(found.evidence, Loop)
-    purpose = "to run it in each iteration" if is_loop else "to run it only if its branch is taken"
+    purpose = "run it in each iteration" if is_loop else "run it only if its branch is taken"
     yield Proposal(purpose, partial(move_inside, found.culprits[0], found.evidence.pivot))
 
 
+def for_built_too_early(found: Finding, _: Recording) -> Iterator[Proposal]:
+    yield Proposal("cover what came later", partial(move_below, found.evidence))
+
+
 def move_inside(old: Operation, pivot: Operation, draft: Draft) -> str:
-    """It takes along what is computed from it on the way in."""
+    """Move an op into the branch or the body, with the ops that lead from it to there."""
     graph, op, context = draft.graph, draft.op(old), draft.op(pivot).context
     assert context
     inside = [x for x in graph.get_operations() if context.contains(x.context)]
@@ -39,13 +45,15 @@ def move_inside(old: Operation, pivot: Operation, draft: Draft) -> str:
         x.kind.role in (*STORES, Role.PLACEHOLDER) or x.context is not op.context for x in moved
     ):
         raise CannotEdit
+    if not all(draft.is_pure(site, statement) for statement in statements):
+        raise CannotEdit  # its Python would run at another time
     _move_statements(list(statements), editor)
     _rebuild_inside(context, [x for x in producers_first(moved) if x in moved], draft)
     return f"build {named(old)} inside the {'body' if isinstance(context, Loop) else 'branch'}"
 
 
 def _move_statements(last_first: list[ast.AST], editor: Editor) -> None:
-    """Into the one function that uses them. A lambda has room only for their values."""
+    """Move assignments into the one function that uses them. A lambda gets only their values."""
     definitions = {_name_defined(statement): statement for statement in last_first}
     uses = [
         node
@@ -58,6 +66,14 @@ def _move_statements(last_first: list[ast.AST], editor: Editor) -> None:
     }
     if len(functions) != 1 or not isinstance(function := functions.pop(), FUNCTIONS):
         raise CannotEdit
+    needed = {name for x in last_first for name in editor.names_in(x).used} - definitions.keys()
+    first_line = min(getattr(statement, "lineno", 0) for statement in last_first)
+    scope = editor.function_of(last_first[0])
+    is_rebound = any(
+        x.lineno > first_line for name in needed for x in editor.bindings_of(name, scope)
+    )
+    if is_rebound or not needed.isdisjoint(local_names(function)):
+        raise CannotEdit  # a name would mean something else there
     for statement in last_first:
         if isinstance(function, ast.FunctionDef):
             editor.move_into(statement, function)
@@ -108,7 +124,7 @@ def _rebuild_inside(context: Context, moved: list[Operation], draft: Draft) -> N
 
 
 def make_results_wait(old: Operation, draft: Draft) -> str:
-    """What the op's function returns is built inside a block that waits for the op."""
+    """Build what the op's function returns inside a block that waits for the op."""
     site = draft.site(draft.op(old))
     editor = draft.editor(site)
     function = editor.function_of(site.expression)
@@ -134,13 +150,14 @@ def make_results_wait(old: Operation, draft: Draft) -> str:
 
 
 def _definition(name: ast.AST, near: Source, draft: Draft) -> Source | None:
-    """The expression that the name was last given, above its use."""
+    """Return the expression that was last assigned to the name, above this use of it."""
     editor = draft.editor(near)
     statements = [
         x
         for x in ast.walk(editor.module)
         if isinstance(x, ast.Assign) and ast.unparse(x.targets[0]) == ast.unparse(name)
         if x.lineno < getattr(name, "lineno", 0)
+        if editor.function_of(x) is editor.function_of(name)
     ]
     latest = max(statements, key=lambda statement: statement.lineno, default=None)
     return near._replace(expression=latest.value, name=ast.unparse(name)) if latest else None
@@ -151,8 +168,8 @@ def _comes_after(site: Source, other: Source) -> bool:
 
 
 def fill_the_block(old: Operation, draft: Draft) -> str:
-    """A block that waits for the op only names an old tensor. Have it build an identity of that."""
-    site, graph = draft.site(draft.op(old)), draft.graph
+    """Make a control_dependencies block build an op, where it only names an old tensor."""
+    site = draft.site(draft.op(old))
     editor = draft.editor(site)
     blocks = [
         x
@@ -169,23 +186,59 @@ def fill_the_block(old: Operation, draft: Draft) -> str:
     ):
         raise CannotEdit
     editor.wrap(last.value, lambda x: f"{editor.tf}.identity({x})")
-    definition = _definition(last.value, site, draft)
-    draft.can_replay = definition is not None and old.context is None
-    if definition and draft.can_replay:
-        source = draft.built_by(lambda x: x.expression is definition.expression)[-1]
-        with graph.beside(source):
-            new = graph.apply(IDENTITY, source.outputs[0], after=[draft.op(old)]).outputs[0]
-        above = [x for x in graph.users[source] if x.origin.line < last.lineno]
-        graph.replace(source.outputs[0], new, but=above)
-        for fetched in [
-            source,
-            *(x.op for x in source.inputs if x.op.kind.role is Role.VARIABLE and source.part),
-        ]:
-            draft.fetch_instead(fetched.outputs[0], new)
+    draft.can_replay = False  # the graph does not say which fetches go through the new name
     return f"build a tf.identity in the block that waits for {named(old)}"
 
 
+def guard_the_uses(old: Operation, draft: Draft) -> str:
+    """Make every line that uses the checked value wait for the assertion."""
+    check, uses = draft.op(old), list(map(draft.op, guarded_by(old, draft.runs)))
+    if not uses:
+        raise CannotEdit
+    sites = draft.side_by_side([check, *sorted(uses, key=lambda op: -op.number)])
+    awaited = sites.pop(check)
+    editor = draft.editor(awaited)
+    for site in {editor.holder(x.expression): x for x in sites.values()}.values():
+        draft.wait(site, site.expression, [awaited], ["check"])
+    return f"make what uses the value wait for {named(old)}"
+
+
+def guard_the_value(old: Operation, draft: Draft) -> str:
+    """Bind the checked value's name again, to a tensor that waits for the assertion."""
+    site = draft.site(draft.op(old))
+    editor = draft.editor(site)
+    value = next(
+        (op for op in reversed(producers_first([old])) if op in draft.recording.needed), None
+    )
+    name = draft.site(draft.op(value)).name if value and value.kind.role is Role.COMPUTE else ""
+    if name not in editor.names_in(site.expression).used:
+        raise CannotEdit
+    check = editor.name(site.expression, "check")
+    block = f"with {editor.tf}.control_dependencies([{check}]):\n"
+    editor.insert(
+        site.expression, f"{block}{editor.indent}{name} = {editor.tf}.identity({name})", True
+    )
+    draft.can_replay = False
+    return f"make '{name}' wait for {named(old)}"
+
+
+def wait_for_update_ops(draft: Draft) -> str:
+    """Make the program's one training op wait for the ops in UPDATE_OPS."""
+    graph = draft.graph
+    steps = [graph.op_behind(x) for x in graph._collections.get("train_op", ())]
+    updates = [graph.op_behind(x) for x in graph._collections["update_ops"]]
+    if len(steps) != 1 or any(op.number > steps[0].number for op in updates):
+        raise CannotEdit
+    site = draft.site(steps[0])
+    editor = draft.editor(site)
+    collection = f"{editor.tf}.get_collection({editor.tf}.GraphKeys.UPDATE_OPS)"
+    editor.change(site.expression, waits_for=collection)
+    draft.add_edges([[op] for op in updates], draft.on_line(site, site.expression))
+    return f"make {named(steps[0])} wait for UPDATE_OPS"
+
+
 def keep_the_array(old: Operation, draft: Draft) -> str:
+    """Turn `array.write(...)` into `array = array.write(...)`."""
     site, graph = draft.site(draft.op(old)), draft.graph
     call, editor = site.expression, draft.editor(site)
     if not isinstance(editor.parent[call], ast.Expr):
@@ -211,7 +264,7 @@ def move_below(reading: Reading, draft: Draft) -> str:
     ]
     if not beside:
         raise CannotEdit
-    editor.put_in_order(beside[-1].expression, site.expression)
+    draft.put_in_order(beside[-1], site.expression)
     variables = [draft.graph.variables.get(draft.op(op)) for op in reading.missed]
     draft.can_replay = [op.type for op in reading.built] == ["NoOp"] and all(variables)
     if draft.can_replay:

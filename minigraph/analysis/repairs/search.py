@@ -1,209 +1,221 @@
-"""Generate and test: make each proposed edit, run the recording again, and explain that.
+"""The repair search, by generate and test: make each proposed edit, try it, and explain the trial.
 
-A repair holds if its finding is gone and no new one has come, which takes in races and the
-optimizer. If an edit only uncovers the next fault, as a copy may leave a race, the search goes on
-from there.
+An edit is offered if its finding is gone, no new one has come, and it did no harm (`harm.py`). If
+it only uncovers the next fault, as a copy may leave a race, the search goes on from there.
+
+The caller says how an edit is tried. `%%minigraph` and `minigraph run` run the edited text.
+`mg.explain` has only a recording, and replays that on the edited graph.
 """
 
-import difflib
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.exact_text import exact_text
-from minigraph.analysis.explain import explain
+from minigraph.analysis.explain import Explanation, explain
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.repairs import building, copying, ordering, placing, running
+from minigraph.analysis.repairs import (
+    building,
+    copying,
+    initializing,
+    merging,
+    ordering,
+    placing,
+    running,
+)
 from minigraph.analysis.repairs.draft import Draft, Proposal
 from minigraph.analysis.repairs.editor import CannotEdit
+from minigraph.analysis.repairs.harm import does_harm, is_failed_check
+from minigraph.analysis.repairs.repair import Repair, results_used
 from minigraph.analysis.rerun import OtherArguments
-from minigraph.analysis.resources import target_of
-from minigraph.analysis.source_map import clip, is_discarded
-from minigraph.engine.ops.op_def import Role
-from minigraph.engine.runtime.recorder import Run
-from minigraph.engine.values import nest
+from minigraph.analysis.source_map import clip
 from minigraph.engine.values.errors import OpError
 
 MAX_REPAIRS = 4
-MAX_EDITS = 3  # in one repair
+MAX_EDITS = 4  # in one repair
+MAX_TRIALS = 32
 MAX_SECONDS = 20.0
-RESULTS_TOLD = 4
+RESULTS_SHOWN = 4
 
-PROPOSERS: dict[str, Callable[[Finding], Iterator[Proposal]]] = {
+PROPOSERS: dict[str, Callable[[Finding, Recording], Iterator[Proposal]]] = {
     "race": ordering.for_race,
     "shared-buffer": copying.for_shared_buffer,
     "optimizer": copying.for_optimizer,
     "built-outside": placing.for_built_outside,
+    "built-too-early": placing.for_built_too_early,
     "never-runs": running.for_never_runs,
     "blocked": running.for_blocked,
-    "uninitialized": running.for_uninitialized,
-    "built-too-early": running.for_built_too_early,
-    "taken-again": running.for_taken_again,
+    "uninitialized": initializing.for_uninitialized,
+    "taken-again": merging.for_taken_again,
     "not-a-variable": building.for_not_a_variable,
     "both-sides": building.for_both_sides,
     "graph-grows": building.for_graph_grows,
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Repair:
-    """`values` has what each run then gives, or raises. It is None if the edit is unchecked."""
+class Trial(NamedTuple):
+    """One execution of the program, as the user wrote it or after some edits."""
 
-    purpose: str
-    change: str
-    _files: dict[str, tuple[str, str]]  # the text of each, before and after
-    values: list[Any] | None
-    gives: str = ""
-    caveat: str = ""
-    _seen: tuple[Any, ...] = ()  # those of the values that the program does not drop
-
-    def checked_by(self, runs: list[Run], caveats: list[str]) -> "Repair":
-        return replace(
-            self, values=results_of(runs), caveat=" ".join(caveats), _seen=_seen_in(runs)
-        )
-
-    @property
-    def source(self) -> str:
-        """The whole edited script or cell. If several cells are edited, one after another."""
-        return "\n".join(after for _, after in self._files.values())
-
-    @property
-    def diff(self) -> str:
-        rows = []
-        for before, after in self._files.values():
-            lines = list(
-                difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")
-            )
-            rows += ["..." if line.startswith("@@") else line for line in lines[3:]]
-        return "\n".join(rows)
-
-    def __str__(self) -> str:
-        gives = f" That gives {self.gives}." * bool(self.gives)
-        return f"To{self.purpose.removeprefix('to')}, {self.change}.{gives} {self.caveat}".strip()
-
-    __repr__ = __str__
+    recording: Recording
+    explanation: Explanation
+    printed: str | None = None  # None unless an edited text was run
+    replayed: Draft | None = None  # the draft on whose graph the recording was replayed
 
 
-def repairs_for(
-    found: Finding, recording: Recording, known: list[Finding]
-) -> tuple[list[Repair], bool]:
-    """The likeliest first, and the unchecked last; and whether there was time to try them all."""
-    deadline, kept = time.monotonic() + MAX_SECONDS, dict[str, Repair]()
-    for proposal in _proposals(found):
-        if time.monotonic() > deadline:
-            break
-        if proposal.purpose not in kept or kept[proposal.purpose].values is None:
-            others = [x for x in known if x is not found]
-            if repair := _attempt(proposal, found, recording, None, others, MAX_EDITS):
-                kept.setdefault(proposal.purpose, repair)
-                kept[proposal.purpose] = kept[proposal.purpose] if repair.values is None else repair
-    sources = [repair.source for repair in kept.values()]
-    different = [x for at, x in enumerate(kept.values()) if x.source not in sources[:at]]
-    repairs = sorted(different, key=lambda repair: repair.values is None)
-    return with_results(repairs[:MAX_REPAIRS], recording), time.monotonic() <= deadline
+class CannotTry(Exception):
+    """The edit may be right, but there is no way to try it now."""
 
 
-def _proposals(found: Finding) -> Iterator[Proposal]:
-    return PROPOSERS[found.kind](found) if found.kind in PROPOSERS else iter(())
-
-
-def _attempt(
-    proposal: Proposal,
-    found: Finding,
-    recording: Recording,
-    earlier: Draft | None,
-    others: list[Finding],
-    edits_left: int,
-) -> Repair | None:
-    """`others` are the findings that the program had besides, which may remain."""
-    try:
-        graph = found.culprits[0].graph
-        draft = Draft(recording, graph if graph in recording.graphs else graph.original, earlier)
-        repair = Repair(proposal.purpose, proposal.edit(draft), draft.texts(), None)
-        if not draft.can_replay or recording.has_threads:
-            return repair
-        again, made = draft.replay()
-    except (CannotEdit, OpError, TypeError, ValueError):  # the builder refuses the edit, too
-        return None
+def replay(draft: Draft) -> Trial:
+    """Try an edit on the recording alone, which calls none of the user's Python."""
+    if not draft.can_replay or draft.recording.has_threads:
+        raise CannotTry
+    again = draft.replay()
     if any(isinstance(run.error, OtherArguments) for run in again.runs):
-        return repair  # only the user's Python could say what it answers now
-    explanation = explain(again, briefly=True)
-    new = [x for x in explanation.findings if not any(_is_like(x, other) for other in others)]
-    if new:
-        if edits_left == 1 or any(_is_like(x, found) and x.lines == found.lines for x in new):
+        raise CannotTry  # a py_func gets new arguments, and only Python knows its answer
+    return Trial(again, explain(again, briefly=True), replayed=draft)
+
+
+class RepairSearch:
+    """A search for the repairs of one program, within a number of trials and a time."""
+
+    def __init__(self, start: Trial, try_out: Callable[[Draft], Trial], seconds: float) -> None:
+        self.is_cut_short = False
+        self._start, self._try_out = start, try_out
+        self._deadline, self._trials_left = time.monotonic() + seconds, MAX_TRIALS
+
+    def repairs(self, found: Finding, may_remain: Sequence[Finding]) -> list[Repair]:
+        """Return one repair for each purpose, likeliest first. Those not tried come last."""
+        kept: dict[str, Repair] = {}
+        for proposal in _proposals(found, self._start):
+            if proposal.purpose in kept and kept[proposal.purpose].runs is not None:
+                continue
+            repair = self._attempt(proposal, found, self._start, may_remain, MAX_EDITS)
+            if repair and (proposal.purpose not in kept or repair.runs is not None):
+                kept[proposal.purpose] = repair
+        sources = [repair.source for repair in kept.values()]
+        different = [x for at, x in enumerate(kept.values()) if x.source not in sources[:at]]
+        repairs = sorted(different, key=lambda repair: repair.runs is None)
+        return _with_results(repairs[:MAX_REPAIRS], self._start.recording)
+
+    def _attempt(
+        self,
+        proposal: Proposal,
+        found: Finding,
+        before: Trial,
+        may_remain: Sequence[Finding],
+        edits_left: int,
+    ) -> Repair | None:
+        """Make and try one edit, and then further edits for the findings that are left."""
+        if time.monotonic() > self._deadline or not self._trials_left:
+            self.is_cut_short = True
             return None
-        for more in _proposals(new[0]):
-            rest = _attempt(more, new[0], again, draft, others, edits_left - 1)
-            if rest and rest.values is not None:
-                return replace(
-                    rest, purpose=repair.purpose, change=f"{repair.change}, and {rest.change}"
-                )
+        try:
+            draft = _draft_for(found, before)
+            change, texts = proposal.edit(draft), draft.texts()
+            repair = Repair(proposal.purpose, change, tuple(texts), tuple(texts.values()))
+            if not texts:
+                return None
+            self._trials_left -= 1
+            after = self._try_out(draft)
+        except CannotTry:
+            return repair
+        except (CannotEdit, OpError, TypeError, ValueError):  # the builder may refuse the edit too
+            return None
+        findings = after.explanation.findings
+        if any(_is_same(x, found) for x in findings) or does_harm(found, draft, after.recording):
+            return None
+        left = [x for x in findings if not any(_is_like(x, other) for other in may_remain)]
+        if not left:
+            if _ends_in_a_new_error(after, before):
+                return None
+            caveat = " ".join(_caveats(after, self._start.recording))
+            return replace(repair, runs=after.recording.runs, printed=after.printed, caveat=caveat)
+        for further in _proposals(left[0], after) if edits_left > 1 else ():
+            rest = self._attempt(further, left[0], after, may_remain, edits_left - 1)
+            if rest and rest.runs is not None:
+                return _joined(repair, rest)
         return None
-    if not all(
-        _fails_as_meant(old, run, found) for old, runs in made.items() for run in runs if run.error
-    ):
-        return None
-    caveats = [*explanation.unchecked, *_how_far(recording, explanation.findings)]
-    if any(run.error and not old.error for old, runs in made.items() for run in runs):
-        caveats.append("What your Python does after that error is unchecked.")
-    return repair.checked_by(again.runs, caveats)
+
+
+def _proposals(found: Finding, trial: Trial) -> Iterator[Proposal]:
+    return PROPOSERS[found.kind](found, trial.recording) if found.kind in PROPOSERS else iter(())
+
+
+def _draft_for(found: Finding, trial: Trial) -> Draft:
+    graph = found.culprits[0].graph
+    is_recorded = graph in trial.recording.graphs  # an op of the optimizer's graph is not
+    return Draft(trial.recording, graph if is_recorded else graph.original, trial.replayed)
+
+
+def _joined(first: Repair, rest: Repair) -> Repair:
+    """Return one repair that makes the first edit, and then the rest."""
+    joined = replace(rest, purpose=first.purpose, change=f"{first.change}, and {rest.change}")
+    if rest.printed is None:  # a replayed draft already holds the earlier edits
+        return joined
+    return replace(joined, files=first.files, texts=((first.texts[0][0], rest.source),))
+
+
+def _line_texts(found: Finding) -> list[str]:
+    """Return the finding's lines without their numbers, which an edit changes."""
+    return [text for _, text in found.lines]
+
+
+def _is_same(one: Finding, other: Finding) -> bool:
+    return one.kind == other.kind and _line_texts(one) == _line_texts(other)
 
 
 def _is_like(one: Finding, other: Finding) -> bool:
-    return one.kind == other.kind and not set(one.lines).isdisjoint(other.lines)
+    return one.kind == other.kind and not set(_line_texts(one)).isdisjoint(_line_texts(other))
 
 
-def _fails_as_meant(old: Run, new: Run, found: Finding) -> bool:
-    """A check that now runs may fail, and a run that failed for another reason still may."""
-    op = getattr(new.error, "op", None)
-    if op is not None and op.kind.role is Role.CHECK:
-        return True
-    is_related = op is None or target_of(op).name == target_of(found.culprits[0]).name
-    return type(old.error) is type(new.error) and not is_related
+def _ends_in_a_new_error(after: Trial, before: Trial) -> bool:
+    """Whether the trial failed, other than by an assertion that now does its job."""
+    error = after.recording.error
+    if error is None or is_failed_check(error):
+        return False
+    # A replay ends where the recording did, so another finding's error is still there.
+    is_as_before = type(error) is type(before.recording.error)
+    return not (after.replayed and after.explanation.findings and is_as_before)
 
 
-def _how_far(recording: Recording, remaining: list[Finding]) -> Iterator[str]:
-    if recording.error:
-        yield "It is checked only as far as the program had got."
-    if recording.tape.skipped:
-        yield f"The check left out {recording.tape.skipped:,} repeated runs."
-    if remaining:
+def _caveats(trial: Trial, original: Recording) -> Iterable[str]:
+    """Yield what the trial leaves open."""
+    yield from trial.explanation.unchecked
+    if trial.replayed:
+        if original.error:
+            yield "It is checked only as far as the program had got."
+        if original.tape.skipped:
+            yield f"The check left out {original.tape.skipped:,} repeated runs."
+        errors = (sum(bool(run.error) for run in x.runs) for x in (trial.recording, original))
+        if next(errors) > next(errors):
+            yield "What your Python does after that error is unchecked."
+    elif error := trial.recording.error:
+        yield f"The assertion fails, and stops the program with {type(error).__name__}."
+    if trial.explanation.findings:
         yield "The other findings remain."
 
 
-def results_of(runs: list[Run]) -> list[Any]:
-    """What the runs give or raise. An op gives nothing."""
-    results = []
-    for run in runs:
-        values = [x for x in nest.flatten(run.value) if x is not None]
-        if run.error or values:
-            results.append(run.error or (values[0] if len(values) == 1 else values))
-    return results
+def _with_results(repairs: list[Repair], original: Recording) -> list[Repair]:
+    """Fill in what each repair gives, from the first result on which the programs differ."""
+    results = [[_as_text(x) for x in results_used(repair.runs or [])] for repair in repairs]
+    compared = [map(_as_text, results_used(original.runs)), *filter(None, results)]
+    rows = enumerate(zip(*compared, strict=False))
+    start = next((number for number, row in rows if len(set(row)) > 1), 0)
+
+    def in_brief(texts: list[str]) -> str:
+        more = ", and so on" if len(texts) > RESULTS_SHOWN else ""
+        return ", then ".join(texts[:RESULTS_SHOWN]) + more
+
+    return [
+        replace(repair, gives=in_brief(texts[start:]))
+        for repair, texts in zip(repairs, results, strict=True)
+    ]
 
 
-def _seen_in(runs: list[Run]) -> tuple[Any, ...]:
-    dropped = cache(is_discarded)
-    return tuple(results_of([run for run in runs if run.error or not dropped(run.origin)]))
-
-
-def with_results(repairs: list[Repair], recording: Recording) -> list[Repair]:
-    """Each says what it gives, from the first result on which any of the programs differ."""
-    lists = [_seen_in(recording.runs), *(x._seen for x in repairs if x.values is not None)]
-    start = next(
-        (n for n, row in enumerate(zip(*lists, strict=False)) if len(set(map(_told, row))) > 1), 0
-    )
-
-    def gives(values: tuple[Any, ...]) -> str:
-        told = [_told(value) for value in values[start : start + RESULTS_TOLD]]
-        return ", then ".join(told) + ", and so on" * (len(values) > start + RESULTS_TOLD)
-
-    return [replace(x, gives=gives(x._seen)) for x in repairs]
-
-
-def _told(result: Any) -> str:
-    return (
-        type(result).__name__ if isinstance(result, BaseException) else clip(exact_text(result), 60)
-    )
+def _as_text(result: Any) -> str:
+    if isinstance(result, BaseException):
+        return type(result).__name__
+    return clip(exact_text(result), 60)

@@ -34,6 +34,7 @@ class Edit:
     sentence: str
     diff: str
     source: str
+    printed: str | None  # None unless the edited text was run
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from minigraph.pictures.views.spread_picture import draw_spread
 from minigraph.pictures.views.still import standalone_svg
 
 _DEFAULT = "the default schedule"
+_IT_PRINTED = "The edited program was run, and it printed:"
+_PRINTED_LINES = 12
 _CELL = "text-align:left;padding:2px 10px;font-size:14px"
 _CODE = "margin:6px 0;background-color:transparent;line-height:1.35"
 _BUTTON = (
@@ -22,7 +24,7 @@ _BUTTON = (
 def results_text(results: Results) -> str:
     width = len(str(results.count))
     rows = [
-        f"  {row.number:>{width}}  {row.ending}" + f"  <- {_DEFAULT}" * _is_marked(results, row)
+        f"  {row.number:>{width}}  {row.ending}{f'  <- {_DEFAULT}' if _mark(results, row) else ''}"
         for row in results.rows
     ]
     return "\n".join([results.heading, *rows, *results.notes])
@@ -31,7 +33,7 @@ def results_text(results: Results) -> str:
 def results_card(results: Results) -> str:
     steps = (_button("Step through it", data_picture=place) for place in range(len(results.rows)))
     rows = [
-        _row("td", str(row.number), escape(row.ending), step, _DEFAULT * _is_marked(results, row))
+        _row("td", str(row.number), escape(row.ending), step, _mark(results, row))
         for row, step in zip(results.rows, steps, strict=True)
     ]
     parts = [paragraph(tag("b", escape(results.heading)))]
@@ -54,7 +56,7 @@ def _table(rows: list[str]) -> str:
 
 
 def _row(kind: str, number: str, result: str, *more: str) -> str:
-    style = _CELL + ";font-family:monospace" * (kind == "td")
+    style = f"{_CELL};font-family:monospace" if kind == "td" else _CELL
     cells = [tag(kind, number, style=_CELL), tag(kind, result, style=style)]
     return tag(
         "tr",
@@ -64,8 +66,8 @@ def _row(kind: str, number: str, result: str, *more: str) -> str:
     )
 
 
-def _is_marked(results: Results, row: ResultRow) -> bool:
-    return results.count > 1 and row.is_default
+def _mark(results: Results, row: ResultRow) -> str:
+    return _DEFAULT if results.count > 1 and row.is_default else ""
 
 
 def cause_text(cause: Cause) -> str:
@@ -75,7 +77,10 @@ def cause_text(cause: Cause) -> str:
     parts = [filled(cause.what), *(f"  line {n}: {text}".rstrip(": ") for n, text in cause.lines)]
     for number, edit in enumerate(cause.edits, 1):
         parts += filled(f"Fix {number}: {edit.sentence}"), textwrap.indent(edit.diff, "  ")
-    parts += [filled(cause.advice if cause.edits else f"Fix: {cause.advice}")] * bool(cause.advice)
+        if edit.printed:
+            parts += _IT_PRINTED, textwrap.indent(_excerpt(edit.printed), "  ", lambda _: True)
+    if cause.advice:
+        parts.append(filled(cause.advice if cause.edits else f"Fix: {cause.advice}"))
     parts.append(f"See {f'step {cause.step}, and ' if cause.step else ''}lesson {cause.lesson}.")
     return f"{cause.kind}: {cause.headline}\n" + textwrap.indent("\n".join(parts), "  ")
 
@@ -105,7 +110,7 @@ def _cause_card(cause: Cause) -> str:
         tag("pre", escape(source), style=_CODE),
         paragraph("Step through a schedule that gives: ", " ".join(results)) if results else "",
         *(_edit(number, edit) for number, edit in enumerate(cause.edits, 1)),
-        paragraph(tag("b", "Fix: " * (not cause.edits)), prose(cause.advice))
+        paragraph(tag("b", "" if cause.edits else "Fix: "), prose(cause.advice))
         if cause.advice
         else "",
         paragraph(step, " ", lesson),
@@ -122,13 +127,22 @@ def _edit(number: int, edit: Edit) -> str:
         )
         for row in edit.diff.splitlines()
     ]
-    whole = tag("pre", escape(edit.source.strip("\n")), style=f"{_CODE};user-select:all")
+    whole = tag("pre", escape(edit.source), style=f"{_CODE};user-select:all")
     summary = tag("summary", "The whole repaired code: click it, and copy", style="cursor:pointer")
-    return (
-        paragraph(tag("b", f"Fix {number}: "), prose(edit.sentence))
-        + tag("pre", *rows, style=_CODE)
-        + tag("details", summary, whole)
-    )
+    parts = [paragraph(tag("b", f"Fix {number}: "), prose(edit.sentence))]
+    parts.append(tag("pre", *rows, style=_CODE))
+    if edit.printed:
+        output = tag("pre", escape(_excerpt(edit.printed)), style=f"{_CODE};margin-left:1em")
+        parts += paragraph(_IT_PRINTED), output
+    return "".join([*parts, tag("details", summary, whole)])
+
+
+def _excerpt(printed: str) -> str:
+    """Return the output, or its first and last lines if it is long."""
+    lines, half = printed.removesuffix("\n").split("\n"), _PRINTED_LINES // 2
+    if len(lines) > _PRINTED_LINES + 1:
+        lines[half:-half] = [f"[{len(lines) - _PRINTED_LINES:,} more lines]"]
+    return "\n".join(line if len(line) <= 500 else f"{line[:500]} […]" for line in lines)
 
 
 def _button(words: str, **target: int) -> str:

@@ -1,20 +1,19 @@
 """`minigraph run script.py [--optimize] [--fixes DIR] [--html FILE]`."""
 
 import argparse
-import io
 import sys
-import tokenize
 import traceback
 from importlib.util import decode_source
 from pathlib import Path
 
-from minigraph.engine.values.files import write_whole
-from minigraph.tools.explanation import Findings, explain
-from minigraph.tools.pasted.fixes import whole_repairs
+from minigraph.tools.explanation import Findings
+from minigraph.tools.pasted.fix_files import write_fix
+from minigraph.tools.pasted.notebooks import notebook_as_script
 from minigraph.tools.pasted.program import Ending, run_program
-from minigraph.tools.pasted.source import notebook_as_script
+from minigraph.tools.pasted.trials import Program, ProgramRepairs
 
 RAISED, REFUSED, INTERRUPTED = 1, 2, 130
+_HOW_TO_ASK = "To try it, add `--fixes DIR`, which runs the program again."
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -31,7 +30,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         "--fixes",
         type=Path,
         metavar="DIR",
-        help="write repaired scripts here, as fix-1.py and so on. To check them it runs the script "
+        help="write repaired scripts here, as fix-1.py and so on. To try them it runs the script "
         "again, several times, so whatever the script does will happen again",
     )
     parser.add_argument("arguments", nargs="*", help="for the script; they go last, after --")
@@ -47,74 +46,67 @@ def run(options: argparse.Namespace) -> int:
         return _refuse(f"cannot read {script}: {error.strerror}")
     except (SyntaxError, UnicodeError):
         return _refuse(f"cannot read {script}: it is not UTF-8 text. Save it again as UTF-8.")
-    except ValueError:
-        return _refuse(f"cannot read {script}: it is not a Jupyter notebook.")
+    except ValueError as cause:
+        return _refuse(f"cannot read {script}: {cause}")
     if page and (problem := _why_not_write(page)):
         return _refuse(f"cannot write {page}: {problem}")
-    if options.fixes and script.resolve() in _fixes_in(options.fixes):
-        return _refuse(f"--fixes {options.fixes} would replace {script}. Name another folder.")
 
-    argv = [str(script), *options.arguments]
-    ending = run_program(text, argv, echo_last=is_notebook, optimize=options.optimize)
+    program = Program(text, [str(script), *options.arguments], options.optimize)
+    ending = run_program(text, program.argv, echo_last=is_notebook, optimize=options.optimize)
     sys.stdout.flush()
     status = _report(ending.error)
+    folder = None if status == INTERRUPTED else options.fixes
     try:
-        if page:
-            ending.picture.save(page)
-        findings = _diagnose(ending)
-        if options.fixes and findings is not None and status != INTERRUPTED:
-            _write_fixes(findings, argv, options.fixes)
-    except OSError as error:
-        return _refuse(f"cannot write {error.filename}: {error.strerror}")
+        is_saved = not page or _save(ending, page)
+        is_reported = _diagnose(program, ending, folder)
     except KeyboardInterrupt:
         return INTERRUPTED
-    return status
+    return status if is_saved and is_reported else REFUSED
 
 
-def _diagnose(ending: Ending) -> Findings | None:
-    """The script has ended, and nothing that goes wrong here changes its exit status."""
+def _save(ending: Ending, page: Path) -> bool:
+    """Write the stepper, and return whether that worked."""
     try:
-        findings = explain(ending.recording)
-        is_quiet = not (
-            findings or findings.notes or (findings.unchecked and ending.recording.runs)
-        )
-        words = "" if is_quiet else f"\n{findings!r}\n"
-    except Exception as fault:
+        ending.picture.save(page)
+    except OSError as error:
+        _refuse(f"cannot write {page}: {error.strerror or error}")
+        return False
+    return True
+
+
+def _diagnose(program: Program, ending: Ending, folder: Path | None) -> bool:
+    """Print the findings and write their repairs. Returns False only if writing fails."""
+    try:
+        findings = ProgramRepairs(program, ending, _HOW_TO_ASK).findings(is_asked=bool(folder))
+    except Exception as fault:  # the script has ended, and a fault of ours must not fail it
         cause = traceback.format_exception_only(fault.__cause__ or fault)[-1].strip()
         print(f"\nminigraph could not check this program: {cause}", file=sys.stderr)
-        return None
-    sys.stderr.write(words)
-    return findings
+        return True
+    written, is_written = [], True
+    try:
+        written = _write_fixes(findings, Path(program.filename), folder) if folder else []
+    except OSError as error:
+        _refuse(f"cannot write in {folder}: {error.strerror or error}")
+        is_written = False
+    print(f"\n{findings._as_text(*written)}", file=sys.stderr)
+    return is_written
 
 
-def _write_fixes(findings: Findings, argv: list[str], folder: Path) -> None:
-    repairs = whole_repairs(findings, argv)
-    for stale in _fixes_in(folder)[len(repairs) :]:
-        print(
-            f"\n{folder / stale.name} is from an earlier time, and is left as it is.",
-            file=sys.stderr,
-        )
+def _write_fixes(findings: Findings, script: Path, folder: Path) -> list[str]:
+    """Write each repair, and return the sentences that tell the user of it."""
+    repairs = [repair for found in findings for repair in found.repairs]
+    paths = [write_fix(repair.source, folder, script.read_bytes()) for repair in repairs]
+    lines = [f"Fix {number} is in {path}." for number, path in enumerate(paths, 1)]
     if not repairs:
-        why = "no edit was found that leaves no finding" if findings else "there is no finding"
-        print(f"\nNo repaired script was written: {why}.", file=sys.stderr)
-    original = Path(argv[0]).read_bytes()
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(original).readline)
-    for number, repair in enumerate(repairs, 1):
-        folder.mkdir(parents=True, exist_ok=True)
-        text = repair.source.rstrip("\n") + "\n"
-        path = folder / f"fix-{number}.py"
-        write_whole(
-            path, text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(encoding)
-        )
-        print(f"\n{path}: {repair}", file=sys.stderr)
-
-
-def _fixes_in(folder: Path) -> list[Path]:
-    return sorted(path.resolve() for path in folder.glob("fix-[1-4].py"))
+        why = "no edit passed the checks" if findings else "there is no finding"
+        lines.append(f"No repaired script was written: {why}.")
+    if others := [path.name for path in sorted(folder.glob("fix-*.py")) if path not in paths]:
+        lines.append(f"These were already in {folder}, and are unchanged: {', '.join(others)}.")
+    return ["\n".join(lines)]
 
 
 def _why_not_write(page: Path) -> str | None:
-    """What can be told before the program runs."""
+    """Return why the page cannot be written, as far as is known before the program runs."""
     if page.suffix.lower() != ".html":
         return "the name must end in .html"
     if not page.parent.is_dir():
@@ -123,7 +115,7 @@ def _why_not_write(page: Path) -> str | None:
 
 
 def _report(error: BaseException | None) -> int:
-    """Show how the program ended, as Python would, and give the exit status."""
+    """Show how the program ended, as Python would, and return the exit status."""
     match error:
         case None | SystemExit(code=None):
             return 0

@@ -7,10 +7,11 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from minigraph.tools.explanation import explain
 from minigraph.tools.pasted.program import Ending, run_program, stop_threads
+from minigraph.tools.pasted.trials import Program, ProgramRepairs
 
 FILENAME = "<minigraph cell>"
+_HOW_TO_ASK = "To try it, press the button below."
 
 
 def register(shell: InteractiveShell) -> None:
@@ -20,7 +21,7 @@ def register(shell: InteractiveShell) -> None:
 
 
 def keep_cell_as_pasted(lines: list[str]) -> list[str]:
-    """IPython would strip the prompts before the magic saw them, and leave output among code."""
+    """Hand a `%%minigraph` cell over unchanged, since IPython would strip its prompts."""
     first = next((index for index, line in enumerate(lines) if line.strip()), None)
     if first is None or lines[first].split()[0] != "%%minigraph":
         return lines
@@ -33,10 +34,9 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
     """Run the cell as a TensorFlow 1 program, unchanged, on a fresh graph."""
     if line.strip() not in ("", "--optimize"):
         raise UsageError("%%minigraph takes only --optimize. Start the program on the next line.")
-    text = "\n" + cell  # line 1 is `%%minigraph`
-    ending = run_program(
-        text, [FILENAME], echo_last=True, optimize=bool(line.strip()), show=display
-    )
+    header = f"%%minigraph {line.strip()}".strip()
+    program = Program("\n" + cell, [FILENAME], bool(line.strip()), header)
+    ending = run_program(program.text, program.argv, True, program.optimize, show=display)
     stop_threads(ending)
     match ending.error:
         case None | SystemExit(code=None | 0):
@@ -44,15 +44,25 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
         case SystemExit(code=status):
             print(f"The program called sys.exit({status!r}).", file=sys.stderr)
         case KeyboardInterrupt() as interrupt:
-            _show_what_ran(ending)
+            _show_what_ran(program, ending)
             __tracebackhide__ = True  # IPython then leaves this frame out
             raise interrupt
         case error:
             shell.showtraceback((type(error), error, error.__traceback__), tb_offset=0)
-    _show_what_ran(ending)
+    _show_what_ran(program, ending)
 
 
-def _show_what_ran(ending: Ending) -> None:
+def _show_what_ran(program: Program, ending: Ending) -> None:
     if ending.recording.runs or ending.graph:
         display(ending.picture)
-        display(explain(ending.recording))
+    elif ending.error:
+        return  # the traceback says all that there is to say
+    repairs = ProgramRepairs(program, ending, _HOW_TO_ASK)
+    findings = repairs.findings()
+    if not repairs.is_waiting:
+        display(findings)
+        return
+
+    from minigraph.pictures.views.try_button import show_with_button  # ipywidgets is slow to load
+
+    show_with_button(findings, lambda: repairs.findings(is_asked=True))

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import random
 import sys
 import threading
 import time
@@ -10,6 +11,7 @@ from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from traceback import walk_tb
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,8 @@ from minigraph.tools.showing import Picture
 
 THREAD_GRACE_SECONDS = 2.0  # how long threads that the program did not join are waited for
 
+RandomStates = tuple[Any, Any]  # of Python's and of NumPy's global generator
+
 
 @dataclass
 class Ending:
@@ -38,6 +42,8 @@ class Ending:
     error: BaseException | None
     threads: list[threading.Thread]  # its own, still running
     graph: Graph | None  # the one that it was building, if it built anything
+    seconds: float  # how long it ran
+    random_states: RandomStates  # as they were when it began
 
     @property
     def picture(self) -> Picture:
@@ -53,10 +59,14 @@ def run_program(
     echo_last: bool = False,
     optimize: bool = False,
     show: Callable[[object], None] = print,
+    filename: str | None = None,
 ) -> Ending:
-    """Run `text` as `__main__` under the file name `argv[0]`, on a fresh default graph."""
-    earlier_threads = threading.enumerate()
-    error = None
+    """Run `text` as `__main__`, on a fresh default graph.
+
+    Tracebacks and ops quote it under `filename`, which is `argv[0]` unless it is given.
+    """
+    earlier_threads, filename = threading.enumerate(), filename or argv[0]
+    error, states, started = None, _random_states(), time.monotonic()
 
     def own_threads() -> list[threading.Thread]:
         return [thread for thread in threading.enumerate() if thread not in earlier_threads]
@@ -64,14 +74,32 @@ def run_program(
     with fresh_defaults(), minigraph_as_tensorflow(), _as_main(argv, show) as main:
         try:
             with watch(optimize=optimize) as recording:
-                for piece in compile_pasted(text, argv[0], echo_last):
+                for piece in compile_pasted(text, filename, echo_last):
                     exec(piece, vars(main))
                 wait_for([thread for thread in own_threads() if not thread.daemon])
         except BaseException as raised:
             make_readable(raised)
-            list_missing_names(raised, argv[0])
+            list_missing_names(raised, filename)
             error = raised
-        return Ending(recording, error, own_threads(), _graph_so_far(main, error))
+        graph, seconds = _graph_so_far(main, error), time.monotonic() - started
+        return Ending(recording, error, own_threads(), graph, seconds, states)
+
+
+@contextmanager
+def random_states_set(states: RandomStates) -> Iterator[None]:
+    """Draw the same random numbers as an earlier program did, and then put the generators back."""
+    current = _random_states()
+    random.setstate(states[0])
+    np.random.set_state(states[1])
+    try:
+        yield
+    finally:
+        random.setstate(current[0])
+        np.random.set_state(current[1])
+
+
+def _random_states() -> RandomStates:
+    return random.getstate(), np.random.get_state()
 
 
 def stop_threads(ending: Ending) -> None:
@@ -99,7 +127,7 @@ def wait_for(threads: list[threading.Thread]) -> None:
 
 
 def _graph_so_far(main: ModuleType, error: BaseException | None) -> Graph | None:
-    """An error leaves `with graph.as_default()`, so look among the program's variables too."""
+    """Return the graph that was being built. After an error, only a variable may still hold it."""
     frames = [frame for frame, _ in walk_tb(error.__traceback__ if error else None)]
     scopes = [vars(main), *(frame.f_locals for frame in frames)]
     held = [get_default_graph(), *(value for scope in scopes for value in scope.values())]
@@ -109,7 +137,7 @@ def _graph_so_far(main: ModuleType, error: BaseException | None) -> Graph | None
 
 @contextmanager
 def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[ModuleType]:
-    """A new `__main__` module, with the interpreter set up as for a script and then put back."""
+    """Yield a new `__main__` module, with the interpreter set up as for a script."""
     main = ModuleType("__main__")
     # Snippets often leave out their imports. IPython's own `exit` would end the kernel.
     vars(main).update(__file__=argv[0], tf=tf, np=np, mg=minigraph, exit=sys.exit, quit=sys.exit)
@@ -142,7 +170,7 @@ def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[Mo
 
 @contextmanager
 def _numpy_as_it_was() -> Iterator[None]:
-    """A list of scalars prints as [42, 3.1415927], and the aliases of those days exist."""
+    """Make NumPy print a list of scalars as [42, 3.1415927], and give it its old aliases."""
     aliases = {
         "float": float,
         "int": int,

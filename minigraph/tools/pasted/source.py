@@ -18,7 +18,6 @@ from minigraph.engine.graph.defaults import fresh_defaults
 from minigraph.tools.pasted import prompts
 from minigraph.tools.pasted.division import with_old_division
 from minigraph.tools.pasted.notebooks import MINIGRAPH_CELL, NEW_CELL
-from minigraph.tools.pasted.notebooks import notebook_as_script as notebook_as_script
 from minigraph.tools.pasted.python2 import translated
 
 # Web pages indent with spaces that Python does not know, and contain invisible characters.

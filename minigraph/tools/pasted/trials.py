@@ -1,0 +1,150 @@
+"""Repairs for a whole program. Each edited text is tried by running it."""
+
+import io
+import linecache
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from minigraph.analysis.explain import explain
+from minigraph.analysis.repairs.draft import Draft
+from minigraph.analysis.repairs.editor import CannotEdit
+from minigraph.analysis.repairs.repair import Repair
+from minigraph.analysis.repairs.search import MAX_SECONDS, RepairSearch, Trial, replay
+from minigraph.tools.explanation import Findings, Offer
+from minigraph.tools.pasted.program import Ending, random_states_set, run_program, stop_threads
+from minigraph.tools.pasted.side_effects import OutsideEffect, no_outside_effects, unknown_name_in
+from minigraph.tools.pasted.source import with_same_division
+from minigraph.tools.time_limit import TimeUp, call_within
+
+QUICK_SECONDS = 3.0  # a program that took longer is run again only if the user asks
+TRIAL_SECONDS = 10.0
+ASKED_TRIAL_SECONDS = 120.0  # or ten times as long as the program took, if that is more
+
+
+class Program(NamedTuple):
+    """A script or a cell, and how the user had it run."""
+
+    text: str
+    argv: Sequence[str]
+    optimize: bool
+    header: str = ""  # a cell's `%%minigraph`, which stands on the empty first line of the text
+
+    @property
+    def filename(self) -> str:
+        return self.argv[0]
+
+
+class MustAsk(Exception):
+    """The program may not be run again without permission. The message says why."""
+
+
+class ProgramRepairs:
+    """Finds the repairs of a program that has ended. `how_to_ask` is said of an untried edit."""
+
+    def __init__(self, program: Program, ending: Ending, how_to_ask: str) -> None:
+        self.is_waiting = False  # whether an edit is shown that has not been tried
+        self._program, self._ending = program, ending
+        self._how_to_ask = how_to_ask
+        self._start = Trial(ending.recording, explain(ending.recording))
+        self._source = linecache.cache.get(program.filename)
+        self._trial_files: list[str] = []
+        self._timed_out = False
+
+    def findings(self, is_asked: bool = False) -> Findings:
+        """Return the findings with their repairs. Asked, it runs the program whatever that does."""
+        if self._source:  # a later cell has the same file name
+            linecache.cache[self._program.filename] = self._source
+        self.is_waiting = False
+        try:
+            offers = self._tried(is_asked) if self._start.explanation.findings else []
+        except MustAsk as reason:
+            offers = self._untried(f"Not tried, because the program {reason}. {self._how_to_ask}")
+        finally:
+            while self._trial_files:
+                linecache.cache.pop(self._trial_files.pop(), None)
+        by_finding = dict(zip(self._start.explanation.findings, offers, strict=True))
+        return Findings(self._ending.recording, self._start.explanation, by_finding.__getitem__)
+
+    def _tried(self, is_asked: bool) -> list[Offer]:
+        """Return an offer for each finding. One finding gets the repairs, which fix them all."""
+        if not is_asked:
+            self._require_harmless_to_run()
+        seconds = float("inf") if is_asked else MAX_SECONDS
+        search = RepairSearch(self._start, partial(self._run, is_asked), seconds)
+        findings = self._start.explanation.findings
+        slow = [x for x in findings if x.kind == "graph-grows"]  # it makes no result wrong
+        for may_remain in ([], slow) if slow else ([],):
+            for found in (x for x in findings if x not in may_remain):
+                if repairs := search.repairs(found, may_remain):
+                    own = Offer(list(map(self._as_typed, repairs)))
+                    shared = Offer([], is_fixed_by_another=True)
+                    return [
+                        own if x is found else Offer([]) if x in may_remain else shared
+                        for x in findings
+                    ]
+        return [Offer([], search.is_cut_short or self._timed_out) for _ in findings]
+
+    def _untried(self, caveat: str) -> list[Offer]:
+        """Return for each finding its likeliest edit, unless a replay shows that to be wrong."""
+        search, offers = RepairSearch(self._start, replay, MAX_SECONDS), []
+        for found in (findings := self._start.explanation.findings):
+            repairs = search.repairs(found, [x for x in findings if x is not found])
+            own = [x for x in repairs if x.files == (self._program.filename,)][:1]
+            untried = [replace(x, runs=None, gives="", caveat=caveat) for x in own]
+            offers.append(Offer(list(map(self._as_typed, untried))))
+            self.is_waiting |= bool(untried)
+        return offers
+
+    def _require_harmless_to_run(self) -> None:
+        if name := unknown_name_in("".join(linecache.getlines(self._program.filename))):
+            raise MustAsk(f"uses `{name}`, which could act outside this process")
+        if isinstance(self._ending.error, KeyboardInterrupt):
+            raise MustAsk("was interrupted")
+        if self._ending.seconds > QUICK_SECONDS:
+            raise MustAsk(f"takes more than {QUICK_SECONDS:g} seconds")
+
+    def _run(self, is_asked: bool, draft: Draft) -> Trial:
+        """Run the draft's text as the user would, but with its output kept."""
+        (file, (_, text)), *others = draft.texts().items()
+        if others or file not in (self._program.filename, *self._trial_files):
+            raise CannotEdit  # the edit is in a module that the program imports
+        self._trial_files.append(f"{self._program.filename} (edit {len(self._trial_files) + 1})")
+        program, printed = self._program, io.StringIO()
+        options = program.argv, bool(program.header), program.optimize, print, self._trial_files[-1]
+
+        def run() -> Ending:
+            with nullcontext() if is_asked else no_outside_effects():
+                stop_threads(ending := run_program(self._finished(text), *options))
+            return ending
+
+        seconds = max(ASKED_TRIAL_SECONDS, 10 * self._ending.seconds) if is_asked else TRIAL_SECONDS
+        try:
+            with (
+                redirect_stdout(printed),
+                redirect_stderr(printed),
+                random_states_set(self._ending.random_states),
+            ):
+                ending = call_within(seconds, run)
+            if isinstance(ending.error, KeyboardInterrupt | TimeUp):
+                raise ending.error
+        except OutsideEffect as effect:
+            raise MustAsk(effect) from None
+        except TimeUp:
+            if not is_asked:
+                raise MustAsk(f"takes more than {seconds:g} seconds after the edit") from None
+            self._timed_out = True
+            raise CannotEdit from None
+        return Trial(ending.recording, explain(ending.recording, briefly=True), printed.getvalue())
+
+    def _finished(self, edited: str) -> str:
+        """Return an edited text as it is handed over, but for a cell's header."""
+        return with_same_division(edited.rstrip() + "\n", self._program.text)
+
+    def _as_typed(self, repair: Repair) -> Repair:
+        """Return the repair with the whole text that the user would type."""
+        before, after = repair.texts[0]
+        header = self._program.header
+        return replace(repair, texts=((header + before.rstrip(), header + self._finished(after)),))
