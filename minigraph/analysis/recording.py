@@ -26,7 +26,7 @@ class Recording:
     ) -> None:
         self.tape = tape or Tape()
         self._schedule = None if seed is None else at_random(seed)
-        self._optimize = optimize
+        self.is_optimized = optimize
         self.error: BaseException | None = None  # the one that ended the block
         self.mistakes: list[RefusedWrite | MissingGradient] = []
         self.ops_before: dict[Graph, int] = {}  # how many the default graph had at the start
@@ -74,7 +74,7 @@ class Recording:
         self._observing.enter_context(mistake_made.observed_by(self.mistakes.append))
         if self._schedule:
             self._observing.enter_context(pushed(events.schedules, self._schedule))
-        if self._optimize:
+        if self.is_optimized:
             self._observing.enter_context(pushed(events.optimizing, True))
         return self
 

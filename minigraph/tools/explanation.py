@@ -3,25 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import count
 from typing import NamedTuple
 
 from minigraph.analysis import explain as analysis
-from minigraph.analysis.causes.culprits import RESULTS_LISTED, Race, endings_of
+from minigraph.analysis.causes.culprits import Race, endings_of
 from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.repairs.repair import Repair
 from minigraph.analysis.repairs.search import MAX_SECONDS, RepairSearch, Trial, replay
-from minigraph.analysis.search.outcomes import moves_of
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.values.errors import ACCIDENTS, EngineFault
 from minigraph.pictures.view_models.results import Cause, Edit
 from minigraph.pictures.views.page import embed_behind_links
 from minigraph.pictures.views.reports import cause_text, causes_card
+from minigraph.tools.exploration import MAX_STEPPERS, steppers_for
 from minigraph.tools.lessons import link_to
 from minigraph.tools.recording import Playback
 from minigraph.tools.verdict import verdict
-
-_STEPS_OF_RESULTS = 600
 
 
 class Offer(NamedTuple):
@@ -104,12 +101,11 @@ class Findings(list[RepairableFinding]):
         pictures, causes = self._recording._live() if self._has_steps() else [], []
         for found, cause in zip(self, self._causes(), strict=True):
             race = found.evidence
-            outcomes = race.outcomes[:RESULTS_LISTED] if isinstance(race, Race) else []
-            if outcomes:  # each has a stepper of its own, and a long run's is large
-                del outcomes[max(3, _STEPS_OF_RESULTS // len(moves_of(outcomes[0].path))) :]
-            results = dict(zip(count(len(pictures)), endings_of(outcomes)))
-            for outcome, ending in zip(outcomes, results.values(), strict=True):
-                pictures.append(Playback(tape=outcome.replay().tape)._live()[0] | {"title": ending})
+            outcomes = race.outcomes[:MAX_STEPPERS] if isinstance(race, Race) else []
+            endings = endings_of(outcomes)
+            steppers = steppers_for(outcomes, endings, at_least=3)
+            results = dict(enumerate(endings[: len(steppers)], len(pictures)))
+            pictures += steppers
             causes.append(
                 replace(
                     cause, step=self._shown(cause.step), results=results, link=link_to(cause.lesson)

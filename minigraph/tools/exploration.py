@@ -52,11 +52,11 @@ class ShownExploration(Wrapper[Exploration]):
 
     def _repr_html_(self) -> str:
         results = self._results
-        rows = results.rows
+        rows = [*results.rows, *results.folded]
         outcomes = [self._found.outcomes[row.number] for row in rows]
         titles = [f"Result {row.number}: {row.ending}" for row in rows]
         steppers = steppers_for(outcomes, titles, at_least=len(results.rows))
-        return embed_behind_links(results_card(results), steppers)
+        return embed_behind_links(results_card(results, len(steppers)), steppers)
 
 
 def steppers_for(

@@ -13,7 +13,9 @@ def verdict(recording: Recording, explanation: Explanation, is_all_clear: bool) 
     runs = len([run for run in recording.runs if not run.is_skipped]) + recording.tape.skipped
     checked = f"{'No findings in' if is_all_clear else 'Checked'} {counted(runs, 'run')}"
     left_out = ["other feeds", "code that did not run"]
-    if explanation.findings or recording.has_threads or recording.tape.stopped:
+    if recording.is_optimized and (explanation.findings or recording.has_threads):
+        checked += ", as optimized"
+    elif explanation.findings or recording.has_threads or recording.tape.stopped:
         left_out.insert(0, "the optimizer")
     else:
         checked += ", as written or optimized"

@@ -24,7 +24,7 @@ class Results:
     heading: str
     count: int
     rows: list[ResultRow]
-    folded: list[ResultRow]  # more of them, which open no stepper
+    folded: list[ResultRow]  # more rows, which are hidden until the reader opens them
     spread: Spread | None
     notes: list[str]
 

@@ -30,21 +30,27 @@ def results_text(results: Results) -> str:
     return "\n".join([results.heading, *rows, *results.notes])
 
 
-def results_card(results: Results) -> str:
-    steps = (_button("Step through it", data_picture=place) for place in range(len(results.rows)))
+def results_card(results: Results, steppers: int) -> str:
+    """Return the card. Its first `steppers` rows get a button that opens a stepper."""
     rows = [
-        _row("td", str(row.number), escape(row.ending), step, _mark(results, row))
-        for row, step in zip(results.rows, steps, strict=True)
+        _row(
+            "td",
+            str(row.number),
+            escape(row.ending),
+            _button("Step through it", data_picture=place) if place < steppers else "",
+            _mark(results, row),
+        )
+        for place, row in enumerate([*results.rows, *results.folded])
     ]
     parts = [paragraph(tag("b", escape(results.heading)))]
     if results.spread:
         description = f"A picture of all {results.count:,} results"
         parts.append(image(standalone_svg(draw_spread(results.spread), description), description))
-    parts.append(_table(rows))
+    parts.append(_table(rows[: len(results.rows)]))
     if folded := results.folded:
         rest = results.count - len(results.rows)
         words = f"Show the other {rest:,}" if rest == len(folded) else f"Show {len(folded)} more"
-        table = _table([_row("td", str(row.number), escape(row.ending)) for row in folded])
+        table = _table(rows[len(results.rows) :])
         parts.append(tag("details", tag("summary", words, style="cursor:pointer"), table))
     parts.append(paragraph(tag("small", escape(" ".join(results.notes)))))
     return box(BLUE, *parts)

@@ -7,8 +7,8 @@ import ipywidgets
 from IPython.display import display
 
 from minigraph.pictures.views.cards import paragraph
+from minigraph.pictures.views.fallback import WidgetFallback
 from minigraph.pictures.views.markup import escape, tag
-from minigraph.pictures.views.stand_in import StandIn as WidgetFallback
 
 _WARNING = "This runs the program again, perhaps several times. Whatever it does happens again."
 _WITHOUT_KERNEL = "Run this cell to get the button that tries the edit."
