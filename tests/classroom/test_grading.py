@@ -257,6 +257,18 @@ def test_the_lesson_on_pytorch_is_not_graded_without_pytorch(tmp_path, monkeypat
 
 
 @pytest.mark.slow
+def test_importing_our_function_neither_earns_nor_costs_a_labs_point(tmp_path):
+    own = (
+        "from minigraph.small_engine import *",
+        catalog.find_exercise("topological_order").solution,
+    )
+    work = notebook(*own, "from minigraph.small_engine import topological_order")
+    hand_in(tmp_path / "class", {"a/w.ipynb": work})
+    rows, _ = graded(tmp_path / "class", "--timeout", "300")
+    assert [row["exercise"] for row in rows if row["passed"] == "True"] == ["topological_order"]
+
+
+@pytest.mark.slow
 def test_a_check_that_cannot_run_here_stops_the_grading(tmp_path):
     broken = HOMEWORK.replace("    for start in", "    import not_installed\n    for start in")
     work = notebook("def next_ticket(c): return c.assign_add(1)")

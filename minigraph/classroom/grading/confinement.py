@@ -49,7 +49,7 @@ print("confined")
 
 class Confinement(ABC):
     def __init__(self, folder: Path) -> None:
-        """`folder` is an empty one, in which to link to minigraph."""
+        """Put links to minigraph in `folder`, which must be empty."""
         # A checkout's own folder is out of reach, so Python finds the package by this link.
         (folder / "minigraph").symlink_to(_PACKAGE)
         (folder / "notebooks").symlink_to(material.ROOT / "notebooks")

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import minigraph
+from minigraph import small_engine
 from minigraph.classroom.bundles import Bundle, install
 from minigraph.course import catalog, lesson
 from minigraph.course.judging import Judgement, judge
@@ -64,7 +65,7 @@ def _import_frameworks(imports: Sequence[str]) -> None:
 def examine(name: str) -> str:
     """Judge an answer as it is now. Return its outcome and its message, as JSON."""
     names, exercise = vars(sys.modules["__main__"]), _exercises[name]
-    if name not in _settled or names.get(name, _settled[name]) is not _settled[name]:
+    if _needs_judging(name, names):
         _settled.pop(name, None)
         began = time.monotonic()
         _latest[name] = judge(exercise, names)
@@ -77,6 +78,12 @@ def examine(name: str) -> str:
     if name in names:
         return json.dumps(["not tried", "Not started: this is still the starter."])
     return json.dumps(["not tried", f"The notebook does not define `{name}`."])
+
+
+def _needs_judging(name: str, names: dict[str, Any]) -> bool:
+    if name in _latest and name in names and names[name] is vars(small_engine).get(name):
+        return False  # a later cell of a lab imported our function, which is not a new answer
+    return name not in _settled or names.get(name, _settled[name]) is not _settled[name]
 
 
 def draw(name: str) -> str:
