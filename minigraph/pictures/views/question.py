@@ -10,8 +10,9 @@ from IPython.display import display
 
 from minigraph.pictures.view_models.choices import Choices
 from minigraph.pictures.views.cards import BLUE, GREEN, ORANGE, Card, box, paragraph, prose
+from minigraph.pictures.views.cover import Cover
+from minigraph.pictures.views.fallback import WidgetFallback
 from minigraph.pictures.views.markup import tag
-from minigraph.pictures.views.stand_in import StandIn
 
 _UNANSWERED = "Choose before you read on. Run this cell to get buttons that reply."
 _ANSWERED = (
@@ -55,9 +56,10 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         self._card = _question_card(question, self._choices)
         self._buttons = {letter: self._button(letter) for letter in self._choices}
         self._reply = ipywidgets.HTML(layout={"margin": "0 20px 0 0"})  # as the question has
-        self._stand_ins: list[StandIn] = []
+        self._fallbacks: list[WidgetFallback] = []
         row = [ipywidgets.Label("Your prediction:"), *self._buttons.values()]
-        super().__init__([ipywidgets.HBox(row), self._reply])
+        self._cover = Cover()
+        super().__init__([ipywidgets.HBox(row), self._reply, self._cover])
         for choice in filter(None, [chosen.first, chosen.last]):
             self._show_reply(choice)
 
@@ -67,10 +69,11 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         if letter not in self._choices:
             raise ValueError(f"Answer with one of the letters {', '.join(self._choices)}.")
         self._chosen.add(self._choices[letter])
+        self._cover.remove()
         self._is_kept = self._keep(self._chosen)
         card = self._show_reply(self._choices[letter])
-        for stand_in in self._stand_ins:
-            stand_in.update(self._without_kernel())
+        for fallback in self._fallbacks:
+            fallback.update(self._without_kernel())
         return Reply(card.text, card.html, self._chosen.as_output())
 
     def _button(self, letter: str) -> ipywidgets.Button:
@@ -82,7 +85,7 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
 
     def _on_click(self, letter: str) -> None:
         self.answer(letter)
-        if not all(stand_in.is_in_reach for stand_in in self._stand_ins):
+        if not all(fallback.is_in_reach for fallback in self._fallbacks):
             self._reply.value += tag("small", _PAGE_RELOADED)
 
     def _show_reply(self, choice: str) -> Card:
@@ -120,8 +123,10 @@ class Question(ipywidgets.VBox):  # type: ignore[misc]
         return self._card.text
 
     def _ipython_display_(self) -> None:
+        if not self._chosen.first:
+            self._cover.hide_later_cells()
         display(self._card)
-        self._stand_ins.append(StandIn(self, self._without_kernel()))
+        self._fallbacks.append(WidgetFallback(self, self._without_kernel()))
 
 
 def _question_card(question: str, choices: Mapping[str, str]) -> Card:
