@@ -6,6 +6,8 @@ from typing import Any
 
 from minigraph.pictures.view_models.choices import MIME_TYPE, Choices
 
+_PASS = re.compile(r"^✓ Passed: `(\w+)`|^`(\w+)` passed before the restart\.$", re.MULTILINE)
+
 
 def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:
     """Return the first and the last choice in each answered prediction, by its name."""
@@ -20,7 +22,7 @@ def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:
 def passes_in(notebook: Mapping[str, Any]) -> set[str]:
     """Return the exercises whose saved verdict is a pass. Grading must never rely on this."""
     texts = ("".join(text) for text in _shown_as("text/plain", notebook))
-    return {name for text in texts for name in re.findall(r"^✓ Passed: `(\w+)`", text)}
+    return {"".join(names) for text in texts for names in _PASS.findall(text)}
 
 
 def _shown_as(mime_type: str, notebook: Mapping[str, Any]) -> Iterator[Any]:
