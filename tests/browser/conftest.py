@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -29,11 +30,17 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+def give_up(reason):
+    """Skip the test, or fail it in CI, where everything must be installed."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
 def installed(*names, advice):
-    """Return the path of a program. If it is missing, skip the test, or fail it in CI."""
+    """Return the path of a program, or give up the test if it is missing."""
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"no {names[0]}: {advice}")
     return program
 
@@ -92,6 +99,17 @@ def show(page, tmp_path):
 
     yield open_saved
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def empty_site(tmp_path_factory):
+    """JupyterLite and Python with no course. Building them is slow, so all tests share them."""
+    installed("npm", advice="install Node.js")
+    if not find_spec("jupyterlite_core"):
+        give_up("no JupyterLite: install the extra `site`")
+    from minigraph.classroom.site.building import build_empty_site
+
+    return build_empty_site(tmp_path_factory.mktemp("empty-site"))
 
 
 @pytest.fixture(scope="module")

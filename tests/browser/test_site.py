@@ -1,11 +1,9 @@
 """`minigraph site`, served under a path, in a Chromium that can reach no other host."""
 
 import csv
-import json
 import os
 import shutil
 import sys
-from importlib.util import find_spec
 
 import nbformat
 import pytest
@@ -13,29 +11,17 @@ from playwright.sync_api import expect
 
 from minigraph.cli import main
 from minigraph.course import material
-from tests.browser.conftest import LAPTOP, Lab, installed, serving
-from tests.classroom.test_homework import HARD_CODED, HOMEWORK, minigraph
+from tests.browser.conftest import serving
+from tests.browser.sites import CORRECTED, HOMEWORK, expose_app, publish, visiting
+from tests.classroom.test_homework import minigraph
 
-LONG = 900_000  # milliseconds: the labs are slow in a browser, on a busy machine
-PLACE = "courses/ml systems"
-
-pytestmark = pytest.mark.skipif(
-    not find_spec("jupyterlite_core") and os.environ.get("CI") != "true",
-    reason="needs the extra `site`",
-)
+ANSWER = "def scaled(x): return x + x + x"
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    installed("npm", advice="install Node.js")
+def home(empty_site, tmp_path_factory):
     home = tmp_path_factory.mktemp("site")
-    (home / "week3.py").write_text(HOMEWORK)
-    done = minigraph(home, f"site 'www/{PLACE}' --edition solved --exercises week3.py")
-    assert done.returncode == 0, done.stderr
-    file = home / "www" / PLACE / "jupyter-lite.json"
-    config = json.loads(file.read_bytes())
-    config["jupyter-config-data"]["exposeAppInBrowser"] = True  # so that a test can give commands
-    file.write_text(json.dumps(config))
+    expose_app(publish(empty_site, home, HOMEWORK, edition="solved"))
     return home
 
 
@@ -46,34 +32,29 @@ def origin(home):
         yield address
 
 
-class Site(Lab):
-    def visit(self, name=""):
-        self.page.goto(self.address + (name and f"lab/index.html?path={name}"))
-        self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
-            " === 'idle'"
-        )
-
-    def place_of(self, start):
-        return next(n for n, cell in enumerate(self.cells()) if cell["source"].startswith(start))
-
-    def type_into(self, index, source):
-        self.page.evaluate(
-            "([n, source]) => jupyterapp.shell.currentWidget.model.cells.get(n)"
-            ".sharedModel.setSource(source)",
-            [index, source],
-        )
-
-
 @pytest.fixture
 def site(browser, origin):
-    nowhere = {"server": "http://127.0.0.1:9", "bypass": origin.split("/")[2]}
-    with browser.new_context(viewport=LAPTOP, proxy=nowhere) as context:
-        context.set_default_timeout(LONG)
-        asked = []
-        context.on("request", lambda request: asked.append(request.url))
-        yield Site(context.new_page(), None, f"{origin}{PLACE}/", None)
-    assert [url for url in asked if url.startswith("http") and not url.startswith(origin)] == []
+    with visiting(browser, origin) as tab:
+        yield tab
+
+
+def contents_of(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): hash(path.read_bytes()) for path in files}
+
+
+def test_a_second_build_is_identical_and_a_correction_gets_new_addresses(empty_site, tmp_path):
+    first = contents_of(publish(empty_site, tmp_path, HOMEWORK))
+    done = minigraph(tmp_path, "site again --exercises week3.py")
+    assert done.returncode == 0, done.stderr
+    assert contents_of(tmp_path / "again") == first
+
+    corrected = contents_of(publish(empty_site, tmp_path, CORRECTED))
+    changed = {name for name in first.keys() & corrected if first[name] != corrected[name]}
+    # Only these keep their address, and the site never relies on a cached copy of them.
+    assert changed == {"jupyter-lite.json", "files/week 3.ipynb", "files/week3.py"}
+    assert not any(name.startswith("static/") for name in first.keys() ^ corrected)
+    assert not any(name.endswith(".mjs") for name in first)
 
 
 def words_of(cell):
@@ -129,27 +110,24 @@ def test_a_game_answers_a_click(site):
 
 def test_homework_is_checked_survives_a_reload_and_grades_the_same(site, home):
     site.visit("week 3.ipynb")
-    answer = site.place_of("def thrice")
+    answer = site.place_of("def scaled")
     for endless in (
         "while True: pass",
         "while True:\n        try: sum(n for n in range(10**9))\n        except: pass",
         "tf.Session().run(tf.while_loop(lambda n: n < 1, lambda n: n * 1, [0]))",
     ):
-        site.type_into(answer, f"def thrice(x):\n    {endless}")
+        site.type_into(answer, f"def scaled(x):\n    {endless}")
         site.run_all()
         assert "stopped at the time limit" in site.text_of(answer + 1)
-    site.type_into(answer, HARD_CODED)
+    site.type_into(answer, ANSWER)
     site.run_all()
     assert site.text_of(answer + 1).startswith("✓ Passed")
     site.scroll_to(site.place_of("mg.predict"))
     site.page.get_by_role("button", name="B", exact=True).click()
-    site.page.wait_for_function(
-        "() => { const { model } = jupyterapp.shell.currentWidget;"
-        " return model.toString().includes('Not B') && !model.dirty }"
-    )
+    site.wait_until_saved_with("Not B")
 
     site.visit("week 3.ipynb")
-    assert site.cells()[answer]["source"] == HARD_CODED
+    assert site.cells()[answer]["source"] == ANSWER
     site.command("notebook:clear-all-cell-outputs")  # as Run All does, before an autosave
     site.command("docmanager:save")
     site.run_all()
@@ -163,7 +141,7 @@ def test_homework_is_checked_survives_a_reload_and_grades_the_same(site, home):
         minigraph(home, "grade class --exercises week3.py --reports r --csv g.csv").returncode == 0
     )
     with (home / "g.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert "x = 7003" in next(csv.DictReader(file))["message"]
+        assert next(csv.DictReader(file))["passed"] == "True"
     assert "1 of 1" in (home / "r/class.html").read_text(encoding="utf-8")
 
 
@@ -182,7 +160,7 @@ def test_pasted_programs_run_or_say_what_a_browser_lacks(site):
         assert words in site.text_of(place)
 
 
-def test_a_build_that_fails_says_why_and_leaves_nothing(home, tmp_path, monkeypatch, capsys):
+def test_a_build_that_fails_says_why_and_leaves_nothing(empty_site, tmp_path, monkeypatch, capsys):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name: which("false" if name == "node" else name))
     assert main(["site", str(tmp_path / "public"), "--lesson", "0"]) == 2

@@ -1,1 +1,1 @@
-"""`minigraph site`: the course as static files. All that is special to a browser is in here."""
+"""`minigraph site`: the course as static files. All code for running in a browser is here."""

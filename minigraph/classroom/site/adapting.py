@@ -1,4 +1,4 @@
-"""Lessons for a browser: how to keep one's work, and saved results for the cells it cannot run."""
+"""Adapting lessons to a browser: reminders to download, and results for cells that cannot run."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +8,7 @@ from nbformat.v4 import new_markdown_cell
 
 from minigraph.classroom.site.browser.extension import MARKER
 
-LACKS = {
+REASONS = {
     "needs-threads": "A browser has no threads",
     "needs-matplotlib": "This site has no matplotlib",
     "needs-tensorboard": "A browser has no TensorBoard",
@@ -20,23 +20,29 @@ KEEPING_WORK = """\
 after a reload, but not in a private window or on another computer. To keep it or hand it in, \
 choose *File ▸ Save Notebook* and then *File ▸ Download*. If a cell never ends, choose *Kernel ▸ \
 Restart Kernel*."""
+DOWNLOAD_REMINDER = """\
+> **Download your work before you stop:** choose *File ▸ Download*. A browser may delete what a \
+site has stored. Safari does so after seven days without a visit."""
 
 
 @dataclass
 class Adapter:
-    """Call it on each notebook. It gathers, by key, why a cell cannot run and what it showed."""
+    """A function that adapts notebooks, and collects the results of cells that cannot run."""
 
+    # For each cell's id: why the cell cannot run, and its outputs.
     saved_results: dict[str, tuple[str, list[dict[str, Any]]]] = field(default_factory=dict)
 
     def __call__(self, notebook: NotebookNode) -> None:
         for cell in notebook.cells:
-            for lack in (LACKS[tag] for tag in cell.metadata.get("tags", []) if tag in LACKS):
-                is_a_check = cell.source.startswith("mg.check")  # its verdict was on the starter
+            for reason in (REASONS[tag] for tag in cell.metadata.get("tags", []) if tag in REASONS):
+                # A check's saved verdict is about the starter, not the student's answer.
+                is_a_check = cell.source.startswith("mg.check")
                 outputs = [] if is_a_check else [_bundle(output) for output in cell.outputs]
                 shown = "so here is what this cell gave for us" if outputs else "so nothing was run"
-                self.saved_results[cell.id] = f"{lack}, {shown}.", outputs
+                self.saved_results[cell.id] = f"{reason}, {shown}.", outputs
                 cell.source = f"{MARKER.format(key=cell.id)}\n{cell.source}"
-        notebook.cells.insert(1, new_markdown_cell(KEEPING_WORK, id="keeping-work"))
+        notebook.cells.insert(1, new_markdown_cell(KEEPING_WORK))
+        notebook.cells.append(new_markdown_cell(DOWNLOAD_REMINDER))
 
 
 def _bundle(output: NotebookNode) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Putting JupyterLite, a Python for the browser and the lessons together in one folder."""
+"""Putting JupyterLite, a Python for the browser and a course together in one folder."""
 
 import json
 import shutil
@@ -8,20 +8,16 @@ from collections.abc import Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_path
 
-from minigraph.classroom.editions import edition_files, write_missing
 from minigraph.classroom.refusal import Refusal
 from minigraph.classroom.site import downloads, packages
-from minigraph.classroom.site.adapting import Adapter
-from minigraph.classroom.site.browser.extension import SAVED_RESULTS
-from minigraph.pictures.views.markup import tag
+from minigraph.classroom.site.publishing import CONFIG, KERNEL_PLUGIN, Course, bypass_caches
+from minigraph.classroom.site.versions import fingerprint
 
 BROWSER = Path(__file__).with_name("browser")
 TOOLS = "jupyterlite-core", "jupyterlite-pyodide-kernel", "pip"
-RUNTIME = "static/pyodide"
 EXTENSIONS = (
     "@jupyterlite/pyodide-kernel-extension",
     "@jupyter-widgets/jupyterlab-manager",
@@ -30,8 +26,10 @@ EXTENSIONS = (
 AUTOSAVE_SECONDS = 3
 
 
-def build_site(folder: Path, edition: str, lessons: Sequence[str], own: Sequence[Path]) -> int:
-    """Gives its size in bytes. It is built beside the folder, and moved there once it is whole."""
+def build_site(
+    folder: Path, edition: str, lessons: Sequence[str], exercises: Sequence[Path]
+) -> int:
+    """Write the site and return its size in bytes. A build that fails writes nothing."""
     if not all(list(distributions(name=name)) for name in TOOLS):
         raise Refusal(
             'this needs the extra `site`. In the clone, run pip install ".[site]", '
@@ -44,29 +42,28 @@ def build_site(folder: Path, edition: str, lessons: Sequence[str], own: Sequence
     folder = folder.resolve()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise Refusal(f"{folder} is there already. Delete it, or give a new folder")
-    adapter = Adapter()
-    files = edition_files(edition, lessons, own, adapter)
-    runtime = downloads.downloaded()
-    print("Building JupyterLite.", file=sys.stderr)
+    course = Course(edition, lessons, exercises)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
-        site = _jupyterlite(Path(scratch), files)
-        # A checker is a package too, since a kernel on a plain http host sees no files.
-        extras = {name: text for name, text in files.items() if name.endswith(".py")}
-        extras[f"minigraph/classroom/site/browser/{SAVED_RESULTS}"] = json.dumps(
-            adapter.saved_results
-        )
-        _configure(site, _add_python(site, runtime, extras))
-        first = next(name for name in files if name.endswith(".ipynb"))
-        (site / "index.html").write_text(_front_page(first), encoding="utf-8")
+        site = build_empty_site(Path(scratch))
+        course.add_to(site)
         if folder.exists():
             folder.rmdir()
         site.rename(folder)
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def _jupyterlite(scratch: Path, files: dict[str, str]) -> Path:
-    write_missing(files, scratch / "files")
+def build_empty_site(scratch: Path) -> Path:
+    """Build JupyterLite and Python, with no course, and return their folder inside `scratch`."""
+    downloaded = downloads.downloaded()
+    site = _build_jupyterlite(scratch)
+    bypass_caches(site)
+    _configure(site, *_add_python(site, downloaded))
+    return site
+
+
+def _build_jupyterlite(scratch: Path) -> Path:
+    print("Building JupyterLite.", file=sys.stderr)
     places = [Path(place) for place in jupyter_path("labextensions")]
     extensions = [str(next(x / name for x in places if (x / name).is_dir())) for name in EXTENSIONS]
     options = {"apps": ["lab"], "no_sourcemaps": True, "ignore_sys_prefix": True}
@@ -77,48 +74,43 @@ def _jupyterlite(scratch: Path, files: dict[str, str]) -> Path:
     return scratch / "site"
 
 
-def _add_python(site: Path, runtime: Path, extra_files: dict[str, str]) -> list[str]:
-    """Gives the names of its packages."""
+def _add_python(site: Path, downloaded: Path) -> tuple[str, list[str]]:
+    """Add Pyodide and its packages. Return their folder's address and the packages' names."""
     print("Compiling Python for the browser. This takes about a minute.", file=sys.stderr)
-    folder = shutil.copytree(runtime, site / RUNTIME, dirs_exist_ok=True)
-    shutil.copy(BROWSER / "start.mjs", folder)
+    folder = shutil.copytree(downloaded, site / "static/pyodide", dirs_exist_ok=True)
+    shutil.copy(BROWSER / "start.js", folder)
     for name in "piplite", "ipykernel", "pyodide_kernel":
         shutil.copy(next((site / "extensions").rglob(f"{name}-*.whl")), folder)
-    packages.add_wheels(folder, extra_files)
+    packages.add_wheels(folder)
     packages.write_lock_file(folder)
     downloads.run("compile with Node.js", ["node", str(BROWSER / "precompile.mjs")], folder)
-    return packages.write_lock_file(folder)  # with the new checksums
+    names = packages.write_lock_file(folder)  # with the new checksums
+    # Some hosts, such as nginx, serve .mjs with a type that browsers refuse to run.
+    for module in list(folder.glob("*.mjs")):
+        module.rename(module.with_suffix(".js"))
+    version = fingerprint({file.name: file.read_bytes() for file in folder.iterdir()})
+    address = f"./static/pyodide-{version}"
+    folder.rename(site / address)
+    return address, names
 
 
-def _configure(site: Path, package_names: list[str]) -> None:
-    """Every address leads into the site itself, wherever that is."""
-    file = site / "jupyter-lite.json"
-    config = json.loads(file.read_bytes())
+def _configure(site: Path, python: str, package_names: list[str]) -> None:
+    """Write JupyterLite's settings. Addresses are relative, so the site works under any path."""
+    config = json.loads((site / CONFIG).read_bytes())
     data: dict[str, Any] = config["jupyter-config-data"]
-    data.setdefault("litePluginSettings", {})["@jupyterlite/pyodide-kernel-extension:kernel"] = {
-        "pyodideUrl": f"./{RUNTIME}/start.mjs",
+    data.setdefault("litePluginSettings", {})[KERNEL_PLUGIN] = {
+        "pyodideUrl": f"{python}/start.js",
         "disablePyPIFallback": True,
         "pipliteUrls": [f"./extensions/{EXTENSIONS[0]}/static/pypi/all.json"],
         "loadPyodideOptions": {
-            "lockFileURL": f"./{RUNTIME}/{packages.LOCK_FILE}",
+            "lockFileURL": f"{python}/{packages.LOCK_FILE}",
             "packages": package_names,
         },
     }
     data["settingsOverrides"] = {
         "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": AUTOSAVE_SECONDS},
+        # Published files have no real date.
+        "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
         "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
     }
-    file.write_text(json.dumps(config, indent=1))
-
-
-def _front_page(notebook: str) -> str:
-    address = f"lab/index.html?path={quote(notebook)}"
-    return "".join(
-        [
-            '<!doctype html><html lang="en"><meta charset="utf-8"><title>minigraph</title>',
-            f'<meta http-equiv="refresh" content="0; url={address}">',
-            # JupyterLite looks for this in each page above its own.
-            tag("script", "{}", id="jupyter-config-data", type="application/json"),
-            tag("a", "Open the course", href=address),
-        ]
-    )
+    (site / CONFIG).write_text(json.dumps(config, indent=1))

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from minigraph.classroom.refusal import Refusal
 
-# By package, the files that are wanted of it.
+# The files that we take from each package.
 FROM_NPM = {
     "pyodide@314.0.8": (
         "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip pyodide-lock.json"
@@ -23,7 +23,7 @@ FROM_NPM = {
 }
 PLATFORM = "--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"
 WHEELS = """
-    numpy==2.6.0rc1 micropip==0.11.1 ipython==9.12.0 appdirs==1.4.4 asttokens==3.0.2 comm==0.2.3
+    numpy==2.6.0 micropip==0.11.1 ipython==9.12.0 appdirs==1.4.4 asttokens==3.0.2 comm==0.2.3
     decorator==5.3.2 executing==2.3.0 fissix==24.4.24 graphviz==0.21 ipython_pygments_lexers==1.2.0
     ipywidgets==8.1.9 matplotlib_inline==0.2.2 prompt_toolkit==3.0.53 psygnal==0.17.0
     pure_eval==0.2.4 pygments==2.21.1 stack_data==0.6.3 tqdm==4.70.2 traitlets==5.16.1
@@ -32,8 +32,9 @@ WHEELS = """
 
 
 def downloaded() -> Path:
-    """A folder in the user's cache. It is there whole, or not at all."""
-    wheels = [*WHEELS.split(), f"anywidget=={version('anywidget')}"]  # as its JavaScript is
+    """Return the folder of downloads in the user's cache, and fill it first if it is missing."""
+    # The site's JavaScript for anywidget is the installed one, so its Python must match.
+    wheels = [*WHEELS.split(), f"anywidget=={version('anywidget')}"]
     key = hashlib.sha256(repr((FROM_NPM, wheels)).encode()).hexdigest()[:12]
     folder = user_cache_path("minigraph", ensure_exists=True) / f"site-{key}"
     if folder.is_dir():
@@ -60,11 +61,12 @@ def downloaded() -> Path:
 
 
 def run(doing: str, command: list[str], folder: Path) -> str:
+    """Run a command and return its output. If it fails, refuse with "could not" and `doing`."""
     program = shutil.which(command[0]) or command[0]  # on Windows, npm is npm.cmd
     done = subprocess.run(
         [program, *command[1:]], cwd=folder, capture_output=True, text=True, errors="replace"
     )
     if done.returncode:
-        last_words = "\n".join(line[:200] for line in done.stderr.splitlines()[-8:])
-        raise Refusal(f"could not {doing}, so no site was written. It said:\n{last_words}")
+        last_lines = "\n".join(line[:200] for line in done.stderr.splitlines()[-8:])
+        raise Refusal(f"could not {doing}, so no site was written. It said:\n{last_lines}")
     return done.stdout

@@ -1,1 +1,1 @@
-"""What the site gives its kernel, in place of what a browser lacks."""
+"""Code for the site's kernel, which replaces features that a browser lacks."""

@@ -1,6 +1,6 @@
-"""`signal.setitimer`, where there are no timers: the clock is read whenever Python jumps back.
+"""`signal.setitimer` for a browser, which has no timers. It reads the clock when a loop repeats.
 
-It stops a loop that never ends. It cannot wake code that sleeps.
+This stops a loop that never ends, but it cannot wake code that sleeps.
 """
 
 import signal
@@ -14,7 +14,7 @@ from typing import Any
 from minigraph.course.cells import is_in_a_cell
 
 TOOL = 4  # one of sys.monitoring's free ids
-JUMPS_PER_LOOK = 64
+JUMPS_PER_CHECK = 64
 
 
 def install() -> None:
@@ -24,17 +24,17 @@ def install() -> None:
     def setitimer(_: int, seconds: float) -> None:
         deadline, jumps = time.monotonic() + seconds, count()
 
-        def look(code: CodeType, source: int, target: int) -> object:
-            is_a_for = code.co_code[target] == opmap["FOR_ITER"]
-            if target > source or (is_a_for and not is_in_a_cell(sys._getframe(1))):
-                return monitoring.DISABLE  # it leads to no endless loop, and looking is slow
-            if next(jumps) % JUMPS_PER_LOOK == 0 and time.monotonic() > deadline:
+        def on_jump(code: CodeType, source: int, target: int) -> object:
+            is_for_loop = code.co_code[target] == opmap["FOR_ITER"]
+            if target > source or (is_for_loop and not is_in_a_cell(sys._getframe(1))):
+                return monitoring.DISABLE  # this jump cannot loop forever, and checks are slow
+            if next(jumps) % JUMPS_PER_CHECK == 0 and time.monotonic() > deadline:
                 monitoring.set_events(TOOL, 0)
-                ring: Any = signal.getsignal(signal.SIGALRM)
-                ring(signal.SIGALRM, sys._getframe(1))
+                handler: Any = signal.getsignal(signal.SIGALRM)
+                handler(signal.SIGALRM, sys._getframe(1))
             return None
 
-        monitoring.register_callback(TOOL, monitoring.events.JUMP, look)
+        monitoring.register_callback(TOOL, monitoring.events.JUMP, on_jump)
         monitoring.set_events(TOOL, monitoring.events.JUMP if seconds else 0)
 
     vars(signal).update(setitimer=setitimer, ITIMER_REAL=0)

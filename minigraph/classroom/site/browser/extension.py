@@ -23,11 +23,12 @@ def load_ipython_extension(shell: Any) -> None:
     sys.meta_path.append(_NoTensorBoard)
     alarm.install()
     threading.Thread.start = _no_threads  # type: ignore[method-assign]
-    shell.input_transformers_cleanup.append(_saved_if_marked)
+    shell.input_transformers_cleanup.append(_replace_marked_cell)
     reminders.load_ipython_extension(shell)
 
 
 def show_saved(key: str) -> None:
+    """Show why a cell cannot run in a browser, and then its saved outputs."""
     saved = json.loads(resources.files(__package__).joinpath(SAVED_RESULTS).read_bytes())
     why, outputs = saved.get(key, ["This cell cannot run in a browser.", []])
     display(note_card(f"{why} {_ELSEWHERE}"))
@@ -35,11 +36,12 @@ def show_saved(key: str) -> None:
         display(output, raw=True)
 
 
-def _saved_if_marked(lines: list[str]) -> list[str]:
+def _replace_marked_cell(lines: list[str]) -> list[str]:
+    """Return a call of `show_saved` if the cell starts with the marker, and otherwise the cell."""
     found = re.match(re.escape(MARKER).replace(re.escape("{key}"), r"([\w.]+)"), "".join(lines[:1]))
-    return (
-        [f"__import__('sys').modules[{__name__!r}].show_saved({found[1]!r})\n"] if found else lines
-    )
+    if not found:
+        return lines
+    return [f"__import__('sys').modules[{__name__!r}].show_saved({found[1]!r})\n"]
 
 
 def _no_threads(self: threading.Thread) -> NoReturn:
@@ -47,11 +49,11 @@ def _no_threads(self: threading.Thread) -> NoReturn:
 
 
 class _NoTensorBoard:
-    """Advice to install it would lead nowhere."""
+    """An import hook that replaces the advice to install TensorBoard, which a browser cannot."""
 
     @staticmethod
     def find_spec(name: str, *_: Any) -> None:
         if name == "tensorboard":
             raise RuntimeError(
-                f"A browser has no TensorBoard, which tf.summary needs. {_ELSEWHERE}"
+                f"A browser has no TensorBoard, which tf.summary.FileWriter needs. {_ELSEWHERE}"
             )

@@ -1,7 +1,7 @@
-"""Adds bytecode to the site's archives. It runs once, in Pyodide under Node.js.
+"""Adding bytecode to the site's archives. This runs once, in Pyodide under Node.js.
 
-Without it, most of a kernel's start goes on compiling. Only what a start imports gets bytecode,
-since the rest would be downloaded for nothing.
+Without bytecode, a kernel spends most of its start on compiling. Only minigraph and the modules
+that a start imports get bytecode, because the rest would only make the download larger.
 """
 
 import marshal
@@ -14,6 +14,7 @@ from importlib.util import MAGIC_NUMBER, cache_from_source
 from pathlib import Path
 
 import minigraph
+from minigraph.classroom.site.packages import zipped
 
 AT_THE_START = """
     micropip IPython IPython.core.application IPython.core.shellapp anywidget pygments.lexers.python
@@ -28,20 +29,19 @@ def precompile(folder: str) -> None:
     for name in AT_THE_START.split():
         import_module(name)
     imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    for wheel in Path(folder).glob("*.whl"):
-        _rewrite(wheel, Path(minigraph.__file__).parents[1], imported)
-    _rewrite(Path(folder, "python_stdlib.zip"), Path(os.__file__).parent, imported)
+    for wheel in sorted(Path(folder).glob("*.whl")):
+        _add_bytecode(wheel, Path(minigraph.__file__).parents[1], imported)
+    _add_bytecode(Path(folder, "python_stdlib.zip"), Path(os.__file__).parent, imported)
 
 
-def _rewrite(path: Path, home: Path, imported: set[str | None]) -> None:
-    """`home` is where the kernel will find its files."""
+def _add_bytecode(path: Path, installed_at: Path, imported: set[str | None]) -> None:
+    """Rewrite an archive without its unused files, and with bytecode for its imported ones."""
     with zipfile.ZipFile(path) as archive:
         files = {name: archive.read(name) for name in archive.namelist() if not UNUSED.search(name)}
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, contents in files.items():
-            archive.writestr(name, contents)
-            is_ours = name.startswith("minigraph/")
-            if name.endswith(".py") and (is_ours or str(home / name) in imported):
-                code = compile(contents, home / name, "exec", dont_inherit=True)
-                beside = cache_from_source(name) if path.suffix == ".whl" else f"{name}c"
-                archive.writestr(beside, MAGIC_NUMBER + UNCHECKED + marshal.dumps(code))
+    for name, contents in list(files.items()):
+        is_ours = name.startswith("minigraph/")
+        if name.endswith(".py") and (is_ours or str(installed_at / name) in imported):
+            code = compile(contents, installed_at / name, "exec", dont_inherit=True)
+            compiled = cache_from_source(name) if path.suffix == ".whl" else f"{name}c"
+            files[compiled] = MAGIC_NUMBER + UNCHECKED + marshal.dumps(code)
+    path.write_bytes(zipped(files))

@@ -1,4 +1,4 @@
-"""As much of pygraphviz as minigraph uses, on the Graphviz that `start.mjs` loads."""
+"""The part of pygraphviz that minigraph uses, on the Graphviz that `start.js` loads."""
 
 from dataclasses import dataclass
 from importlib import import_module
