@@ -122,7 +122,10 @@ class Failures:
         if is_timeout and moment.run.error is not self._ending and not waits_for_itself:
             self._notes[ops[0]] = f"{what} The run timed out, and the program went on."
             return
-        advice = "Add or remove enough items in an earlier run, or start the threads that do so."
+        advice = (
+            "Add or remove enough items in an earlier run, or start the threads that do so. "
+            "To get OutOfRangeError after the last item, run `queue.close()` after filling it."
+        )
         found = finding("blocked", what, advice, ops, step, moment.run.origin, evidence=moment.run)
         self._found.setdefault(ops[0], found)
 

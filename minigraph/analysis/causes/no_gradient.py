@@ -31,7 +31,9 @@ def _cuts(missing: MissingGradient) -> list[Operation]:
     """Return the first op without a gradient on each path from the variable to the result."""
 
     def values_used(op: Operation) -> list[Tensor]:
-        return [] if op.kind is STOP_GRADIENT or uses_only_shapes(op.kind) else op.inputs
+        if op.kind is STOP_GRADIENT:
+            return []
+        return op.inputs[op.kind.unread :] if uses_only_shapes(op.kind) else op.inputs
 
     users: dict[Operation, list[Operation]] = defaultdict(list)
     for op in reachable([y.op for y in missing.ys], lambda op: [x.op for x in values_used(op)]):

@@ -9,7 +9,7 @@ from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.draft import Draft, Proposal
 from minigraph.analysis.repairs.editor import CannotEdit
 from minigraph.analysis.repairs.run_call import RunCall
-from minigraph.analysis.repairs.syntax import LOOPS, Names, called_name
+from minigraph.analysis.repairs.syntax import LOOPS, called_name, local_names
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.source_map import line_of, python_name
 from minigraph.engine.graph.mistakes import RefusedWrite
@@ -31,6 +31,7 @@ def for_both_sides(found: Finding, _: Recording) -> Iterator[Proposal]:
 
 def for_graph_grows(found: Finding, _: Recording) -> Iterator[Proposal]:
     yield Proposal("build it only once", partial(build_before_the_loop, found.culprits))
+    yield Proposal("build it only once", partial(build_in_the_constructor, found.culprits))
     yield Proposal("set the variable without a new op", partial(use_load, found.culprits[-1]))
 
 
@@ -103,9 +104,8 @@ def build_before_the_loop(examples: tuple[Operation, ...], draft: Draft) -> str:
         raise CannotEdit
     varying = editor.names_in(loops[-1]).changed
     for site in sites:
-        used = Names(editor.names_in(site.expression).used, set())
         is_same_loop = site.module is editor.module and loops[-1] in editor.outward(site.expression)
-        if not is_same_loop or used.conflict_with(Names(set(), varying)):
+        if not is_same_loop or not editor.names_in(site.expression).used.isdisjoint(varying):
             raise CannotEdit
         if not draft.is_pure(site, site.expression):
             raise CannotEdit
@@ -113,6 +113,26 @@ def build_before_the_loop(examples: tuple[Operation, ...], draft: Draft) -> str:
         editor.move_before(site.expression, loops[-1])
         varying.discard(name)
     return f"build {named(examples[-1])} before the loop"
+
+
+def build_in_the_constructor(examples: tuple[Operation, ...], draft: Draft) -> str:
+    """Move an expression out of a method, if it uses none of the method's arguments."""
+    draft.can_replay = False
+    site = draft.site(draft.op(examples[-1]))
+    editor = draft.editor(site)
+    method = editor.function_of(site.expression)
+    siblings = getattr(editor.parent.get(method), "body", [])
+    constructor = next((x for x in siblings if getattr(x, "name", "") == "__init__"), None)
+    if not constructor or constructor is method or not draft.is_pure(site, site.expression):
+        raise CannotEdit
+    methods = (x for x in siblings if x is not constructor and isinstance(x, ast.FunctionDef))
+    varying = local_names(method).union(*(editor.names_in(x).changed for x in methods)) - {"self"}
+    if not editor.names_in(site.expression).used.isdisjoint(varying):
+        raise CannotEdit
+    name = f"self.{editor.new_name(examples[-1].type.lower())}"
+    editor.insert(constructor.body[-1], f"{name} = {editor.text(site.expression)}", after=True)
+    editor.replace(site.expression, name)
+    return f"build {named(examples[-1])} in the constructor"
 
 
 def use_load(assign: Operation, draft: Draft) -> str:

@@ -75,6 +75,8 @@ def for_optimizer(found: Finding, _: Recording) -> Iterator[Proposal]:
 def copy_result(old: Operation, copy: Copy, draft: Draft) -> str:
     """Give everything that uses the op's value a copy of it."""
     site, graph = draft.site(draft.op(old)), draft.graph
+    if old.kind.flow or not isinstance(site.expression, ast.expr):
+        raise CannotEdit  # a loop gives a list of results, and `x += y` gives none
     # In `tf.identity(x)` and `x + 0`, the copy can take the op's own place.
     is_needless = old.kind is IDENTITY or _is_neutral(old)
     kept = (

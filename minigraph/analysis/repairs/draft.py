@@ -170,9 +170,13 @@ class Draft:
         node, operands = site.expression, []
         if isinstance(node, ast.Call):
             arguments = [*node.args, *(x.value for x in node.keywords if x.arg not in _OPTIONS)]
+            if len(arguments) > len(node.args) + 1:
+                raise CannotEdit  # keywords may come in any order
             operands = [*self._receiver(site, node), *arguments]
             if op.kind.parameters[-1].is_list or op.kind.parameters[0].is_list:
                 operands = [x for operand in operands for x in getattr(operand, "elts", [operand])]
+                if len(operands) != len(op.inputs):
+                    raise CannotEdit  # one name stands for a whole list
             elif op.kind.role is Role.WRITE and place == len(op.inputs) - 1 and arguments:
                 place = len(operands) - 1  # a slice's bounds are inputs, but no arguments
         else:

@@ -64,17 +64,28 @@ def for_race(found: Finding, recording: Recording) -> Iterator[Proposal]:
         for copy in PLUS_ZERO, BY_NAME:
             edit = partial(read_all_first, reads, writes, copy)
             yield Proposal("read every old value before any write", edit)
-    is_repeated = sum(run.request.plan is race.run.request.plan for run in recording.runs) > 1
     for purpose, phases in orders.items():
         reads_last = bool(reads) and phases[-1] == reads
-        # A read that follows a reset would give the same value in every run.
-        is_pointless = reads_last and is_repeated and all(map(stores_a_constant, writes[-1:]))
-        if is_pointless or _loses_a_value(phases):
+        if _loses_a_value(phases) or (
+            reads_last and any(_is_a_reset(x, recording) for x in writes[-1:])
+        ):
             continue
         edits = [partial(add_control_edges, phases, ops), partial(split_run, race, phases)]
         # With an edge from the write to the read, any later run of the read would write too.
         for edit in reversed(edits) if reads_last else edits:
             yield Proposal(purpose, edit)
+
+
+def _is_a_reset(write: Operation, recording: Recording) -> bool:
+    """Whether the write clears, again and again, what another write has added up.
+
+    A read that follows such a write would give the same value in every run.
+    """
+    plans = [run.request.as_written.plan for run in recording.runs]
+    is_repeated = sum(write in plan.ops for plan in plans) > 1
+    others = {op for plan in set(plans) for op in plan.ops if op.kind.role is Role.WRITE}
+    adds_up = any(target_of(op) is target_of(write) and not _discards(op) for op in others)
+    return stores_a_constant(write) and is_repeated and adds_up
 
 
 def _loses_a_value(phases: Phases) -> bool:
@@ -272,6 +283,8 @@ def _acts(op: Operation) -> bool:
 
 def one_iteration_at_a_time(old: Loop, draft: Draft) -> str:
     site = draft.site(draft.op(old.pivot))
+    if len(getattr(site.expression, "args", ())) > 3:
+        raise CannotEdit  # it may already be given by position
     add_keyword(site, "parallel_iterations", "1", draft)
     for op in draft.built_by(lambda other: other == site):
         if op.part is Part.LOOP_VARIABLE and isinstance(op.context, Loop):

@@ -140,6 +140,22 @@ def setup_places(run: Run, ops: Sequence[Operation], in_loops: bool = False) -> 
     yield from fallbacks
 
 
+def opened_above(site: Source) -> Place:
+    """Return the latest statement above the site, in its function, that opens a session."""
+    syntax = Syntax(site.module)
+    around = syntax.statements_around(site.expression)
+    openings = [
+        opening
+        for opening in _openings(site, syntax)
+        if syntax.function_of(opening.statement) is syntax.function_of(site.expression)
+        if around and _start(opening.statement) < _start(around[0])
+        if opening.statement in around or not isinstance(opening.statement, ast.With)
+    ]
+    if not openings:
+        raise CannotEdit
+    return max(openings, key=lambda opening: _start(opening.statement))
+
+
 def _openings(site: Source, syntax: Syntax) -> Iterator[Place]:
     """Yield each statement that opens a session, with the name that it gives the session."""
     for node, parent in syntax.parent.items():

@@ -18,10 +18,11 @@ from minigraph.analysis.repairs.effects import (
     stores_used,
     written_by,
 )
-from minigraph.analysis.repairs.run_call import Place, RunCall, setup_places
+from minigraph.analysis.repairs.run_call import Place, RunCall, opened_above, setup_places
+from minigraph.analysis.repairs.syntax import called_name
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.source_map import is_discarded
-from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.nodes import Operation, op_of
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import Role
@@ -70,14 +71,22 @@ def _ways_to_run(op: Operation, runs: list[Run]) -> Iterator[Proposal]:
     """Propose the one time at which the op was plainly meant to run, if there is such a time."""
     runs = [run for run in runs if run.request.as_written.graph is op.graph]
     uses = [run for run in runs if target_of(op) in stores_used(run) and not _initializes(run)]
-    is_between_runs = any(run.graph_size <= op.number for run in runs)
-    if is_between_runs and (is_discarded(op.origin) or stores_a_constant(op)):
-        yield Proposal("run it where it stands", partial(run_in_place, op))
-    elif uses and stores_a_constant(op):
-        for place in setup_places(uses[0], [op]):
+    # A bare statement is written by someone who expects it to act at once, and so only once.
+    acts_once = is_discarded(op.origin) or stores_a_constant(op)
+    if acts_once:
+        yield Proposal("run it once", partial(run_in_place, op))
+        # Writes from the lines above it come first.
+        uses = [run for run in uses if not _is_one_earlier_write(run, op, runs)]
+        for place in setup_places(uses[0], [op]) if uses else ():
             yield Proposal("run it once", partial(run_once, op, place))
     elif uses:
         yield Proposal("run it before each use", partial(run_before_its_use, op, uses))
+
+
+def _is_one_earlier_write(run: Run, op: Operation, runs: list[Run]) -> bool:
+    fetched = [op_of(element) for element in run.request.as_written.elements]
+    is_earlier = all(x.kind.role is Role.WRITE and x.number < op.number for x in fetched)
+    return is_earlier and sum(x.request.plan is run.request.plan for x in runs) == 1
 
 
 def _initializes(run: Run) -> bool:
@@ -91,12 +100,13 @@ def _require_no_other_effect(op: Operation, draft: Draft) -> None:
 
 
 def run_in_place(old: Operation, draft: Draft) -> str:
-    """Run an op that was built between two runs, on the line that builds it."""
+    """Run the op on the line that builds it, if a session is open by then."""
     _require_no_other_effect(old, draft)
     site = draft.site(draft.op(old))
     editor = draft.editor(site)
-    latest = [run for run in draft.runs if run.graph_size <= old.number][-1]
-    session = RunCall.of(latest).place().session_name(draft)
+    earlier = [run for run in draft.runs if run.graph_size <= old.number]
+    place = RunCall.of(earlier[-1]).place() if earlier else opened_above(site)
+    session = place.session_name(draft)
     if not isinstance(editor.parent[site.expression], ast.Expr):
         name = editor.name(site.expression, "update")
         editor.insert(site.expression, f"{session}.run({name})", after=True)
@@ -108,6 +118,13 @@ def run_in_place(old: Operation, draft: Draft) -> str:
 
 def run_once(old: Operation, place: Place, draft: Draft) -> str:
     _require_no_other_effect(old, draft)
+    site = draft.site(draft.op(old))
+    function = draft.editor(site).function_of(site.expression)
+    is_in_a_model = function is not site.module and any(
+        isinstance(node, ast.Return) and node.value for node in ast.walk(function)
+    )
+    if is_in_a_model and not stores_a_constant(old):
+        raise CannotEdit  # it may be meant for each use of what the function returns
     place.run_once(place.name_for(old, draft), draft)
     return f"run {named(old)} {place}"
 
@@ -147,6 +164,8 @@ def enlarge(old: Operation, draft: Draft) -> str:
     queue = draft.op(old)
     site, capacity = draft.site(queue), 10 ** (len(str(queue.attrs["capacity"])) + 1)
     call = site.expression
+    if not called_name(call).endswith("Queue"):
+        raise CannotEdit
     if isinstance(call, ast.Call) and call.args:
         draft.editor(site).replace(call.args[0], str(capacity))
     else:

@@ -98,7 +98,11 @@ class RepairSearch:
         sources = [repair.source for repair in kept.values()]
         different = [x for at, x in enumerate(kept.values()) if x.source not in sources[:at]]
         repairs = sorted(different, key=lambda repair: repair.runs is None)
-        return _with_results(repairs[:MAX_REPAIRS], self._start.recording)
+        repairs = _with_results(repairs[:MAX_REPAIRS], self._start.recording)
+        if found.kind == "race":  # only here may the author have meant different results
+            return repairs
+        outputs = [(repair.gives, repair.printed) for repair in repairs]
+        return [x for x in repairs if x.runs is None or (x.gives, x.printed) == outputs[0]]
 
     def _attempt(
         self,

@@ -119,6 +119,56 @@ with tf.Session() as sess:
 """,
         [],
     ),
+    "a bare enqueue happens once, and not before each use": (
+        """\
+jobs = tf.FIFOQueue(9, tf.int32)
+waiting = jobs.size()
+with tf.Session() as sess:
+    jobs.enqueue(4)
+    jobs.enqueue(5)
+    for _ in range(2):
+        print(sess.run(waiting))
+    print(sess.run(jobs.dequeue()))
+""",
+        ["2\n2\n4\n"],
+    ),
+    "writes from before the session keep their order": (
+        """\
+v = tf.Variable(1)
+v.assign(5)
+v.assign_add(2)
+with tf.Session() as sess:
+    sess.run(v.initializer)
+    print(sess.run(v), sess.run(v))
+""",
+        ["7 7\n"],
+    ),
+    "a count inside a model is not run just once": (
+        """\
+calls, x = tf.Variable(0), tf.placeholder(tf.int32, [])
+def model(x):
+    calls.assign_add(1)
+    return x * 2
+y = model(x)
+with tf.Session() as sess:
+    sess.run(calls.initializer)
+    print([sess.run(y, {x: n}) for n in range(3)], sess.run(calls))
+""",
+        [],
+    ),
+    "an op that a method builds for each call moves to the constructor": (
+        """\
+class Agent:
+    def __init__(self):
+        self.state = tf.placeholder(tf.float32, [2])
+        self.sess = tf.Session()
+    def act(self, state):
+        return self.sess.run(tf.argmax(self.state), {self.state: state})
+agent = Agent()
+print([agent.act([1.5, n]) for n in range(4)])
+""",
+        ["[0, 0, 1, 1]\n"],
+    ),
     "statements that share a line are kept": (
         "v = tf.Variable(7); n = 1  # two\nsess = tf.Session(); print(sess.run(v) + n); print(0)\n",
         ["8\n0\n"],
