@@ -21,7 +21,7 @@ INSTRUCTION = re.compile(
 # what the student is told to look for, as parts of the sentences that → shows, in order)
 INSTRUCTIONS = {
     ("00", "press ← and →"): (1, ["counter and 3 items in queue share one buffer"]),
-    ("01", "Which ops get their turn?"): (1, ["tf.add(a, b)", "tf.multiply(total, 6)"]),
+    ("01", "`.at(0)` opens it"): (1, ["tf.add(a, b)", "tf.multiply(total, 6)"]),
     ("02", "When does `W` get its box?"): (1, ["W.initializer copies", "to W, in place"]),
     ("02", "`W/read` fires *before* `bump`"): (1, ["W/read passes on", "to W, in place"]),
     ("03", "one run of `double`"): (1, ["tf.add(x, x)", "The run returns 6"]),
@@ -49,7 +49,7 @@ INSTRUCTIONS = {
     ("15", "follow the dead tokens"): (1, ["does not run: its branch was not taken"]),
 }
 ABSENT = {
-    ("01", "Which ops get their turn?"): "tf.multiply(a, b)",
+    ("01", "`.at(0)` opens it"): "tf.multiply(a, b)",
     ("03", "one run of `double`"): "adds 1 to calls",
     ("13", "No step fires `score + 0`"): "score + 0",
 }
