@@ -1,4 +1,4 @@
-"""Save and Restore. Both reach the disk through the environment, so no replay touches a file."""
+"""Save and Restore. Both use the disk through `context.call`, so a replay touches no file."""
 
 from collections.abc import Sequence
 from typing import Any

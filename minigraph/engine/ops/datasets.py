@@ -135,14 +135,16 @@ def _filter(place: Place, source: Recipe, *captured: Any, f: Function) -> Stream
 
 
 def _interleave(
-    place: Place, source: Recipe, cycle: int, block: int, *captured: Any, f: Function
+    place: Place, source: Recipe, cycle: int, block: int, *captured: Any, f: Function, flat: bool
 ) -> Stream:
-    def open_inner(recipe: Recipe, number: int) -> Stream:
-        return recipe.open(place.input(1).element(number))
+    def open_inner(recipe: Recipe, turn: int) -> Stream:
+        # In TensorFlow's interleave, the datasets that use one slot of the cycle share a cache.
+        return recipe.open(place.input(1).slot(turn if flat else turn % length))
 
-    inner = partial(streams.opened, open_inner, _map(place, source, *captured, f=f), 0)
-    places = (None,) * _at_least_one(_cores() if cycle == AUTOTUNE else cycle, "cycle_length")
-    return partial(streams.interleaved, inner, places, _at_least_one(block, "block_length"), 0)
+    length = _at_least_one(_cores() if cycle == AUTOTUNE else cycle, "cycle_length")
+    how = streams.Interleaving(open_inner, _at_least_one(block, "block_length"))
+    datasets = _map(place, source, *captured, f=f)
+    return partial(streams.interleaved, how, datasets, (None,) * length, 0, 0)
 
 
 def _cores() -> int:
@@ -309,11 +311,11 @@ def _next(
     if not (cursor := iterator.cursor):
         raise FailedPreconditionError.saying(
             "GetNext() failed because the iterator has not been initialized.",
-            "Run iterator.initializer first. No initializer of variables does that.",
+            "Run iterator.initializer first. The variables' initializer does not include it.",
         )
     reader = Reader(context, iterator.name, cursor.started_by, cursor.memory)
     first = cursor.rest(reader)
-    if iterator.cursor is not cursor:  # a py_func gave up its turn, and another thread took it
+    if iterator.cursor is not cursor:  # another thread took the element while a py_func ran
         return _next(context, iterator)
     element, rest = first or (_ended(), streams.empty)
     latest = () if isinstance(element, OpError) else tuple(map(allocate, element))

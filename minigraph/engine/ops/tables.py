@@ -22,7 +22,7 @@ class Table(Resource):
 
     def read(self) -> dict[Any, Value]:
         if self.entries is None:
-            advice = "Run tf.tables_initializer() first. No initializer of variables fills a table."
+            advice = "Run tf.tables_initializer() first. The variables' initializer fills no table."
             raise FailedPreconditionError.saying("Table not initialized.", advice)
         return self.entries
 

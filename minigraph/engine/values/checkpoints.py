@@ -1,7 +1,7 @@
 """A checkpoint is one NumPy archive, `PREFIX.minigraph.npz`. TensorFlow cannot read it.
 
-docs/differences.md gives the format. An older archive is named `PREFIX.npz`. A user's
-own arrays can have that name too, so such a file is told apart by its contents.
+docs/differences.md gives the format. An older archive is named `PREFIX.npz`. A user's own arrays
+can have that name too, so such a file is recognized by its contents.
 """
 
 import errno

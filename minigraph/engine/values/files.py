@@ -1,4 +1,4 @@
-"""Writing a file so that it is whole, or as it was."""
+"""Writing a file atomically: it gets all of the new contents, or keeps the old ones."""
 
 import errno
 import os
@@ -9,9 +9,9 @@ from pathlib import Path
 
 
 def write_whole(path: str | os.PathLike[str], contents: str | bytes, *, mode: int = 0o666) -> None:
-    """Text is written as UTF-8. A failure changes nothing, and its OSError names `path`.
+    """Write bytes, or text as UTF-8. A failure changes nothing, and its OSError names `path`.
 
-    An earlier file keeps its permissions and its group. A new one gets `mode`, less the umask.
+    An existing file keeps its permissions and its group. A new one gets `mode`, minus the umask.
     """
     data = contents.encode() if isinstance(contents, str) else contents
     try:
@@ -24,28 +24,28 @@ def write_whole(path: str | os.PathLike[str], contents: str | bytes, *, mode: in
 
 
 def _replace(target: Path, data: bytes, mode: int) -> None:
-    if target.exists() and not os.access(target, os.W_OK):  # renaming would not ask
+    if target.exists() and not os.access(target, os.W_OK):  # a rename would ignore this
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     draft = target.with_name(f".draft-{secrets.token_hex(6)}")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
-                _share_like(target, draft)
+                _copy_permissions(target, draft)
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())  # some disks say only now that they are full
+            os.fsync(file.fileno())  # some file systems report a full disk only here
         os.replace(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def _share_like(earlier: Path, draft: Path) -> None:
-    """Whoever could open the earlier file can open the new one."""
+def _copy_permissions(earlier: Path, draft: Path) -> None:
+    """Give the draft the owner, group and permissions of the earlier file, where allowed."""
     if os.name == "posix":
         owners = earlier.stat()
-        with suppress(PermissionError):  # the group takes a member, and the owner takes root
+        with suppress(PermissionError):  # only root can change the owner
             os.chown(draft, -1, owners.st_gid)
             os.chown(draft, owners.st_uid, -1)
     with suppress(PermissionError):  # some shared drives have no permissions to set
-        shutil.copystat(earlier, draft)  # access lists too; writing then renews the time
+        shutil.copystat(earlier, draft)  # copies access lists too; the write updates the time

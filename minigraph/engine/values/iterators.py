@@ -17,13 +17,13 @@ class Place(NamedTuple):
     """Where a dataset is in an iterator's pipeline. One that is used twice has two places."""
 
     inputs: tuple[int, ...] = ()  # the path from the iterator: which input of each dataset
-    elements: tuple[int, ...] = ()  # for each flat_map on that path, the element that made it
+    slots: tuple[int, ...] = ()  # for each interleave or flat_map on that path, which inner dataset
 
     def input(self, number: int = 0) -> "Place":
-        return Place((*self.inputs, number), self.elements)
+        return Place((*self.inputs, number), self.slots)
 
-    def element(self, number: int) -> "Place":
-        return Place(self.inputs, (*self.elements, number))
+    def slot(self, number: int) -> "Place":
+        return Place(self.inputs, (*self.slots, number))
 
 
 class Recipe(Resource, Permanent):

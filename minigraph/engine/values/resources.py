@@ -14,15 +14,15 @@ class Resource:
         self.name = name
 
     def held(self) -> Iterator[Value]:
-        """Every value that it keeps hold of."""
+        """Every value that the resource holds."""
         return iter(())
 
     def save(self) -> tuple[Any, ...]:
-        """All that can change, as nested tuples of values and other hashable things."""
+        """Everything in the resource that can change, as nested tuples of values and other hashable things."""
         return ()
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        """Go back to how it was when `save` was called."""
+        """Put the resource back as it was when `save` was called."""
 
 
 # What an edge carries. None is the dead mark, sent down a branch that was not taken.
@@ -40,7 +40,7 @@ class State:
         self.default_seed = default_seed
 
     def open(self, name: str, make: Callable[[str], AnyResource]) -> AnyResource:
-        """The resource of this name, which is made the first time that it is asked for."""
+        """The resource of this name, which `make` creates on the first call."""
         if name not in self.resources:
             self.resources[name] = make(name)
         return cast(AnyResource, self.resources[name])

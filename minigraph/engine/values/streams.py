@@ -87,36 +87,37 @@ def filtered(predicate: Any, source: Stream, reader: Reader) -> Next:
     return None
 
 
-def opened(open: Callable[[Any, int], Stream], recipes: Stream, count: int, reader: Reader) -> Next:
-    """Turn a stream of datasets into a stream of streams. `open` is told each one's number."""
-    if not (first := recipes(reader)):
-        return None
-    element, rest = first
-    if isinstance(element, OpError):
-        return element, partial(opened, open, rest, count)
-    return (open(element[0], count),), partial(opened, open, rest, count + 1)
+class Interleaving(NamedTuple):
+    open: Callable[[Any, int], Stream]  # opens a dataset, and is told the number of the turn
+    block: int
 
 
 def interleaved(
-    streams: Stream, cycle: tuple[Stream | None, ...], block: int, taken: int, reader: Reader
+    how: Interleaving,
+    datasets: Stream,
+    cycle: tuple[Stream | None, ...],
+    turn: int,
+    taken: int,
+    reader: Reader,
 ) -> Next:
-    """Take `block` elements from each stream of the cycle in turn. `streams` refills its places."""
-    while streams is not empty or any(cycle):
+    """Take a block of elements from each stream of the cycle in turn. `datasets` fills its gaps."""
+    while datasets is not empty or any(cycle):
         current, *others = cycle
-        if current is None and (new := streams(reader)):
-            element, streams = new
+        if current is None and (new := datasets(reader)):
+            element, datasets = new
             if isinstance(element, OpError):
-                return element, partial(interleaved, streams, cycle, block, 0)
-            current = element[0]
+                return element, partial(interleaved, how, datasets, cycle, turn, 0)
+            current = how.open(element[0], turn)
         elif current is None:
-            streams = empty
+            datasets = empty
         if current and (first := current(reader)):
             element, rest = first
-            if isinstance(element, OpError):
-                return element, partial(interleaved, streams, (rest, *others), block, taken)
-            cycle = (rest, *others) if taken + 1 < block else (*others, rest)
-            return element, partial(interleaved, streams, cycle, block, (taken + 1) % block)
-        cycle, taken = (*others, None), 0
+            if not isinstance(element, OpError):
+                taken += 1
+            if taken < how.block:
+                return element, partial(interleaved, how, datasets, (rest, *others), turn, taken)
+            return element, partial(interleaved, how, datasets, (*others, rest), turn + 1, 0)
+        cycle, turn, taken = (*others, None), turn + 1, 0
     return None
 
 

@@ -115,7 +115,7 @@ def through_loop(loop: Loop, walk: Walking) -> None:
     carried = [x for x in loop.variables if x.merge in walk.between]
     if all(walk.total(x.exit.outputs[0]) is None for x in carried):
         return
-    graph, record = get_default_graph(), _Record(loop)
+    graph, kept = get_default_graph(), _History(loop)
     exits = [x.exit.outputs[0] for x in carried]
     starts = [_dense_or_zeros(walk.total(result), result) for result in exits]
     sums: dict[Tensor, Gradient] = {}
@@ -123,7 +123,7 @@ def through_loop(loop: Loop, walk: Walking) -> None:
     def body(remaining: Tensor, grads: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         backward = graph.context
         assert isinstance(backward, Loop)
-        record.play_in(backward, iteration := remaining - 1)
+        kept.attach_to(backward, iteration := remaining - 1)
         for variable, grad in zip(carried, grads, strict=True):
             walk.send(variable.next.inputs[0], identity(grad))
         walk.through(loop)
@@ -137,30 +137,30 @@ def through_loop(loop: Loop, walk: Walking) -> None:
     _, firsts = while_loop(
         lambda remaining, _: remaining > 0,
         body,
-        (record.count, starts),
+        (kept.count, starts),
         (TensorShape([]), [x.merge.outputs[0].shape for x in carried]),
         parallel_iterations=loop.parallel_iterations,
         name="backward",
     )
-    record.finish()
+    kept.finish()
     for variable, grad in zip(carried, firsts, strict=True):
         walk.send(variable.enter.inputs[0], grad)
     for tensor, total in sums.items():
         walk.send(_as_seen_by(tensor, loop, walk), total)
 
 
-class _Record:
+class _History:
     """What a forward loop keeps of each iteration."""
 
     def __init__(self, loop: Loop) -> None:
         self._loop, self._graph = loop, get_default_graph()
-        # An inner loop's record is by the outer iteration too, and lasts as long as the outer's.
+        # An inner loop's history is also keyed by the outer iteration, and lasts as long as it.
         backward_loops = [
             x for x in outward(self._graph.context) if isinstance(x, Loop) and x.recall
         ]
         outer: Any = backward_loops[0].recall if backward_loops else None
         is_inner = outer is not None and backward_loops[0].forward is loop_of(loop.outer)
-        self._outer: _Record | None = outer if is_inner else None
+        self._outer: _History | None = outer if is_inner else None
         self._home: Context | None = self._outer._home if self._outer else loop_of(loop.outer)
         with self._graph.inside(loop.outer, ()):
             self._counter = open_variable(loop, constant(0, name="count"))
@@ -168,14 +168,17 @@ class _Record:
         self._pushes: list[Operation] = []
         self._recalled: dict[Tensor, Tensor] = {}
 
-    def play_in(self, backward: Loop, iteration: Tensor) -> None:
+    def attach_to(self, backward: Loop, iteration: Tensor) -> None:
         backward.forward, backward.recall = self._loop, self
         self._backward = backward
-        self._then: list[Tensor] = [
-            *(self._outer._then if self._outer else ()),
+        self._forward_iterations: list[Tensor] = [
+            *(self._outer._forward_iterations if self._outer else ()),
             self._counter.current.outputs[0],
         ]
-        self._now: list[Tensor] = [*(self._outer._now if self._outer else ()), iteration]
+        self._backward_iterations: list[Tensor] = [
+            *(self._outer._backward_iterations if self._outer else ()),
+            iteration,
+        ]
 
     def __call__(self, tensor: Tensor) -> Tensor:
         """The forward tensor, as it was in the iteration that the backward loop has come to."""
@@ -194,12 +197,14 @@ class _Record:
             handle = build(history.CREATE, name="kept")
         kept = _out_of_branches(tensor, self._loop)
         with graph.inside(self._loop, ()):
-            self._pushes.append(build_op(history.PUSH, handle, kept, self._then, name="keep"))
+            self._pushes.append(
+                build_op(history.PUSH, handle, kept, self._forward_iterations, name="keep")
+            )
         like = {"dtype": tensor.dtype.base_dtype, "shape": tensor.spec.shape}
-        return build(history.POP, handle, self._now, name="recall", **like)
+        return build(history.POP, handle, self._backward_iterations, name="recall", **like)
 
     def finish(self) -> None:
-        """The count waits for all that is kept, and the backward loop waits for the count."""
+        """Make the count wait for all the values to be kept. The backward loop waits for it."""
         with self._graph.inside(self._loop, ()), self._graph.control_dependencies(self._pushes):
             close_variable(self._counter, self._counter.current.outputs[0] + 1)
 

@@ -1,4 +1,4 @@
-"""Gradient rules that a program brings along, in place of those in the table."""
+"""Gradient rules that a program defines, in place of the built-in ones."""
 
 import inspect
 from collections.abc import Callable
@@ -36,9 +36,10 @@ def RegisterGradient(op_type: str) -> Callable[[Function], Function]:
 
 
 def custom_gradient(f: Function) -> Function:
-    """`f` gives its result, and a function from that result's gradient to its arguments'.
+    """Give `f` its own gradient. It must return its result and a gradient function.
 
-    If `f` uses trainable variables, that function also takes `variables`, and gives a pair:
+    That function takes the result's gradient, and returns the gradients of the arguments.
+    If `f` uses trainable variables, it also takes `variables`, and returns a pair:
     the arguments' gradients, and the variables'.
     """
 

@@ -25,7 +25,7 @@ from minigraph.tf._core.gradient_registry import RULES, unchanged
 from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.binary import add_n
 
-Step = Operation | Context  # a cond goes by its true branch
+Step = Operation | Context  # a cond is represented by its true branch
 
 
 def carries_gradient(tensor: Tensor) -> bool:
@@ -143,7 +143,7 @@ class Walk:
 def _could_race(results: Sequence[Any], grads: Sequence[Any], built: list[Operation]) -> bool:
     """Whether one result could be used to change what another has still to read.
 
-    Not if they are made from the incoming gradients alone, as an addition's are.
+    That is impossible if they use only the incoming gradients, as those of an addition do.
     """
     made = [getattr(result, "op", None) for result in results if result is not None]
     sources = {*made, *(source for op in built for source in op.sources)}

@@ -1,4 +1,4 @@
-"""Assert and its siblings. Like any op, a check does nothing unless the run needs it."""
+"""Assert and the other checks. Like any op, a check does nothing unless the run needs it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -49,7 +49,9 @@ def _comparing(default_name: str, kind: OpType, sign: str) -> Check:
             if data is None:
                 claim = f"Condition x {sign} y did not hold element-wise:"
                 data = [claim, f"x ({x.name}) = ", x, f"y ({y.name}) = ", y]
-            return _holds(kind, x, y, [message, *data] if message else list(data), summarize)
+            return _assert_comparison(
+                kind, x, y, [message, *data] if message else list(data), summarize
+            )
 
     return check
 
@@ -67,13 +69,15 @@ def _comparing_with_zero(default_name: str, kind: OpType, sign: str) -> Check:
             if data is None:
                 claim = f"Condition x {sign} 0 did not hold element-wise:"
                 data = [message or "", claim, f"x ({x.name}) = ", x]
-            return _holds(kind, x, convert_to_tensor(0, x.dtype), list(data), summarize)
+            return _assert_comparison(kind, x, convert_to_tensor(0, x.dtype), list(data), summarize)
 
     return check
 
 
-def _holds(kind: OpType, x: Tensor, y: Tensor, data: list[Any], summarize: int | None) -> Operation:
-    """Where both sides are constants, a failure does not wait for a run."""
+def _assert_comparison(
+    kind: OpType, x: Tensor, y: Tensor, data: list[Any], summarize: int | None
+) -> Operation:
+    """An Assert of the comparison. If both sides are constants, a failure is raised at once."""
     comparison = build(kind, x, y)
     sides = x.spec.known, y.spec.known
     if all(side is not None for side in sides) and not kind.kernel(*sides).all():

@@ -1,4 +1,4 @@
-"""Reaching out of a run: printing, and calling Python. Neither happens unless the run needs it."""
+"""Ops that print or call Python. Neither happens unless the run needs the op."""
 
 import pprint
 import sys

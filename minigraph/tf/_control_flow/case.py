@@ -39,7 +39,7 @@ def case(
     with name_scope(name, "case", [predicate for predicate, _ in pairs]):
         if default is None:
             predicates = [predicate for predicate, _ in pairs]
-            default = partial(_if_last_holds, predicates, _last_branch(pairs))
+            default = partial(_checked_last_branch, predicates, _last_branch(pairs))
         checks = (
             [_at_most_one([predicate for predicate, _ in pairs])] if exclusive and pairs else []
         )
@@ -51,7 +51,7 @@ def case(
 def switch_case(
     branch_index: Any, branch_fns: Any, default: Branch | None = None, name: str = "switch_case"
 ) -> Any:
-    """The branch with this number. Any other number takes the default, or else the last branch."""
+    """The branch with this number. Any other number takes the default, or the last branch."""
     if not isinstance(branch_index, Tensor) or not branch_index.dtype.is_integer:
         what = f"branch_index must be an integer Tensor, got {branch_index!r}"
         raise TypeError(teaching(what, "If Python knows the number, index the list itself."))
@@ -82,15 +82,15 @@ def _last_branch(pairs: list[tuple[Tensor, Branch]]) -> Branch:
     return pairs.pop()[1]
 
 
-def _safeguard(condition: Tensor, data: list[Any], summarize: int) -> Operation:
+def _own_assert(condition: Tensor, data: list[Any], summarize: int) -> Operation:
     check = Assert(condition, data, summarize)
     check.part = Part.ON_DEMAND
     return check
 
 
-def _if_last_holds(predicates: list[Tensor], branch: Branch) -> Any:
+def _checked_last_branch(predicates: list[Tensor], branch: Branch) -> Any:
     claim = "Input error: None of conditions evaluated as True:"
-    with control_dependencies([_safeguard(predicates[-1], [claim, predicates], len(predicates))]):
+    with control_dependencies([_own_assert(predicates[-1], [claim, predicates], len(predicates))]):
         return branch()
 
 
@@ -98,7 +98,7 @@ def _at_most_one(predicates: list[Tensor]) -> Operation:
     names = ", ".join(predicate.name for predicate in predicates)
     truths = convert_to_tensor(predicates, name="preds_c")
     claim = f"Input error: exclusive=True: more than 1 conditions ({names}) evaluated as True:"
-    return _safeguard(reduce_sum(cast(truths, int32)) <= 1, [claim, truths], len(predicates))
+    return _own_assert(reduce_sum(cast(truths, int32)) <= 1, [claim, truths], len(predicates))
 
 
 def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:
@@ -114,6 +114,6 @@ def _checked_pairs(given: Any) -> list[tuple[Tensor, Branch]]:
             raise TypeError(teaching(what, "Build it with a comparison. For `==`, use tf.equal."))
         if not callable(branch):
             raise TypeError(teaching(f"fn for pred {predicate.name} must be callable.", _LAMBDA))
-    # TensorFlow 1 trusts no plain dictionary's order.
+    # TensorFlow 1 ignores the order of a plain dictionary.
     is_unordered = isinstance(given, dict) and not isinstance(given, OrderedDict)
     return sorted(pairs, key=lambda pair: pair[0].name) if is_unordered else pairs

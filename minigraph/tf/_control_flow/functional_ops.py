@@ -41,7 +41,7 @@ class _Rows:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        """Say what was built, so that a picture can show just the function's part."""
+        """Record which ops were built, so that a picture can show only those of the function."""
         if error is None:
             built = self._graph.built_since(self._began)
             own = [op for op in built if op.number not in self._built_by_fn]
@@ -54,7 +54,7 @@ class _Rows:
         return result
 
     def place(self, turn: Any) -> Any:
-        """The index of the row that has this turn."""
+        """The index of the row that is read in this iteration."""
         return self.count - 1 - turn if self.reverse else turn
 
     def read(self, index: Any) -> Any:
@@ -105,7 +105,7 @@ def _written(arrays: list[TensorArray], index: Any, values: Any) -> list[TensorA
     return [array.write(index, x) for array, x in zip(arrays, nest.flatten(values), strict=True)]
 
 
-def _beginning(rows: _Rows, initializer: Any) -> tuple[Any, int]:
+def _first_accumulator(rows: _Rows, initializer: Any) -> tuple[Any, int]:
     """The first accumulator, and how many rows that used up."""
     if initializer is None:
         return rows.read(rows.place(0)), 1
@@ -123,7 +123,7 @@ def map_fn(
     infer_shape: bool = True,
     name: str | None = None,
 ) -> Any:
-    """`fn` is called now, once, with a tensor that stands for any row. Rows overlap in time."""
+    """Apply `fn` to each row. It is called once, to build a loop whose iterations can overlap."""
     with name_scope(name, "map", elems), _Rows(fn, elems, back_prop) as rows:
         dtypes = rows.dtypes if dtype is None else dtype
 
@@ -149,9 +149,9 @@ def scan(
     reverse: bool = False,
     name: str | None = None,
 ) -> Any:
-    """A fold that gives every accumulator, and not only the last."""
+    """A fold that returns every accumulator, and not only the last."""
     with name_scope(name, "scan", elems), _Rows(fn, elems, back_prop, reverse) as rows:
-        first, used = _beginning(rows, initializer)
+        first, used = _first_accumulator(rows, initializer)
         arrays = [
             rows.collector(leaf.dtype, infer_shape, leaf.shape if infer_shape else None)
             for leaf in nest.flatten(first)
@@ -180,7 +180,7 @@ def _fold(default_name: str, reverse: bool) -> Function:
         name: str | None = None,
     ) -> Any:
         with name_scope(name, default_name, elems), _Rows(fn, elems, back_prop, reverse) as rows:
-            first, used = _beginning(rows, initializer)
+            first, used = _first_accumulator(rows, initializer)
             return rows.loop(
                 lambda index, so_far: rows.call(so_far, rows.read(index)),
                 first,

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from minigraph.engine.graph.graph import Graph, get_default_graph
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.structure import Branch, Context, Loop, outward
-from minigraph.engine.ops import tensor_arrays
+from minigraph.engine.ops import datasets, tensor_arrays
 from minigraph.engine.ops.op_def import STORES, Effect, Role
 from minigraph.engine.ops.passing import CHECK_NUMERICS
 from minigraph.engine.values.errors import teaching
@@ -48,7 +48,9 @@ def private_collections(graph: Graph) -> Iterator[None]:
 
 def order_effects(ops: list[Operation], context: Context | None) -> list[Operation]:
     """Chain the effects among a function's ops. Returns the ops that its results must wait for."""
-    own = [op for op in ops if op.part is None and (not context or context.contains(op.context))]
+    # Of the ops that libraries build for other runs, only an iterator's initializer runs here.
+    own = [op for op in ops if op.part is None or op.kind is datasets.START]
+    own = [op for op in own if not context or context.contains(op.context)]
     for op in own:
         if op.kind.effect is Effect.OVERWRITES:
             what = (

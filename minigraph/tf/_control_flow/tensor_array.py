@@ -31,7 +31,7 @@ __all__ = ["TensorArray"]
 
 @dataclass
 class _Elements:
-    """What is known of the elements' shape. All the objects on one store learn it together."""
+    """What is known of the elements' shape. All the objects on one store share it."""
 
     shape: Shape
     are_alike: bool
@@ -94,7 +94,7 @@ class TensorArray:
         """The same array, waiting for the control dependencies around this call."""
         return self._with_flow(identity(self.flow))
 
-    # Writing. Go on with the result, or nothing will wait for the write.
+    # Writing. Use the result, or nothing will wait for the write.
 
     @filter_traceback
     def write(self, index: Any, value: Any, name: str | None = None) -> Self:
@@ -121,7 +121,7 @@ class TensorArray:
             return self._after(ops.SPLIT, self._converted(value), cast(lengths, int64))
 
     def _converted(self, value: Any) -> Tensor:
-        """Data takes the array's type if it can. A tensor of another type fails in the run."""
+        """The value as a tensor, of the array's type if possible. Another type fails in the run."""
         if isinstance(value, np.ndarray) and np.can_cast(
             value.dtype, self.dtype.numpy, "same_kind"
         ):
@@ -154,7 +154,7 @@ class TensorArray:
         return build(kind, self.handle, *inputs, self.flow, name=name, **attrs)
 
     def close(self, name: str | None = None) -> Operation:
-        """The store ends with its run anyway."""
+        """An op that does nothing, since the store is freed when its run ends."""
         return no_op(name or "TensorArrayCloseV3")
 
     def __repr__(self) -> str:

@@ -48,7 +48,7 @@ def convert_variables_to_constants(
             x.dtype for x in op.outputs
         ]
         is_frozen = takes_handle and op.inputs and op.inputs[0].dtype is not dtypes.resource
-        if is_frozen and op.kind.role is Role.PLUMBING:  # it led a handle into a loop or a branch
+        if is_frozen and op.kind.role is Role.PLUMBING:  # it passed a handle into a loop or branch
             for output in op.outputs:
                 output.spec, output.dtype = (
                     op.inputs[0].spec._replace(constant=None),

@@ -33,7 +33,7 @@ class Template:
         self._ops: list[Operation] = copier(ops)
         self._arguments, self._results = copier([arguments, results])
 
-        # Cut the copy loose from the loops and branches that are around this first use.
+        # Detach the copy from the loops and branches that are around this first use.
         own, pivots = {gate, *self._ops}, {context.pivot for context in around}
         for op in self._ops:
             op.inputs = [copier(originals[x]) if x in originals else x for x in op.inputs]

@@ -123,13 +123,16 @@ class Dataset(Elements):
         num_parallel_calls: Any = None,
     ) -> Dataset:
         _check_parallel_calls(num_parallel_calls)
+        return self._interleaved(map_func, cycle_length, block_length, flat=False)
+
+    def _interleaved(self, map_func: Function, cycle: Any, block: Any, flat: bool) -> Dataset:
         f, captured, inner = self._traced(map_func, _checked_dataset, lambda x: [x._recipe])
         return self._transformed(
-            ops.INTERLEAVE, cycle_length, block_length, captured, f=f, specs=inner.element_spec
+            ops.INTERLEAVE, cycle, block, captured, f=f, flat=flat, specs=inner.element_spec
         )
 
     def flat_map(self, map_func: Function) -> Dataset:
-        return self.interleave(map_func, 1)
+        return self._interleaved(map_func, 1, 1, flat=True)
 
     def batch(self, batch_size: Any, drop_remainder: Any = False) -> Dataset:
         return self._batched(self.element_spec, batch_size, drop_remainder, [])
@@ -221,7 +224,7 @@ class Dataset(Elements):
 
     @property
     def _resources(self) -> list[Tensor]:
-        """The handles of the variables, queues and tables that its functions use."""
+        """The handles of the variables, queues and tables that the dataset's functions use."""
         stores = [
             op for op in ancestors([self._recipe]) if op.kind.role in STORES and not op.context
         ]
@@ -311,6 +314,6 @@ def _reshaped(specs: Any, change: Function) -> Any:
 
 def _checked_dataset(result: Any) -> Dataset:
     if not isinstance(result, Dataset):
-        advice = "For a function that gives tensors, use map."
+        advice = "For a function that returns tensors, use map."
         raise TypeError(teaching("`map_func` must return a `Dataset` object.", advice))
     return result

@@ -14,9 +14,9 @@ REMEMBERED = 4096  # items of each reading
 
 
 class Readings:
-    """Each time that the generator is called is one reading.
+    """The items of a generator function. Each call of the function starts one reading.
 
-    Its latest items are remembered, so that exploring a run ahead of time takes none away.
+    The latest items are remembered, so that exploring a run does not use any of them up.
     """
 
     def __init__(self, generator: Callable[..., Any], specs: Any) -> None:

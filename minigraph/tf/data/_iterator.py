@@ -1,4 +1,4 @@
-"""An iterator is the state of tf.data. Each run that needs `get_next` moves it on."""
+"""An iterator is the state of tf.data. Each run that needs `get_next` advances it."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from minigraph.tf._core.building import build, build_op
 
 
 class Elements:
-    """What a dataset and an iterator both know: a nest with a TensorSpec for each component."""
+    """The base of datasets and iterators. `element_spec` has a TensorSpec for each component."""
 
     element_spec: Any
 

@@ -30,7 +30,7 @@ def batch(
         PaddingFIFOQueue if dynamic_pad else FIFOQueue, capacity, shared_name=shared_name
     )
     with name_scope(name, "batch", tensors) as scope:
-        queue = _filled(make, [tensors], num_threads, enqueue_many, shapes)
+        queue = _queue_with_runner(make, [tensors], num_threads, enqueue_many, shapes)
         return _batch_from(queue, tensors, batch_size, allow_smaller_final_batch, scope)
 
 
@@ -51,7 +51,7 @@ def batch_join(
         PaddingFIFOQueue if dynamic_pad else FIFOQueue, capacity, shared_name=shared_name
     )
     with name_scope(name, "batch_join", tensors_list) as scope:
-        queue = _filled(make, tensors_list, 1, enqueue_many, shapes)
+        queue = _queue_with_runner(make, tensors_list, 1, enqueue_many, shapes)
         return _batch_from(queue, tensors_list[0], batch_size, allow_smaller_final_batch, scope)
 
 
@@ -71,7 +71,7 @@ def shuffle_batch(
 ) -> Any:
     make = _shuffling(capacity, min_after_dequeue, seed, shared_name)
     with name_scope(name, "shuffle_batch", tensors) as scope:
-        queue = _filled(make, [tensors], num_threads, enqueue_many, shapes)
+        queue = _queue_with_runner(make, [tensors], num_threads, enqueue_many, shapes)
         return _batch_from(queue, tensors, batch_size, allow_smaller_final_batch, scope)
 
 
@@ -90,26 +90,26 @@ def shuffle_batch_join(
 ) -> Any:
     make = _shuffling(capacity, min_after_dequeue, seed, shared_name)
     with name_scope(name, "shuffle_batch_join", tensors_list) as scope:
-        queue = _filled(make, tensors_list, 1, enqueue_many, shapes)
+        queue = _queue_with_runner(make, tensors_list, 1, enqueue_many, shapes)
         return _batch_from(queue, tensors_list[0], batch_size, allow_smaller_final_batch, scope)
 
 
 MakeQueue = Callable[..., QueueBase]  # from dtypes and shapes
 
 
-def _shuffling(capacity: int, floor: int, seed: int | None, shared_name: str | None) -> MakeQueue:
-    if capacity <= floor:
-        what = f"capacity {capacity} must be bigger than min_after_dequeue {floor}."
+def _shuffling(capacity: int, minimum: int, seed: int | None, shared_name: str | None) -> MakeQueue:
+    if capacity <= minimum:
+        what = f"capacity {capacity} must be bigger than min_after_dequeue {minimum}."
         raise ValueError(teaching(what, "Such a queue could never give anything out."))
-    return partial(RandomShuffleQueue, capacity, floor, seed=seed, shared_name=shared_name)
+    return partial(RandomShuffleQueue, capacity, minimum, seed=seed, shared_name=shared_name)
 
 
-def _filled(
+def _queue_with_runner(
     make: MakeQueue, sources: Sequence[Any], threads_each: int, many: bool, shapes: Any
 ) -> QueueBase:
     """A queue, with a runner that enqueues from each source."""
     examples = [_components(source) for source in sources or [[]]]
-    advice = "Each source gives the same components."
+    advice = "Each source must give the same components."
     if len({frozenset(x) if isinstance(x, dict) else None for x in sources}) > 1:
         raise ValueError(
             teaching("All dictionaries in tensors_list must have the same keys", advice)

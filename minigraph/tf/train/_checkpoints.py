@@ -5,7 +5,6 @@ others. TensorFlow writes a file with the same name and format, which must never
 """
 
 import codecs
-import errno
 import json
 import os
 import re
@@ -63,7 +62,7 @@ def check_index_is_ours(index: Path) -> None:
         return
     what = f"minigraph will not replace {index}. {reason}."
     advice = "Nothing was saved. Save in another folder, or move this file away."
-    raise FileExistsError(errno.EEXIST, teaching(what, advice))
+    raise FileExistsError(teaching(what, advice))
 
 
 def refuse_tensorflows(prefix: str) -> None:

@@ -1,4 +1,4 @@
-"""Input producers. Each is a queue, empty until `start_queue_runners` has it filled."""
+"""Input producers. Each is a queue, which is empty until `start_queue_runners` is called."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ from minigraph.tf.train._queue_runner import QueueRunner, add_queue_runner
 
 
 def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = None) -> Any:
-    """Gives the tensor so many times, and then OutOfRangeError. It counts in a local variable."""
+    """The tensor for `num_epochs` runs, and then OutOfRangeError. A local variable counts them."""
     if num_epochs is None:
         return tensor
     if num_epochs <= 0:
@@ -86,7 +86,7 @@ def string_input_producer(
         raise ValueError(teaching(what, "The list is empty. Did a file pattern match nothing?"))
     with name_scope(name, "input_producer", string_tensor) as scope:
         strings = convert_to_tensor(string_tensor, string)
-        if not strings.shape.num_elements():  # it has none, or only a run can tell
+        if not strings.shape.num_elements():  # it is empty, or its size is not known yet
             with control_dependencies([Assert(size(strings) > 0, [what])]):
                 strings = identity(strings)
         options = num_epochs, shuffle, seed, capacity, shared_name

@@ -178,6 +178,15 @@ def interleave_takes_autotune(tf):
     return sorted(elements(tf, dataset))
 
 
+@case()
+def function_initializes_its_own_iterator(tf):
+    def total():
+        iterator = tf.data.make_initializable_iterator(tf.data.Dataset.range(1, 4))
+        return iterator.get_next() + iterator.get_next()
+
+    return evaluate(tf, tf.function(total, autograph=False)())
+
+
 # Checkpoints
 
 

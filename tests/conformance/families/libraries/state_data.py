@@ -40,6 +40,8 @@ def _stage(rng):
             "d.concatenate(d.skip(1))",
             "Dataset.zip({'b': d, 'a': d.skip(1)}).map(lambda x: x['a'] * 3 + x['b'])",
             "d.cache()",
+            "d.flat_map(lambda x: Dataset.range(x % 3).cache()).repeat(2)",
+            "d.interleave(lambda x: Dataset.from_tensors(x).cache(), 2)",
             f"d.prefetch({rng.choice([1, AUTOTUNE])})",
             f"d.shuffle(1{options(rng, seed=[0, 4])})",
         ]

@@ -122,11 +122,13 @@ def sparse_gradients(rng):
             "tf.cond(index[0] > 1, lambda: tf.ones([1, 2]), lambda: tf.gather(table, index))",
         ]
     )
-    rows = f"tf.reduce_sum(tf.square({picked}))"
+    loss = nested(rng, f"tf.reduce_sum(tf.square({picked}))")
+    # TensorFlow cannot differentiate a resource variable's gather in a cond in a loop.
+    is_resource = rng.random() < 0.5 and not ("cond" in loss and "loop" in loss)
     return f"""
-        table = tf.Variable({numbers(rng, [3, 2])}, use_resource={rng.random() < 0.5})
+        table = tf.Variable({numbers(rng, [3, 2])}, use_resource={is_resource})
         index = tf.placeholder(tf.int32, [None])
-        loss = {nested(rng, rows)}
+        loss = {loss}
         step = tf.train.MomentumOptimizer(0.1, 0.5).minimize(loss)
         sess = started(tf)
         for picked in [0], [1, 1], [2]:
