@@ -213,7 +213,9 @@ def test_a_pass_from_before_a_restart_is_counted_and_kept(monkeypatch):
 
     restart(checked(SOLUTION), checked("nodes = 4", "nodes"))
     assert repr(mg.progress("bank")).startswith("bank: 2 of 2 passed before the restart, and")
-    assert not checked("")
+    too_early = checked("")
+    assert not too_early
+    restart(too_early)  # its output has replaced the saved pass
     assert checked("nodes = 4", "nodes")
     assert repr(mg.progress("bank")).splitlines()[:3] == [
         "bank: 2 of 2 passed (1 before the restart)",

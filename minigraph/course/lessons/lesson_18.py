@@ -11,6 +11,8 @@ from minigraph.course.expectations import Failure
 
 lesson = Lesson("18-in-pytorch-and-jax")
 
+SECONDS = 60.0  # the first check may have to import its framework
+
 
 @lesson.prediction(
     "The weight is 1 when `best` is taken, and 0.5 after the step. What does `best` hold then?",
@@ -160,6 +162,7 @@ def rolls_with_one_key() -> str:
         "Look at `mg.memory(model=model, kept=snapshot_of(model))`. No box should have two arrows.",
         "Each tensor of `model.state_dict()` needs a copy, and not only the parameters.",
     ],
+    seconds=SECONDS,
 )
 def snapshot_of(answer: Any) -> None:
     torch = import_module("torch")
@@ -203,6 +206,7 @@ def snapshot_of(answer: Any) -> None:
         "The backward pass of `softmax` reads its output, and the starter writes there.",
         "Write to a copy, or use an op that allocates. `.data` hides a write from the counter.",
     ],
+    seconds=SECONDS,
 )
 def floored_softmax(answer: Any) -> None:
     torch, random = import_module("torch"), np.random.default_rng(0)
@@ -245,6 +249,7 @@ def floored_softmax(answer: Any) -> None:
         """,
     ],
     hints=["While it is traced, `total` has no number. Python's `if` needs one, and `>` does not."],
+    seconds=SECONDS,
 )
 def running_total(answer: Any) -> None:
     jax = import_module("jax")
@@ -291,6 +296,7 @@ def running_total(answer: Any) -> None:
         """,
     ],
     hints=["`random.split(key, steps)` gives that many new keys. Use each once."],
+    seconds=SECONDS,
 )
 def random_steps(answer: Any) -> None:
     random = import_module("jax").random
