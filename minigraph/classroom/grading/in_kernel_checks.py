@@ -81,7 +81,8 @@ def examine(name: str) -> str:
 
 
 def _needs_judging(name: str, names: dict[str, Any]) -> bool:
-    if name in _latest and name in names and names[name] is vars(small_engine).get(name):
+    ours = vars(small_engine)
+    if name in _latest and name in ours and names.get(name) is ours[name]:
         return False  # a later cell of a lab imported our function, which is not a new answer
     return name not in _settled or names.get(name, _settled[name]) is not _settled[name]
 
