@@ -8,6 +8,7 @@ from typing import Any
 
 from minigraph import tf
 from minigraph.engine.graph.nodes import Tensor
+from minigraph.engine.values.errors import teaching
 from minigraph.tf.losses._alignment import (
     broadcast_weights,
     expand_to_rank_of,
@@ -39,6 +40,9 @@ def combined(formula: Callable[..., Tensor], *parts: Any) -> Metric:
 def aligned(labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
     """The labels and the predictions, without a last axis of size 1 that only one of them has."""
     labels, predictions = tf.convert_to_tensor(labels), tf.convert_to_tensor(predictions)
+    if {labels.shape.rank, predictions.shape.rank} == {0, None}:
+        what = "A metric cannot compare a scalar with a tensor of unknown rank."
+        raise ValueError(teaching(what, "Declare the other tensor's shape."))
     labels, predictions = (
         squeeze_to_rank_of(labels, predictions),
         squeeze_to_rank_of(predictions, labels),

@@ -1,11 +1,13 @@
 """Calling a cell once for each time step: in a while_loop, or unrolled in Python."""
 
+from functools import partial
 from typing import Any
 
 from minigraph import tf
 from minigraph.engine.values import nest
 from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
+from minigraph.tf.nn._cells import zero_rows
 
 
 def dynamic_rnn(
@@ -26,7 +28,9 @@ def dynamic_rnn(
         series.shape.with_rank_at_least(3)
         series = series if time_major else _swap_batch_and_time(series)
         start = _first_state(cell, initial_state, _size_along(series, 1), dtype)
-        steps = tf.shape(series)[0]
+        steps = needed = tf.shape(series)[0]
+        if sequence_length is not None:  # the outputs after the longest row stay 0
+            needed = tf.minimum(steps, tf.maximum(1, _longest(sequence_length)))
         input_array = tf.TensorArray(series.dtype, steps, element_shape=series.shape[1:]).unstack(
             series
         )
@@ -36,7 +40,7 @@ def dynamic_rnn(
             return time + 1, outputs.write(time, output), state
 
         _, written, end = tf.while_loop(
-            lambda time, *_: time < steps,
+            lambda time, *_: time < needed,
             step,
             (0, tf.TensorArray(nest.flatten(start)[0].dtype, steps), start),
             parallel_iterations=parallel_iterations or 32,
@@ -59,7 +63,12 @@ def static_rnn(
     with tf.variable_scope(scope or "rnn") as own_scope:
         outputs, state = [], _first_state(cell, initial_state, _size_along(inputs[0], 0), dtype)
         for time, step_input in enumerate(inputs):
-            output, state = _step(cell, step_input, state, time, sequence_length)
+            step = partial(_step, cell, step_input, state, time, sequence_length)
+            if sequence_length is None:
+                output, state = step()
+            else:
+                skip = partial(_skipped_step, cell, step_input, state)
+                output, state = tf.cond(time < _longest(sequence_length), step, skip, strict=True)
             outputs.append(output)
             own_scope.reuse_variables()
         return outputs, state
@@ -93,14 +102,7 @@ def bidirectional_dynamic_rnn(
             )
 
     def backwards(series: Any) -> Any:
-        if sequence_length is None:
-            return tf.reverse(series, [int(not time_major)])
-        rows = _swap_batch_and_time(series) if time_major else series
-        times, lengths = tf.range(tf.shape(rows)[1]), tf.cast(sequence_length, tf.int32)[:, None]
-        mirrored = tf.where_v2(times < lengths, lengths - 1 - times, times)
-        flipped, _ = tf.map_fn(lambda pair: (tf.gather(*pair), pair[1]), (rows, mirrored))
-        flipped.set_shape(rows.shape)
-        return _swap_batch_and_time(flipped) if time_major else flipped
+        return _reversed(series, sequence_length, time_major)
 
     with tf.variable_scope(scope or "bidirectional_rnn"):
         forward, forward_end = one_way("fw", cell_fw, inputs, initial_state_fw)
@@ -118,18 +120,36 @@ def static_bidirectional_rnn(
     sequence_length: Any = None,
     scope: Any = None,
 ) -> tuple[list[Any], Any, Any]:
-    outputs, ends = bidirectional_dynamic_rnn(
-        cell_fw,
-        cell_bw,
-        tf.stack(inputs),
-        sequence_length,
-        initial_state_fw,
-        initial_state_bw,
-        dtype,
-        time_major=True,
-        scope=scope,
-    )
-    return tf.unstack(tf.concat(outputs, 2)), ends[0], ends[1]
+    def backwards(steps: Any) -> Any:
+        if sequence_length is None:
+            return steps[::-1]
+        return tf.unstack(_reversed(tf.stack(steps), sequence_length, True), len(steps))
+
+    def one_way(name: str, cell: Any, steps: Any, start: Any) -> Any:
+        with tf.variable_scope(name) as own:
+            return static_rnn(cell, steps, start, dtype, sequence_length, own)
+
+    with tf.variable_scope(scope or "bidirectional_rnn"):
+        forward, forward_end = one_way("fw", cell_fw, inputs, initial_state_fw)
+        backward, backward_end = one_way("bw", cell_bw, backwards(inputs), initial_state_bw)
+    pairs = zip(forward, backwards(backward), strict=True)
+    return [tf.concat(pair, -1) for pair in pairs], forward_end, backward_end
+
+
+def _reversed(series: Any, lengths: Any, time_major: bool) -> Any:
+    """The series backwards in time. The padding after a row's length stays where it is."""
+    if lengths is None:
+        return tf.reverse(series, [0 if time_major else 1])
+    rows = _swap_batch_and_time(series) if time_major else series
+    times, ends = tf.range(tf.shape(rows)[1]), tf.cast(lengths, tf.int32)[:, None]
+    mirrored = tf.where_v2(times < ends, ends - 1 - times, times)
+    flipped, _ = tf.map_fn(lambda pair: (tf.gather(*pair), pair[1]), (rows, mirrored))
+    flipped.set_shape(rows.shape)
+    return _swap_batch_and_time(flipped) if time_major else flipped
+
+
+def _longest(lengths: Any) -> Any:
+    return tf.reduce_max(tf.cast(lengths, tf.int32))
 
 
 def _swap_batch_and_time(series: Any) -> Any:
@@ -146,6 +166,12 @@ def _first_state(cell: Any, given: Any, batch_size: Any, dtype: Any) -> Any:
         raise ValueError(teaching(what, "Pass dtype=tf.float32."))
     state = cell.zero_state(batch_size, dtype) if given is None else given
     return nest.pack(cell.state_size, map(tf.convert_to_tensor, nest.flatten(state)))
+
+
+def _skipped_step(cell: Any, step_input: Any, state: Any) -> tuple[Any, Any]:
+    """The output and the state of a step after all rows have ended, without calling the cell."""
+    dtype = nest.flatten(state)[0].dtype
+    return zero_rows(_size_along(step_input, 0), cell.output_size, dtype), state
 
 
 def _step(cell: Any, step_input: Any, state: Any, time: Any, lengths: Any) -> tuple[Any, Any]:

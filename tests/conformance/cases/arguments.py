@@ -114,6 +114,24 @@ def wrappers_ask_their_cells_for_the_zero_state(tf):
     return tf.Session().run(cell.zero_state(1, tf.float32))
 
 
+@case()
+def cell_is_not_called_after_the_longest_row(tf):
+    calls = tf.Variable(0, use_resource=True)
+
+    class Counting(tf.nn.rnn_cell.RNNCell):
+        state_size = output_size = 1
+
+        def call(self, x, state):
+            with tf.control_dependencies([x]), tf.control_dependencies([calls.assign_add(1)]):
+                return x + state, x + state
+
+    x, options = tf.ones([2, 4, 1]), {"sequence_length": [1, 2], "dtype": tf.float32}
+    dynamic = tf.nn.dynamic_rnn(Counting(), x, **options)
+    static = tf.nn.static_rnn(Counting(), tf.unstack(x, axis=1), **options)
+    sess = started(tf)
+    return [(sess.run(results), sess.run(calls)) for results in (dynamic, static)]
+
+
 # Training
 
 
