@@ -18,7 +18,7 @@ class Resource:
         return iter(())
 
     def save(self) -> tuple[Any, ...]:
-        """Everything in the resource that can change, as nested tuples of values and other hashable things."""
+        """The resource's changing state, as nested tuples of values and other hashable things."""
         return ()
 
     def restore(self, saved: tuple[Any, ...]) -> None:

@@ -99,11 +99,14 @@ def _vector(rng, depth):
 
 @family()
 def nested_gradients(rng):
+    vector = _vector(rng, rng.choice([2, 2, 3]))
+    # TensorFlow cannot always differentiate a resource variable in a cond in a loop.
+    is_resource = rng.random() < 0.5 and "tf.cond" not in vector and "tf.case" not in vector
     return f"""
         feeds = {{}}
         x = {tensor(rng, [2, 2], numbers(rng, [2, 2], (-1.0, -0.5, 0.5, 1.25)), least_known="row")}
-        w = tf.Variable(0.75, use_resource={rng.random() < 0.5})
-        f = lambda row: {_vector(rng, rng.choice([2, 2, 3]))}
+        w = tf.Variable(0.75, use_resource={is_resource})
+        f = lambda row: {vector}
         y = {rng.choice(["tf.map_fn(f, x)", "f(x[0]) + f(x[1])"])} * w
         return started(tf).run([y, tf.gradients(y, [x, w])], feeds)
     """
