@@ -26,13 +26,11 @@ def test_jit_traces_once():
     assert_python_runs_once_for_each_shape_and_dtype(pytest.importorskip("jax").jit)
 
 
-def test_tf_function_traces_once():
-    tensorflow = pytest.importorskip("tensorflow", "2")
+def test_tf_function_traces_once(tensorflow):
     assert_python_runs_once_for_each_shape_and_dtype(tensorflow.function)
 
 
-def test_tensorflow_2_adds_at_once():
-    tensorflow = pytest.importorskip("tensorflow", "2")
+def test_tensorflow_2_adds_at_once(tensorflow):
     assert tensorflow.add(3, 4).numpy() == 7
 
 

@@ -21,6 +21,7 @@ class Counting(torch.utils.data.Dataset):
         return index
 
 
+@pytest.mark.slow
 def test_a_worker_prepares_a_few_batches_ahead_and_no_more():
     dataset = Counting()
     # A fork is not safe once another test has started JAX's threads.
@@ -30,7 +31,7 @@ def test_a_worker_prepares_a_few_batches_ahead_and_no_more():
         if dataset.prepared.item() >= 2:
             break
         time.sleep(0.02)
-    time.sleep(0.2)
+    assert batches._send_idx == 2  # the worker has been asked for no more
     assert dataset.prepared.item() == 2
     assert [batch.item() for batch in batches] == list(range(100))
 

@@ -13,8 +13,8 @@ def test_only_clone_copies_a_torch_tensor(method, shares):
     assert (result.item() == 1) == shares
 
 
-def test_a_tensorflow_2_variable_leaves_earlier_reads_alone():
-    tf = pytest.importorskip("tensorflow", minversion="2")
+def test_a_tensorflow_2_variable_leaves_earlier_reads_alone(tensorflow):
+    tf = tensorflow
     counter = tf.Variable(1.0, name="counter")
     reads = [tf.identity(counter.assign_add(1)) for _ in range(3)]
     assert counter.handle.dtype == tf.resource

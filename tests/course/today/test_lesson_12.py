@@ -9,8 +9,8 @@ START = [1, 1] + [0] * 9
 
 
 @pytest.fixture
-def tf():
-    return pytest.importorskip("tensorflow", minversion="2")
+def tf(tensorflow):
+    return tensorflow
 
 
 @pytest.fixture
