@@ -1,4 +1,4 @@
-"""How the learner spelt an op: the expression that built it, and the name it was given."""
+"""Finds the expression in the user's source that built an op, and the name that it was given."""
 
 import ast
 import copy
