@@ -26,11 +26,11 @@ class Source(NamedTuple):
     file: str
 
     def within(self, length: int) -> str:
-        """The expression, with its longest parts left out until it fits."""
+        """Return the expression's text, with its longest parts left out until it fits."""
         return _shortened(self.expression, length)
 
     def parameters(self, place: int, keyword: str) -> list[str]:
-        """If this call is given a function, at that place or by that keyword, its parameters."""
+        """Return the parameters of the function that this call gets at that place or keyword."""
         if not isinstance(call := self.expression, ast.Call):
             return []
         by_keyword = [word.value for word in call.keywords if word.arg == keyword]
@@ -50,14 +50,17 @@ class Source(NamedTuple):
 
 
 def source_of(origin: Origin) -> Source | None:
-    """None where there is no source to read, or it has changed since."""
+    """Return the expression at an origin, or None if its source is missing or has changed."""
     if not origin.code or linecache.getline(origin.file, origin.line).strip() != origin.text:
         return None
     return _source_at((origin.code, origin.instruction))
 
 
 def line_of(origin: Origin) -> Source | None:
-    """Or else the first expression on its line: `x.assign` can fail before it is called."""
+    """Return the expression at an origin or, if there is none, the first one on its line.
+
+    There is none when `x.assign` fails as an attribute, before it is called.
+    """
     index = _index(origin.file, "".join(linecache.getlines(origin.file)))
     sources = [source for ending in index.values() for source in ending.values()]
     here = [x for x in sources if getattr(x.expression, "lineno", 0) == origin.line]
@@ -65,13 +68,13 @@ def line_of(origin: Origin) -> Source | None:
 
 
 def call_stack(origin: Origin) -> list[Source]:
-    """The user's calls, from the outermost to the expression itself. Empty if that is unknown."""
+    """Return the user's calls, outermost first, then the expression. Empty if that is unknown."""
     sources = [*map(_source_at, reversed(origin.callers)), source_of(origin)]
     return [source for source in sources if source] if sources[-1] else []
 
 
 def is_discarded(origin: Origin, place: int | None = None) -> bool:
-    """Whether the result of the call is dropped, or else the part of it at this place."""
+    """Whether the call's result is dropped. With `place`, that part may also go to `_`."""
     source = source_of(origin)
     for node in ast.walk(source.module) if source else ():
         if source and getattr(node, "value", None) is source.expression:
@@ -85,7 +88,7 @@ def is_discarded(origin: Origin, place: int | None = None) -> bool:
 
 
 def python_name(op: Operation) -> str:
-    """What the user calls the op: the name given to it, or else its expression."""
+    """Return the name that the user gave to the op, or its expression if it has no name."""
     if op.part in (Part.READ, Part.INITIALIZER):
         return python_name(op.inputs[0].op) + ".initializer" * (op.part is Part.INITIALIZER)
     source = source_of(op.origin)
@@ -95,13 +98,15 @@ def python_name(op: Operation) -> str:
 
 
 def _is_alone(store: Operation) -> bool:
-    """One call of an optimizer or a layer makes several variables, which its name does not fit."""
+    """Whether the store's call built nothing else. A layer's name does not name its variables."""
     made = (op for op in store.graph.get_operations() if op.origin == store.origin)
     last = [op for op in made if op.kind.role is not Role.CONSTANT][-1]
     return last is store or (last.part is not None and target_of(last) is store)
 
 
 def _source_at(spot: Spot) -> Source | None:
+    # The library `executing` does this for a live frame. It also compares the bytecode with the
+    # source, and so finds nothing where Python 2's `/` was compiled as a call.
     code, instruction = spot
     line, end_line, column, end_column = next(islice(code.co_positions(), instruction // 2, None))
     index = _index(code.co_filename, "".join(linecache.getlines(code.co_filename)))
@@ -129,14 +134,14 @@ def _shortened(expression: ast.AST, length: int) -> str:
 
 
 def _tail(call: str, length: int) -> str:
-    """Of `some.long.method(…)`, the method tells the most."""
+    """Shorten `some.long.method(…)` to its method, which says the most."""
     method = call[call.rfind(".") + 1 :]
     return clip(f"….{method}" if method != call and "(" in method else call, length + 6)
 
 
 @lru_cache(maxsize=64)
 def _index(file: str, source: str) -> dict[End, dict[End, Source]]:
-    """Each expression that could build an op, by where it ends and then by where it starts."""
+    """Return each expression that could build an op, by its end and then by its start."""
     try:
         module = ast.parse(source)
     except SyntaxError:

@@ -17,8 +17,6 @@ from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import Effect, Role
 
-_HANDING_ON = (Effect.SHARES, Effect.MAY_SHARE, Effect.OVERWRITES)
-
 
 def for_not_a_variable(found: Finding, _: Recording) -> Iterator[Proposal]:
     yield Proposal("write to the variable itself", partial(name_the_variable, found.evidence))
@@ -38,10 +36,14 @@ def for_graph_grows(found: Finding, _: Recording) -> Iterator[Proposal]:
 def name_the_variable(write: RefusedWrite, draft: Draft) -> str:
     """Aim the write at the variable that the tensor is a plain read of."""
     draft.can_replay = False
-    site, variable = line_of(write.origin), write.tensor.op
-    while variable.inputs and (variable.kind.effect in _HANDING_ON or variable.kind.cells):
+    site, tensor = line_of(write.origin), write.tensor
+    while tensor.op.kind.cells and tensor.op.origin.line == write.origin.line:  # as in `x[i]`
+        tensor = tensor.op.inputs[0]
+    variable = tensor.op
+    while variable.inputs and variable.kind.effect in (Effect.SHARES, Effect.OVERWRITES):
         variable = variable.inputs[0].op
-    if site is None or variable.kind.role is not Role.VARIABLE:
+    is_whole = variable.outputs[0].spec.shape == tensor.spec.shape
+    if site is None or variable.kind.role is not Role.VARIABLE or not is_whole:
         raise CannotEdit
     editor, name = draft.editor(site), python_name(variable)
     target = _target(site.expression, editor.tf)
@@ -61,6 +63,8 @@ def make_a_variable(write: RefusedWrite, draft: Draft) -> str:
         raise CannotEdit
     site = draft.site(draft.op(op))
     editor = draft.editor(site)
+    is_local = editor.function_of(site.expression) is not site.module and "." not in site.name
+    draft.adds_scratch_space = is_local
     editor.name(site.expression, "storage")
     editor.wrap(site.expression, lambda text: f"{editor.tf}.Variable({text})")
     return f"make {named(op)} a tf.Variable"

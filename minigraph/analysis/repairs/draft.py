@@ -57,6 +57,7 @@ class Draft:
         self.adapt_state: Callable[[State], None] = lambda state: None
         self.runs = [x for x in recording.runs if x.request.as_written.graph is graph]
         self.adds_a_run = False
+        self.adds_scratch_space = False  # a new variable stands for a function's local tensor
         self.setup_lines: set[str] = set()  # the new lines that are meant to run only once
         self._fetched_instead: dict[Element, Element] = {}
         self._stack = cache(call_stack)

@@ -36,8 +36,10 @@ def does_harm(found: Finding, draft: Draft, after: Recording) -> bool:
     before = draft.recording
     if found.kind == "graph-grows":  # it makes a program slow, and never wrong
         return _results(before) != _results(after)
+    if found.kind == "not-a-variable":  # the program stopped before its graph was complete
+        return _a_run_is_lost(before, after) or (draft.adds_scratch_space and _reuses_a_part(after))
     return (
-        (found.kind != "not-a-variable" and _a_run_gains_an_effect(found, before, after))
+        _a_run_gains_an_effect(found, before, after)
         or _a_run_is_lost(before, after)
         or _setup_is_repeated(draft.setup_lines, after)
         or (
@@ -99,6 +101,13 @@ def _reads_past_the_end(recording: Recording) -> bool:
         for store in written_by(run):
             ends[store].append(isinstance(run.error, OutOfRangeError))
     return any(a and b for history in ends.values() for a, b in pairwise(history))
+
+
+def _reuses_a_part(after: Recording) -> bool:
+    """Whether a write to a part of a variable runs again, and so finds what its last run left."""
+    plans = (run.request.as_written.plan for run in after.runs)
+    writes = Counter(op for plan in plans for op in plan.ops if has_effect(op) and op.kind.cells)
+    return max(writes.values(), default=0) > 1
 
 
 def _setup_is_repeated(setup_lines: set[str], after: Recording) -> bool:

@@ -13,6 +13,7 @@ from minigraph.analysis.repairs.run_call import Place, setup_places
 from minigraph.analysis.repairs.syntax import called_name
 from minigraph.analysis.resources import target_of
 from minigraph.engine.graph.nodes import Operation
+from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.checkpoints import SAVE
 from minigraph.engine.ops.op_def import Role
 
@@ -34,8 +35,9 @@ def for_uninitialized(found: Finding, _: Recording) -> Iterator[Proposal]:
 def initialize(empty: Empty, place: Place, by_name: bool, draft: Draft) -> str:
     """Initialize the empty variables, and leave the others with the values that they have."""
     earlier = draft.recording.runs[: draft.recording.runs.index(empty.run)]
-    was_saved = any(op.kind is SAVE for run in earlier for op in run.request.as_written.plan.ops)
-    if was_saved or any(op.is_imported for op in empty.variables):
+    saves = [op for run in earlier for op in run.request.as_written.plan.ops if op.kind is SAVE]
+    saved = {op.name for op in ancestors(saves)}
+    if any(op.name in saved or op.is_imported for op in empty.variables):
         raise CannotEdit  # the program more likely lacks a `restore`
     graph, tf = empty.run.request.as_written.graph, draft.editor(place.site).tf
     for key, function in _COLLECTIONS.items():

@@ -15,6 +15,16 @@ with tf.Session() as sess:
     print(sess.run(report), sess.run(report))
 """
 
+SAVED = """\
+w = tf.Variable(5, name="w")
+with tf.Session() as sess:
+    sess.run(w.initializer)
+    tf.train.Saver().save(sess, "./m")
+tf.reset_default_graph()
+w, extra = tf.Variable(0, name="w"), tf.Variable(2, name="extra")
+with tf.Session() as sess:
+"""
+
 # Each program, with everything that its repairs print. An empty list means advice in words.
 CASES = {
     "a later read does not move the average": (AVERAGE, ["4.0\n4.0 4.0\n", "0.0\n4.0 4.0\n"]),
@@ -143,6 +153,38 @@ with tf.Session() as sess:
 """,
         ["7 7\n"],
     ),
+    "a write to a row is not aimed at the whole variable": (
+        """\
+table = tf.Variable([[0, 0], [0, 0]])
+row = table[0]
+write = tf.scatter_update(row, 1, 5)
+with tf.Session() as sess:
+    sess.run(table.initializer)
+    print(sess.run(write).tolist())
+""",
+        [],
+    ),
+    "a function's scratch tensor does not become a variable that remembers": (
+        """\
+def histogram(rolls):
+    counts = tf.zeros([3], tf.int32)
+    return tf.scatter_add(counts, rolls, tf.ones_like(rolls))
+rolls = tf.placeholder(tf.int32, [None])
+result = histogram(rolls)
+with tf.Session() as sess:
+    sess.run(tf.global_variables_initializer())
+    print(sess.run(result, {rolls: [0]}), sess.run(result, {rolls: [1]}))
+""",
+        [],
+    ),
+    "a saved variable is not initialized in place of being restored": (
+        SAVED + "    print(sess.run(w))\n",
+        [],
+    ),
+    "a new variable beside a restored one is initialized": (
+        SAVED + "    tf.train.Saver([w]).restore(sess, './m')\n    print(sess.run(w + extra))\n",
+        ["7\n"],
+    ),
     "a count inside a model is not run just once": (
         """\
 calls, x = tf.Variable(0), tf.placeholder(tf.int32, [])
@@ -219,7 +261,8 @@ with Session() as sess:
 
 
 @pytest.mark.parametrize(("text", "printed"), CASES.values(), ids=CASES)
-def test_only_harmless_repairs_are_offered(text, printed, capsys):
+def test_only_harmless_repairs_are_offered(text, printed, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     repairs = repairs_of(text)
     assert [repair.printed for repair in repairs] == printed
     for repair in repairs:
