@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.analysis.search.outcomes import Outcome, Setting
-from minigraph.analysis.search.rehearsal import StandIn
+from minigraph.analysis.search.rehearsal import TrialEnvironment
 from minigraph.analysis.search.search import (
     MAX_SECONDS,
     MAX_STATES,
@@ -91,7 +91,7 @@ def setting_for(
         what = f"Expected a tf.Session, got {session!r}."
         raise TypeError(teaching(what, "The session comes first, then what session.run would get."))
     request = session._request(fetches, feed_dict, optimize)
-    return Setting(request, session._fork(), StandIn(request), here())
+    return Setting(request, session._fork(), TrialEnvironment(request), here())
 
 
 def _assumptions(plan: Plan) -> list[str]:

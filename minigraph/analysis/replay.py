@@ -9,7 +9,7 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.forking import fork
 from minigraph.engine.runtime.frames import Tag, Task
 from minigraph.engine.runtime.kernel_context import Environment, Ticket
-from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.plan import PlanNode
 from minigraph.engine.runtime.recorder import Abort, Begin, Run, Snapshot, Tape
 from minigraph.engine.values.buffers import Value
 from minigraph.engine.values.errors import OpError
@@ -103,7 +103,7 @@ def replay(tape: Tape) -> Iterator[Moment]:
             yield Ending(run, executions.pop(run))
 
 
-def place_in_ready(execution: Execution, node: Node, tag: Tag) -> int:
+def place_in_ready(execution: Execution, node: PlanNode, tag: Tag) -> int:
     execution.wake()
     for place, task in enumerate(execution.ready):
         if task.node is node and task.iteration.tag == tag:
@@ -111,7 +111,7 @@ def place_in_ready(execution: Execution, node: Node, tag: Tag) -> int:
     raise LookupError(f"{node.name} is not ready")
 
 
-def _fire(step: int, run: Run, execution: Execution, node: Node, tag: Tag) -> Iterator[Moment]:
+def _fire(step: int, run: Run, execution: Execution, node: PlanNode, tag: Tag) -> Iterator[Moment]:
     choice = place_in_ready(execution, node, tag)
     task = execution.ready[choice]
     yield Upcoming(step, run, execution, task)

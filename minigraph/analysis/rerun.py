@@ -6,7 +6,7 @@ from typing import Any
 
 from minigraph.analysis.exact_text import exact_text
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.search.rehearsal import Rehearsal, StandIn
+from minigraph.analysis.search.rehearsal import Rehearsal, TrialEnvironment
 from minigraph.engine.runtime.forking import fork
 from minigraph.engine.runtime.recorder import Begin, Run, Snapshot, Tape
 from minigraph.engine.runtime.request import Request
@@ -19,7 +19,7 @@ class OtherArguments(OpError):
     """Ends a run that hands Python something that the recorded run did not."""
 
 
-class RecordedAnswers(StandIn):
+class RecordedAnswers(TrialEnvironment):
     def _first_call(self, op: str, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
         return OtherArguments(None, None, f"a call of '{op}' with {exact_text(arguments)}")
 

@@ -15,7 +15,6 @@ import numpy as np
 
 from minigraph import tf
 from minigraph.engine.graph.defaults import fresh_defaults
-from minigraph.tools.time_limit import is_in_a_cell as is_in_a_cell
 
 
 def defines(source: str, name: str) -> bool:

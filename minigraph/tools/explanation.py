@@ -11,7 +11,7 @@ from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.repairs.repair import Repair
 from minigraph.analysis.repairs.search import MAX_SECONDS, RepairSearch, Trial, replay
 from minigraph.engine.graph.tracebacks import filter_traceback
-from minigraph.engine.values.errors import ACCIDENTS, EngineFault
+from minigraph.engine.values.errors import BUG_ERRORS, EngineFault
 from minigraph.pictures.view_models.results import Cause, Edit
 from minigraph.pictures.views.page import embed_behind_links
 from minigraph.pictures.views.reports import cause_text, causes_card
@@ -159,7 +159,7 @@ def explain(recording: Playback) -> Findings:
     try:
         start = Trial(recording, analysis.explain(recording))
         return Findings(recording, start.explanation, partial(_offer_from_replays, start))
-    except ACCIDENTS as fault:
+    except BUG_ERRORS as fault:
         raise EngineFault("mg.explain") from fault
 
 

@@ -9,7 +9,7 @@ from minigraph.engine.graph.nodes import Operation, Tensor, op_of
 from minigraph.engine.graph.structure import Branch, Context, Loop
 from minigraph.engine.graph.traversal import ancestors, reachable
 from minigraph.engine.ops.op_def import STORES, Effect, Flow, Role
-from minigraph.engine.runtime.plan import Edge, Node
+from minigraph.engine.runtime.plan import Edge, PlanNode
 from minigraph.engine.runtime.request import Request
 
 
@@ -66,7 +66,7 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
     return op.kind.role is not Role.CHECK and in_body == {True}
 
 
-def _uses_in(loop: Loop, node: Node) -> list[Edge]:
+def _uses_in(loop: Loop, node: PlanNode) -> list[Edge]:
     """Return where the loop takes the node's result, unchanged or combined only with constants."""
     derived = reachable(
         [node], lambda x: [e.consumer for e in x.edges if _adds_only_constants(e.consumer.op, x.op)]

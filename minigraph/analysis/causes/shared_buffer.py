@@ -19,7 +19,7 @@ from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.ops.op_def import Effect, Flow, Role
 from minigraph.engine.runtime.frames import Tag, Task
-from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.plan import PlanNode
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.values.buffers import Value, buffer_of, span
 from minigraph.engine.values.queues import Queue
@@ -82,7 +82,7 @@ class SharedBuffers:
     def notes(self) -> list[Note]:
         return list(self._notes.values())
 
-    def _is_fetched_for_its_effect(self, token: Token, fetch: Node, run: Run) -> bool:
+    def _is_fetched_for_its_effect(self, token: Token, fetch: PlanNode, run: Run) -> bool:
         taken = self._taken.get(id(token))
         if taken is None or taken.stored_by or not taken.version.ended_by:
             return False
@@ -182,7 +182,7 @@ class SharedBuffers:
             cells = np.ravel(node.kind.cells(*task.inputs, **node.op.attrs))
         self._use(taken.view, node, cells)
 
-    def _use(self, token: Token, user: Node, cells: Value | None = None) -> None:
+    def _use(self, token: Token, user: PlanNode, cells: Value | None = None) -> None:
         taken = self._taken.get(id(token))
         if taken is None or not taken.version.ended_by:
             return
@@ -201,7 +201,7 @@ def _part(version: _Version, view: Value) -> Value:
     return version.contents.ravel()[places.start : places.stop].reshape(view.shape)
 
 
-def _keeps(node: Node) -> bool:
+def _keeps(node: PlanNode) -> bool:
     """Return whether the node may keep a value. One that stands for the variable does not."""
     follows_it = node.kind.role is Role.PLUMBING or node.op.part is Part.READ
     return (
@@ -210,7 +210,7 @@ def _keeps(node: Node) -> bool:
 
 
 def _describe(
-    taken: _Taken, writer: Operation, step: int, user: Node, then: Value, now: Value
+    taken: _Taken, writer: Operation, step: int, user: PlanNode, then: Value, now: Value
 ) -> Finding:
     before, after = told_apart([then, now])
     verb = "gave" if taken.by.kind.effect is Effect.OVERWRITES else "took"

@@ -12,7 +12,7 @@ from minigraph.engine.ops import evaluation
 from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Effect, OpType
 from minigraph.engine.runtime.frames import Task
-from minigraph.engine.runtime.plan import CONTROL, Node, Plan
+from minigraph.engine.runtime.plan import CONTROL, Plan, PlanNode
 from minigraph.engine.values.buffers import Value, buffer_of, span
 from minigraph.engine.values.resources import Resource, State, Token
 from minigraph.engine.values.slots import RefSlot
@@ -146,10 +146,10 @@ class Footprint:
             self._owners.note(slot)
 
 
-def touching_state(plan: Plan) -> set[Node]:
+def touching_state(plan: Plan) -> set[PlanNode]:
     """Return the nodes that can access state. A value is shared up to an op that allocates."""
 
-    def carries_state_to(node: Node) -> list[Node]:
+    def carries_state_to(node: PlanNode) -> list[PlanNode]:
         edges = [] if node.kind.effect is Effect.ALLOCATES else node.edges
         return [edge.consumer for edge in edges if edge.output != CONTROL]
 
@@ -157,7 +157,7 @@ def touching_state(plan: Plan) -> set[Node]:
     return {node for node in reached if node.kind in PRINTS or not _only_passes_on(node)}
 
 
-def _only_passes_on(node: Node) -> bool:
+def _only_passes_on(node: PlanNode) -> bool:
     kind, takes_a_ref = node.kind, node.derefs or node.kind.takes_ref
     return kind.effect is Effect.SHARES and kind.unread >= node.arity and not takes_a_ref
 

@@ -16,7 +16,7 @@ from minigraph.analysis.search.accesses import CONSOLE, PYTHON, READ, WRITE, Acc
 from minigraph.engine.graph.traversal import topological_order
 from minigraph.engine.ops.op_def import Flow
 from minigraph.engine.runtime.frames import Instance, Tag, Task
-from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.plan import PlanNode
 
 Facts = dict[Instance, frozenset[Access]]  # for each live firing on any schedule so far
 
@@ -173,7 +173,7 @@ class _Ancestry:
         senders = (sender for source in node.sources for sender in self._senders(source, tag))
         return [sender for sender in senders if sender not in self._after]
 
-    def _before(self, node: Node, tag: Tag) -> int:
+    def _before(self, node: PlanNode, tag: Tag) -> int:
         if node.flow is _MERGE:
             return self._whichever_sends(node.sources, tag) | self._must_have_ended(node, tag)
         before = 0
@@ -184,12 +184,12 @@ class _Ancestry:
                 before |= self._whichever_sends([source], tag)
         return before
 
-    def _whichever_sends(self, sources: list[Node], tag: Tag) -> int:
+    def _whichever_sends(self, sources: list[PlanNode], tag: Tag) -> int:
         """Return what happens before a token, whichever of several firings sends it."""
         ways = [self._after[x] for source in sources for x in self._senders(source, tag)]
         return functools.reduce(operator.and_, ways) if ways else 0
 
-    def _senders(self, source: Node, tag: Tag) -> list[Instance]:
+    def _senders(self, source: PlanNode, tag: Tag) -> list[Instance]:
         if source.flow is Flow.EXIT:
             return self._exits[source, tag]
         if source.flow is Flow.ENTER:
@@ -200,7 +200,7 @@ class _Ancestry:
             tag = _earlier(tag, 1)
         return [(source, tag)] if (source, tag) in self._facts else []
 
-    def _must_have_ended(self, node: Node, tag: Tag) -> int:
+    def _must_have_ended(self, node: PlanNode, tag: Tag) -> int:
         """Return the firings that are at least `parallel_iterations` iterations earlier."""
         loop = node.sources[0].loop
         if loop is None or node.sources[-1].flow is not Flow.NEXT:

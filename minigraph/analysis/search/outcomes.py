@@ -10,7 +10,7 @@ from minigraph.analysis.exact_text import told_apart
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.resources import resource_name
 from minigraph.analysis.search.fingerprints import of_result
-from minigraph.analysis.search.rehearsal import Move, Rehearsal, StandIn
+from minigraph.analysis.search.rehearsal import Move, Rehearsal, TrialEnvironment
 from minigraph.analysis.source_map import python_name
 from minigraph.engine.graph.origin import Origin
 from minigraph.engine.ops.op_def import Role
@@ -39,7 +39,7 @@ class Setting(NamedTuple):
 
     request: Request
     start: State
-    environment: StandIn
+    environment: TrialEnvironment
     origin: Origin = Origin()  # the line that asked, which its recordings show as their call
 
 

@@ -15,7 +15,7 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.forking import fork
 from minigraph.engine.runtime.frames import Tag
 from minigraph.engine.runtime.kernel_context import Call, Environment, Ticket
-from minigraph.engine.runtime.plan import Node
+from minigraph.engine.runtime.plan import PlanNode
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.runtime.request import Request
 from minigraph.engine.values.buffers import Value
@@ -24,13 +24,13 @@ from minigraph.engine.values.resources import State
 
 
 class Move(NamedTuple):
-    node: Node
+    node: PlanNode
     tag: Tag
     picks: tuple[int, ...] = ()  # where a shuffle queue takes items from, if not as drawn
     printed: str = ""
 
 
-class StandIn(Environment):
+class TrialEnvironment(Environment):
     """The environment of a trial run, which prints nothing and saves nothing.
 
     A py_func is called at most once for the same arguments.
@@ -59,7 +59,7 @@ class StandIn(Environment):
         self.latest[ticket[1:]] = Call(arguments, self._results.get(question))
         return self._results.get(question)
 
-    def printed_by(self, node: Node, tag: Tag) -> str:
+    def printed_by(self, node: PlanNode, tag: Tag) -> str:
         """Return the text that the latest firing of a print op would have shown."""
         call = self.latest.get((node.name, tag))
         return "" if call is None or (node.name, tag) in self._muted else printed_text(call)
@@ -84,7 +84,7 @@ class Rehearsal:
         self,
         request: Request,
         start: State,
-        environment: StandIn,
+        environment: TrialEnvironment,
         origin: Origin,
         recording: Recording | None = None,
     ) -> None:

@@ -34,7 +34,7 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.forking import Checkpoint, fork
 from minigraph.engine.runtime.frames import Instance, Task
 from minigraph.engine.runtime.plan import Plan
-from minigraph.engine.values.errors import ACCIDENTS, EngineFault, OpError
+from minigraph.engine.values.errors import BUG_ERRORS, EngineFault, OpError
 from minigraph.engine.values.queues import ShuffleQueue
 from minigraph.engine.values.resources import State
 
@@ -131,7 +131,7 @@ class Search:
             self.why_incomplete = f"the run touches its state more than {MAX_ACCESSES:,} times"
         except _Stop as stop:
             self.why_incomplete = str(stop)
-        except ACCIDENTS as fault:
+        except BUG_ERRORS as fault:
             raise EngineFault("the search") from fault
 
     def _search_once(self, start: Checkpoint) -> None:

@@ -13,11 +13,11 @@ from functools import partial, wraps
 from typing import Any, ClassVar, NoReturn
 
 from minigraph import small_engine
-from minigraph.course.cells import is_in_a_cell
 from minigraph.course.expectations import Failure, shown
 from minigraph.course.stages.patches import Namespace, Patches
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.runtime import executor
+from minigraph.tools.time_limit import is_in_a_cell
 
 MAX_FRAMES = 4  # in the report of a crash
 IPYTHON_RESULTS = ("_", "__", "___")  # these names change after every cell

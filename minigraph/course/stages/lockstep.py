@@ -8,7 +8,7 @@ import numpy as np
 
 from minigraph import small_engine
 from minigraph.analysis.recording import Recording
-from minigraph.analysis.search.rehearsal import Rehearsal, StandIn
+from minigraph.analysis.search.rehearsal import Rehearsal, TrialEnvironment
 from minigraph.course.expectations import Failure, same, shown
 from minigraph.course.stages.engine import Engine
 from minigraph.course.stages.patches import Patches
@@ -41,7 +41,7 @@ class Lockstep:
         """Do one run. If the engines differ, raise a Failure that names the step."""
         request = self._session._request(fetches, None, False)
         self._real = Rehearsal(
-            request, self._real_state, StandIn(request), Origin(), self.recording
+            request, self._real_state, TrialEnvironment(request), Origin(), self.recording
         )
         self._steps: dict[Task, int] = {}  # when the real engine fired each task of this run
         try:

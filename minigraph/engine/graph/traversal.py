@@ -11,13 +11,13 @@ from typing import TypeVar
 from minigraph.engine.graph.nodes import Element, Operation, op_of
 from minigraph.engine.ops.op_def import Flow
 
-Node = TypeVar("Node")
-Neighbours = Callable[[Node], Iterable[Node]]
+Vertex = TypeVar("Vertex")
+Neighbours = Callable[[Vertex], Iterable[Vertex]]
 
 
-def reachable(starts: Iterable[Node], successors: Neighbours[Node]) -> set[Node]:
+def reachable(starts: Iterable[Vertex], successors: Neighbours[Vertex]) -> set[Vertex]:
     """The starts, their successors, the successors of those, and so on."""
-    found: set[Node] = set()
+    found: set[Vertex] = set()
     frontier = list(starts)
     while frontier:
         if (node := frontier.pop()) not in found:
@@ -26,11 +26,11 @@ def reachable(starts: Iterable[Node], successors: Neighbours[Node]) -> set[Node]
     return found
 
 
-def topological_order(ends: Iterable[Node], predecessors: Neighbours[Node]) -> list[Node]:
+def topological_order(ends: Iterable[Vertex], predecessors: Neighbours[Vertex]) -> list[Vertex]:
     """The ends and all that leads to them, each after its predecessors: a depth-first postorder."""
-    order: list[Node] = []
-    seen: set[Node] = set()
-    path: list[Node] = []
+    order: list[Vertex] = []
+    seen: set[Vertex] = set()
+    path: list[Vertex] = []
     unvisited = [iter(ends)]  # what is left to do, at each depth of the path
     while unvisited:
         for node in unvisited[-1]:

@@ -18,7 +18,7 @@ from minigraph.engine.ops.evaluation import diagnose
 from minigraph.engine.ops.op_def import Flow, MustWait
 from minigraph.engine.runtime.frames import Frame, Instance, Iteration, Task
 from minigraph.engine.runtime.kernel_context import Environment, KernelContext, Ticket
-from minigraph.engine.runtime.plan import CONTROL, Node, Plan
+from minigraph.engine.runtime.plan import CONTROL, Plan, PlanNode
 from minigraph.engine.values.buffers import Value
 from minigraph.engine.values.errors import CancelledError, OpError
 from minigraph.engine.values.queues import Queue
@@ -47,10 +47,10 @@ class Execution:
         self.root = Iteration(None, tag=(), busy=1)  # 1 too many, so that it never retires
         self.ready: deque[Task] = deque()
         self.blocked: dict[Task, Queue] = {}
-        self.fetched: dict[Node, Token] = {}
+        self.fetched: dict[PlanNode, Token] = {}
         self.scratch: dict[str, Resource] = {}  # resources that end with the run
         self.error: OpError | None = None  # the first error of the run
-        self.times_dead: dict[Node, int] = {}  # tells a recording which branches were not taken
+        self.times_dead: dict[PlanNode, int] = {}  # tells a recording which branches were not taken
         self.steps: list[Instance] = []  # what the session has fired in this turn
         (begin or Execution.begin)(self, feeds)
 
@@ -112,7 +112,9 @@ class Execution:
             return node.compute([context, *inputs])
         return node.compute(inputs)
 
-    def _send(self, node: Node, outputs: Sequence[Token], iteration: Iteration, dead: bool) -> None:
+    def _send(
+        self, node: PlanNode, outputs: Sequence[Token], iteration: Iteration, dead: bool
+    ) -> None:
         """Put a token on each of the node's edges. One dead token makes its consumer dead."""
         waiting = iteration.waiting
         for edge in node.edges:
@@ -147,7 +149,7 @@ class Execution:
 
     # Loops
 
-    def _route(self, node: Node, outputs: Sequence[Token], iteration: Iteration) -> None:
+    def _route(self, node: PlanNode, outputs: Sequence[Token], iteration: Iteration) -> None:
         """Send outputs whose consumers are in another iteration, or outside the run."""
         frame = iteration.frame
         if node.flow is ENTER:
@@ -164,7 +166,7 @@ class Execution:
         else:
             frame.deferred += ((node, outputs),)
 
-    def _enter(self, node: Node, outputs: Sequence[Token], parent: Iteration) -> None:
+    def _enter(self, node: PlanNode, outputs: Sequence[Token], parent: Iteration) -> None:
         assert node.loop
         if node.loop not in parent.frames:
             parent.frames[node.loop] = Frame(node.loop, parent)

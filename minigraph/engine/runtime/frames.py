@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from minigraph.engine.runtime.plan import LoopPlan, Node
+from minigraph.engine.runtime.plan import LoopPlan, PlanNode
 from minigraph.engine.values.queues import Answer
 from minigraph.engine.values.resources import Token
 
 Tag = tuple[tuple[str, int], ...]  # each enclosing loop, with the number of its iteration
-Instance = tuple[Node, Tag]  # one op in one iteration
-Sending = tuple[Node, Sequence[Token]]  # a node's outputs, kept to be sent later
+Instance = tuple[PlanNode, Tag]  # one op in one iteration
+Sending = tuple[PlanNode, Sequence[Token]]  # a node's outputs, kept to be sent later
 
 
 class Task:
@@ -21,7 +21,7 @@ class Task:
     __slots__ = ("answer", "dead", "inputs", "iteration", "missing", "node")
 
     def __init__(
-        self, node: Node, iteration: Iteration, inputs: list[Token], missing: int = 0
+        self, node: PlanNode, iteration: Iteration, inputs: list[Token], missing: int = 0
     ) -> None:
         self.node = node
         self.iteration = iteration
@@ -51,7 +51,7 @@ class Iteration:
         # its tasks that are ready or blocked, its inner frames, the iteration before it, and,
         # in a first iteration, the Enters that are still to come.
         self.busy = busy
-        self.waiting: dict[Node, Task] = {}  # tasks that have some of their tokens
+        self.waiting: dict[PlanNode, Task] = {}  # tasks that have some of their tokens
         self.frames: dict[LoopPlan, Frame] = {}
 
     def walk(self) -> Iterator[Iteration]:

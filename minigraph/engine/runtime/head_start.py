@@ -12,7 +12,7 @@ from minigraph.engine.ops.sources import FEED
 from minigraph.engine.runtime import events
 from minigraph.engine.runtime.executor import Execution, Feeds
 from minigraph.engine.runtime.frames import Task
-from minigraph.engine.runtime.plan import Node, Plan
+from minigraph.engine.runtime.plan import Plan, PlanNode
 from minigraph.engine.runtime.schedules import oldest_first
 
 _SOURCES = (Role.CONSTANT, Role.VARIABLE, Role.QUEUE)
@@ -73,5 +73,5 @@ class HeadStarts:
                 self._known[execution.plan] = head_start
 
 
-def _is_a_source(node: Node) -> bool:
+def _is_a_source(node: PlanNode) -> bool:
     return node.kind is FEED or node.kind.role in _SOURCES

@@ -21,7 +21,7 @@ CONTROL = -1  # in place of an output's or an input's number: the edge carries n
 @dataclass(eq=False, slots=True)
 class Edge:
     output: int
-    consumer: Node
+    consumer: PlanNode
     input: int
 
 
@@ -30,10 +30,10 @@ class LoopPlan(Permanent):
     name: str
     parallel_iterations: int
     enters: int = 0
-    exits: list[Node] = field(default_factory=list)
+    exits: list[PlanNode] = field(default_factory=list)
 
 
-class Node(Permanent):
+class PlanNode(Permanent):
     """An op as the executor sees it. A feed or a fetch is a node too, beside its tensor's op."""
 
     def __init__(self, op: Operation, kind: OpType, tensor: Tensor | None = None) -> None:
@@ -44,7 +44,7 @@ class Node(Permanent):
         self.compute = op.compute if tensor is None else evaluation.bind(kind, (), (), {})
         self.flow = kind.flow
         self.loop: LoopPlan | None = None  # the one that an Enter enters or an Exit leaves
-        self.sources: list[Node] = []
+        self.sources: list[PlanNode] = []
         self.edges: list[Edge] = []
         self.arity = 0  # how many values it takes
         self.expects = 0  # how many tokens it waits for, control edges included
@@ -54,18 +54,18 @@ class Node(Permanent):
         self.dead_outputs = (None,) * len(op.outputs)
 
     def __repr__(self) -> str:
-        return f"<Node {self.name}>"
+        return f"<PlanNode {self.name}>"
 
 
 class Plan(Permanent):
     """The ancestors of the fetches, along data and control edges, cut off at the feeds."""
 
     def __init__(self, fetches: Sequence[Element], feeds: Sequence[Tensor]) -> None:
-        self.feeds = {tensor: Node(tensor.op, FEED, tensor) for tensor in feeds}
+        self.feeds = {tensor: PlanNode(tensor.op, FEED, tensor) for tensor in feeds}
         placeholders = [tensor.op for tensor in feeds if tensor.op.kind is PLACEHOLDER]
         needed = ancestors(fetches, but_not={*feeds, *placeholders})
-        self.ops = {op: Node(op, op.kind) for op in sorted(needed, key=lambda op: op.number)}
-        self.fetches = {x: Node(x.op, FETCH, x) for x in fetches if isinstance(x, Tensor)}
+        self.ops = {op: PlanNode(op, op.kind) for op in sorted(needed, key=lambda op: op.number)}
+        self.fetches = {x: PlanNode(x.op, FETCH, x) for x in fetches if isinstance(x, Tensor)}
         self._loops: dict[Loop, LoopPlan] = {}
         for op, node in self.ops.items():
             _check_frames(op)
@@ -85,7 +85,7 @@ class Plan(Permanent):
         """Whether a control edge has been added by hand, or taken out, since it was made."""
         return self._control_inputs != self._as_planned
 
-    def _connect(self, node: Node, inputs: list[Tensor], after: list[Operation]) -> None:
+    def _connect(self, node: PlanNode, inputs: list[Tensor], after: list[Operation]) -> None:
         is_merge = node.flow is Flow.MERGE
         for place, tensor in enumerate(inputs):
             fed = self.feeds.get(tensor)
@@ -109,7 +109,7 @@ class Plan(Permanent):
             node.expects -= 1
         node.needs_only_one = is_merge or node.expects == 1
 
-    def _find_loop(self, node: Node) -> None:
+    def _find_loop(self, node: PlanNode) -> None:
         if node.flow not in (Flow.ENTER, Flow.EXIT):
             return
         loop = loop_of(node.op.context if node.flow is Flow.ENTER else node.op.inputs[0].op.context)
@@ -121,7 +121,7 @@ class Plan(Permanent):
             node.loop.exits.append(node)
 
 
-def _link(source: Node, output: int, consumer: Node, place: int) -> None:
+def _link(source: PlanNode, output: int, consumer: PlanNode, place: int) -> None:
     source.edges.append(Edge(output, consumer, place))
     consumer.sources.append(source)
     consumer.expects += 1
@@ -139,7 +139,7 @@ def _check_frames(op: Operation) -> None:
         )
 
 
-def _wrong_type(node: Node, place: int, tensor: Tensor, expected: str) -> InvalidArgumentError:
+def _wrong_type(node: PlanNode, place: int, tensor: Tensor, expected: str) -> InvalidArgumentError:
     advice = "A feed replaces the variable with a plain value, which leaves nothing to write to."
     if node.flow is Flow.MERGE:
         advice = "The body must give each loop variable back with the type that it started with."

@@ -25,7 +25,7 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.forking import fork
 from minigraph.engine.runtime.frames import Instance, Tag
 from minigraph.engine.runtime.kernel_context import Call, Ticket
-from minigraph.engine.runtime.plan import Node, Plan
+from minigraph.engine.runtime.plan import Plan, PlanNode
 from minigraph.engine.runtime.request import Request
 from minigraph.engine.values import nest
 from minigraph.engine.values.buffers import buffer_of
@@ -43,7 +43,7 @@ class Route(NamedTuple):
     """Which ops of a plan a run carried out. Runs with one route touch the same resources."""
 
     plan: Plan
-    entered: frozenset[tuple[Node, bool]]  # each branch or loop body, and whether it ran again
+    entered: frozenset[tuple[PlanNode, bool]]  # each branch or loop body, and whether it ran again
     error: type[BaseException] | None
 
 
@@ -117,8 +117,10 @@ class Tape:
         self._is_live = False
         self.skipped = 0  # repeated runs
         self.routes: Counter[Route] = Counter()  # how many runs took each, skipped ones included
-        self._markers: dict[Plan, frozenset[Node]] = {}
-        self._marker_steps: dict[Execution, Counter[Node]] = {}  # of the open runs, dead or live
+        self._markers: dict[Plan, frozenset[PlanNode]] = {}
+        self._marker_steps: dict[
+            Execution, Counter[PlanNode]
+        ] = {}  # of the open runs, dead or live
         self._bytes = 0
         self._alike: Counter[object] = Counter()
         self._stretch: _Mark | None = None  # where the latest repeats begin, if they can go
@@ -273,7 +275,7 @@ class Tape:
             self.stopped = f"Recording stopped after {size}; the program went on."
 
 
-def _markers_of(plan: Plan) -> frozenset[Node]:
+def _markers_of(plan: Plan) -> frozenset[PlanNode]:
     """Return nodes that show, by being live or dead, which branches and loop bodies ran.
 
     These are the consumers of the Switches, since only a Switch can make a live token dead.

@@ -22,7 +22,7 @@ from minigraph.engine.runtime.partial_run import PartialRun
 from minigraph.engine.runtime.request import Plans, Request
 from minigraph.engine.values.buffers import Value
 from minigraph.engine.values.errors import (
-    ACCIDENTS,
+    BUG_ERRORS,
     AbortedError,
     CancelledError,
     DeadlineExceededError,
@@ -143,7 +143,7 @@ class Session:
                 error = raised
                 if not isinstance(raised, OpError):
                     self._abort(execution, _interrupted())
-                if isinstance(raised, ACCIDENTS):
+                if isinstance(raised, BUG_ERRORS):
                     raise EngineFault("the executor") from raised
                 raise
             finally:

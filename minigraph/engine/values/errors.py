@@ -9,7 +9,7 @@ def teaching(what: str, advice: str) -> str:
 
 
 # The errors that a bug in minigraph raises. During a run, a user's mistake is always an OpError.
-ACCIDENTS = (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+BUG_ERRORS = (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 class EngineFault(Exception):

@@ -11,7 +11,7 @@ from opcode import opmap
 from types import CodeType
 from typing import Any
 
-from minigraph.course.cells import is_in_a_cell
+from minigraph.tools.time_limit import is_in_a_cell
 
 TOOL = 4  # one of sys.monitoring's free ids
 JUMPS_PER_CHECK = 64
