@@ -39,6 +39,7 @@ class AdamWithDecay(tf.train.AdamOptimizer):
         ("fused=False", lambda: tf.layers.batch_normalization(tf.ones([2, 2, 2, 2]), axis=1)),
         ("inputs in a list", lambda: tf.nn.dynamic_rnn(tf.contrib.rnn.GRUCell(2), [matrix()] * 2)),
         ("by position", lambda: tf.layers.batch_normalization(matrix(), *[None] * 13, False)),
+        ("by its name", lambda: tf.layers.dense(matrix(), 2, kernel_initializer="ones")),
         ("run_metadata", lambda: tf.Session().run(matrix(), run_metadata=object())),
     ],
 )

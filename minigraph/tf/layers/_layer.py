@@ -11,6 +11,7 @@ from minigraph.engine.graph.graph import graph_of
 from minigraph.engine.graph.tracebacks import filter_traceback
 from minigraph.engine.values import nest
 from minigraph.engine.values.errors import teaching
+from minigraph.tf._core.building import refuse
 from minigraph.tf._state.variable_scope import kept_with_graph
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])")
@@ -109,6 +110,7 @@ class Layer:
         trainable: bool | None = None,
         **options: Any,
     ) -> Any:
+        refuse("layer", **{"an initializer given by its name": isinstance(initializer, str)})
         self._choose_scope(None)
         existing = set(tf.global_variables())
         with self._in_own_scope():

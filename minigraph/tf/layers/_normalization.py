@@ -78,6 +78,9 @@ class BatchNormalization(Layer):
         if self.fused and self.axis != [len(shape) - 1]:
             what = "The CPU implementation of FusedBatchNorm only supports NHWC tensor format."
             raise NotImplementedError(teaching(what, "To normalize axis 1, pass fused=False."))
+        if self.fused and self.dtype == "float64":
+            what = "FusedBatchNorm has DataType float64 not in list of allowed values."
+            raise TypeError(teaching(what, "Cast the input to float32, or pass fused=False."))
         self.built = True
 
     def _can_fuse(self, rank: int) -> bool:

@@ -56,7 +56,7 @@ true_positives, false_negatives, true_negatives, false_positives = (
 
 def _true_positive_share(errors: Callable[..., Metric], *batch: Any) -> Metric:
     def share(right: Any, wrong: Any, name: str) -> Tensor:
-        return tf.div_no_nan(right, right + wrong, name)
+        return tf.where(right + wrong > 0, tf.div_no_nan(right, right + wrong), 0.0, name)
 
     return combined(share, true_positives(*batch), errors(*batch))
 

@@ -43,7 +43,9 @@ def polynomial_decay(
     with tf.name_scope(name, "PolynomialDecay", [learning_rate, global_step]) as scope:
         rate = tf.convert_to_tensor(learning_rate, name="learning_rate")
         done = tf.cast(global_step, rate.dtype) / tf.cast(decay_steps, rate.dtype)
-        done = done / tf.maximum(tf.ceil(done), 1) if cycle else tf.minimum(done, 1)
+        if cycle:  # as in TensorFlow, this needs a float32 rate
+            done /= tf.maximum(tf.ceil(done), tf.constant(1.0))
+        done = tf.minimum(done, 1)
         return tf.add((rate - end_learning_rate) * (1 - done) ** power, end_learning_rate, scope)
 
 
@@ -57,7 +59,7 @@ def cosine_decay(
     with tf.name_scope(name, "CosineDecay", [learning_rate, global_step]) as scope:
         rate = tf.convert_to_tensor(learning_rate, name="learning_rate")
         done = tf.minimum(tf.cast(global_step, rate.dtype) / tf.cast(decay_steps, rate.dtype), 1)
-        cosine = tf.cos(tf.constant(math.pi) * done)
+        cosine = tf.cos(tf.constant(math.pi) * done)  # as in TensorFlow, it needs float32
         return tf.multiply(rate, alpha + (1 - alpha) * (1 + cosine) / 2, scope)
 
 

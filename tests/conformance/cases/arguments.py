@@ -26,6 +26,12 @@ def metric_weights_of_unknown_shape_belong_to_the_rows(tf):
     return started(tf).run(updates, feeds)
 
 
+@case()
+def precision_is_zero_if_its_counts_are_negative(tf):
+    update = tf.metrics.precision([1], [1], weights=-1.0)[1]
+    return started(tf).run(update)
+
+
 @case(says="weights can not be broadcast to values")
 def loss_weights_need_the_rank_of_the_losses(tf):
     tf.losses.absolute_difference(tf.ones([2, 2]), tf.zeros([2, 2]), weights=[1.0, 0.0])
@@ -71,6 +77,11 @@ def contrib_batch_norm_keeps_the_unbiased_variance_of_a_matrix(tf):
     ]
     sess = started(tf)
     return sess.run(results), model_state(tf, sess, {})
+
+
+@case(says="DataType float64 not in list of allowed values")
+def fused_batch_normalization_takes_no_float64(tf):
+    tf.layers.batch_normalization(tf.ones([1, 1, 1, 2], tf.float64))
 
 
 @case()

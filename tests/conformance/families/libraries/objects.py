@@ -79,7 +79,7 @@ def other_dtype(rng):
         f"tf.metrics.{rng.choice(metrics)}(x, y)[1]",
         f"tf.metrics.{rng.choice(metrics)}(x, x)[1]",
         "tf.layers.dense(x, 2)",
-        "tf.layers.batch_normalization(x, training=True)",
+        f"tf.layers.batch_normalization({rng.choice(['x', 'x[None, None]'])}, training=True)",
         f"tf.contrib.layers.batch_norm(x{options(rng, fused=[False])})",
         "tf.contrib.layers.l2_regularizer(0.5)(x)",
         f"tf.nn.{rng.choice(['moments(x, [0])', 'leaky_relu(x)', 'l2_normalize(x)'])}",
