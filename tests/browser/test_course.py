@@ -20,7 +20,7 @@ def test_a_prediction_replies_only_when_it_is_answered(lab):
 
     wrong.click()
     reply = page.locator(".mg-card:visible").nth(1)  # the copy that is saved is hidden
-    expect(reply).to_contain_text("Not C. That would be so if a run went through")
+    expect(reply).to_contain_text("Not C. That would be true if a run went through")
     page.get_by_role("button", name="A", exact=True).press("Enter")
     expect(reply).to_contain_text("Yes, A.")
 

@@ -96,7 +96,7 @@ def test_feedback_has_the_failure_and_its_stepper_and_no_one_elses_name(graded):
 def test_the_class_page_puts_the_commonest_trouble_first(graded):
     page = (graded / "reports/class.html").read_text(encoding="utf-8")
     assert page.index("mean_then_reset") < page.index("counted_square")
-    assert page.index("2 of 3") < page.index("That would be so if a run") < page.index("1 of 3")
+    assert page.index("2 of 3") < page.index("That would be true if a run") < page.index("1 of 3")
 
 
 @pytest.mark.slow

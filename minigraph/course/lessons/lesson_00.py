@@ -9,9 +9,9 @@ lesson = Lesson("00-start-here")
 @lesson.prediction(
     "Which three numbers are served?",
     choices={
-        "[1, 2, 3]": "That is what the program seems to say, and it would be so if the queue "
+        "[1, 2, 3]": "That is what the program seems to say, and it would be true if the queue "
         "kept a copy of each number.",
-        "[0, 1, 2]": "That would be so if `ticket` were the count before adding. It is the count "
+        "[0, 1, 2]": "That would be true if `ticket` were the count before adding. It is the count "
         "after, but there is a bigger surprise.",
         "[3, 3, 3]": "That is surprising, but true. Run the next cells to see why.",
     },

@@ -32,10 +32,10 @@ def printing_a_tensor() -> str:
 @lesson.prediction(
     "Which of `total`, `product` and `answer` fire in `session.run(answer)`?",
     choices={
-        "answer": "That would be so if `total` had kept its value from before. "
+        "answer": "That would be true if `total` had kept its value from before. "
         "But a tensor never holds a value, so each run has to compute it.",
         "total, answer": "`answer` needs `total`, and nothing that was fetched needs `product`.",
-        "total, product, answer": "That would be so if a run went through your lines in order. "
+        "total, product, answer": "That would be true if a run went through your lines in order. "
         "But it has only the graph, and no edge leads from `product` to `answer`.",
     },
     right="total, answer",
@@ -59,8 +59,8 @@ def what_one_fetch_fires() -> str:
 @lesson.prediction(
     "You run `square` with `x` fed as 5, and then again with no feed. What does the second give?",
     choices={
-        "25": "That would be so if a feed were an assignment. But it lasts for just one run.",
-        "0": "That would be so if a placeholder had a default. It has no value of its own.",
+        "25": "That would be true if a feed were an assignment. But it lasts for just one run.",
+        "0": "That would be true if a placeholder had a default. It has no value of its own.",
         "an error": "Every run that needs a placeholder has to feed it.",
     },
     right="an error",
@@ -78,8 +78,8 @@ def run_without_a_feed() -> Any:
 @lesson.prediction(
     "Starting from an empty graph, how many ops are there after `squares_the_slow_way`?",
     choices={
-        "0": "That would be so if a run used its ops up. But running never changes the graph.",
-        "2": "That would be so if a new `value` replaced the old one. "
+        "0": "That would be true if a run removed its ops. But running never changes the graph.",
+        "2": "That would be true if a new `value` replaced the old one. "
         "The Python name gets a new tensor, and the old op stays in the graph.",
         "12": "Each of the six iterations builds a constant and a product.",
     },

@@ -25,7 +25,7 @@ def _whole_numbers(array: Any) -> list[int]:
 @lesson.prediction(
     "How many ops are in the graph now?",
     choices={
-        "3": "That would be one op a line. But a variable has to be filled and read, "
+        "3": "That would be one op for each line. But a variable has to be filled and read, "
         "and in a graph only an op can do either.",
         "4": "The starting numbers do get an op of their own. "
         "But what puts them into the variable, and what takes them out?",
@@ -41,9 +41,9 @@ def ops_in_three_lines() -> int:
 @lesson.prediction(
     "In a new session, what does `session.run(y)` give?",
     choices={
-        "[11, 22]": "That would be so if `tf.Variable` had stored its numbers. "
+        "[11, 22]": "That would be true if `tf.Variable` had stored its numbers. "
         "It only built an op that can store them. Does `y` need that op?",
-        "[10, 20]": "That would be so if storage started as zeros. It starts with nothing in it.",
+        "[10, 20]": "That would be true if storage started as zeros. It starts with nothing in it.",
         "an error": "The storage is empty until `W/Assign` fires, and `y` does not need that op.",
     },
     right="an error",
@@ -59,9 +59,9 @@ def first_run_of_a_variable() -> Any:
 @lesson.prediction(
     "`bump` adds 100. What does `session.run([W.value(), bump])` give for `W.value()`?",
     choices={
-        "[1, 2]": "That would be so if `W/read` made a copy before the write. It makes none.",
-        "[101, 102]": "The read points at the very numbers that `bump` overwrites.",
-        "either, depending on which op fires first": "Nothing orders the two ops, it is true. "
+        "[1, 2]": "That would be true if `W/read` made a copy before the write. It makes none.",
+        "[101, 102]": "The read points at the same numbers that `bump` overwrites.",
+        "either, depending on which op fires first": "No edge orders the two ops. "
         "But the order would matter only if `W/read` made a copy.",
     },
     right="[101, 102]",
@@ -76,7 +76,7 @@ def read_beside_a_write() -> Any:
     "After `bump` has run in the first session, what is `W` in the second?",
     choices={
         "[1, 2]": "The sessions share the graph, but each has its own storage.",
-        "[101, 102]": "That would be so if the numbers lived in the graph, or in the Python "
+        "[101, 102]": "That would be true if the numbers were in the graph, or in the Python "
         "object `W`. Both only describe the storage.",
         "an error": "Any number of sessions can run one graph, and this one was initialized too.",
     },

@@ -29,9 +29,9 @@ def _calls_after(runs: int, fetches: Any, calls: Any) -> Any:
     "After three runs of `double`, what does `calls` hold?",
     choices={
         "0": "`double` does not depend on `count`, so no run had a reason to fire it.",
-        "1": "That would be so if `tf.assign_add` added when Python reached its line. "
+        "1": "That would be true if `tf.assign_add` added when Python reached its line. "
         "But that line only builds an op.",
-        "3": "That would be so if a run went through the whole program. "
+        "3": "That would be true if a run went through the whole program. "
         "But a run starts from what you fetch, not from the first line.",
     },
     right="0",
@@ -45,8 +45,8 @@ def unfetched_update() -> Any:
     "After three runs of `result`, what does `calls` hold?",
     choices={
         "0": "The block puts its edge on ops that are built inside it, and none is.",
-        "1": "That would be so if entering the block ran `count`. But `with` runs no op.",
-        "3": "That would be so if the block changed every tensor that is named inside it. "
+        "1": "That would be true if entering the block ran `count`. But `with` runs no op.",
+        "3": "That would be true if the block changed every tensor that is named inside it. "
         "Which new op does `result = double` build?",
     },
     right="0",
@@ -61,9 +61,9 @@ def nothing_built_in_the_block() -> Any:
 @lesson.prediction(
     "`left` and `right` both wait for `count`. What does `calls` hold after one run of both?",
     choices={
-        "0": "That was so while nothing needed `count`. A control edge is a need like any other.",
+        "0": "That was true while nothing needed `count`. A control edge makes it needed.",
         "1": "However many ops need it, an op fires once in a run.",
-        "2": "That would be so if an edge were a call. But it only says what must be done first.",
+        "2": "That would be true if an edge were a call. But it only says what must be done first.",
     },
     right="1",
 )
@@ -295,7 +295,7 @@ def _expect_what_is_needed(answer: Any, edges: list[list[int]]) -> None:
         """,
     ],
     hints=[
-        "Two things must hold: the resets are needed, and they come after the division.",
+        "Two things must be true: the resets are needed, and they come after the division.",
         "That takes two blocks. The resets wait for the mean; what you return waits for them.",
         "A block affects only new ops. Build the resets inside it, with `tf.assign`.",
     ],

@@ -32,7 +32,7 @@ def _filled_session(slots: Any, push: Any) -> Any:
 @lesson.prediction(
     "What does `session.run(push, {label: 7, weight: 0.5})` return?",
     choices={
-        "[7, 0.5]": "That would be so if an enqueue passed its inputs on, as `tf.identity` does. "
+        "[7, 0.5]": "That would be true if an enqueue passed its inputs on, as `tf.identity` does. "
         "But they go into the queue, and only a dequeue gives them back.",
         "1": "A queue can tell you its length, but that takes another op: `queue.size()`.",
         "None": "An enqueue has an effect and no output, so there is nothing to return.",
@@ -48,9 +48,9 @@ def fetching_an_enqueue() -> Any:
     "After `fill(session)`, what does `session.run(pop, {label: 99, weight: 99.0})` give?",
     choices={
         "7 and 0.5": "The queue kept the numbers that were fed to the first push.",
-        "9 and 2.5": "That would be so if all three items were the placeholders, and a "
+        "9 and 2.5": "That would be true if all three items were the placeholders, and a "
         "placeholder remembered its latest feed. But a feed lasts for one run.",
-        "99 and 99.0": "That would be so if the queue held the placeholders, to be filled in "
+        "99 and 99.0": "That would be true if the queue held the placeholders, to be filled in "
         "later. But an op is given its inputs' values when it fires.",
     },
     right="7 and 0.5",
@@ -64,10 +64,10 @@ def feeding_during_a_dequeue() -> str:
 @lesson.prediction(
     "You run `next_label`, and then, in another run, `next_weight`. What do you get?",
     choices={
-        "7 and 0.5": "That would be so if the other half were kept for later. "
+        "7 and 0.5": "That would be true if the other half were kept for later. "
         "But when a run ends, what it did not fetch is gone.",
         "7 and 1.5": "Each run fires the dequeue, and each dequeue takes a whole pair.",
-        "8 and 1.5": "That would be so if `next_label, next_weight = pop` took the first item. "
+        "8 and 1.5": "That would be true if `next_label, next_weight = pop` took the first item. "
         "But that line only names two tensors.",
     },
     right="7 and 1.5",
@@ -81,10 +81,10 @@ def halves_of_a_pair() -> str:
 @lesson.prediction(
     "In a new session the queue is empty. What does TensorFlow do with `session.run(pop)`?",
     choices={
-        "It runs `push` first": "That would be so if an edge led from `push` to `pop`. "
+        "It runs `push` first": "That would be true if an edge led from `push` to `pop`. "
         "They only share a queue, so `push` is pruned.",
-        "It says that the input has ended": "Empty is not the same as ended. "
-        "For all the queue knows, an item is about to arrive.",
+        "It says that the input has ended": "An empty queue is not a closed queue. "
+        "Another item could still arrive.",
         "It waits": "It waits for an item, however long that takes.",
     },
     right="It waits",
@@ -317,9 +317,9 @@ def feed_all(answer: Any) -> None:
         """,
     ],
     hints=[
-        "Keep the window's sum in a variable. In each run one number joins it, and one leaves.",
+        "Keep the window's sum in a variable. Each run adds one number and subtracts one.",
         "A queue knows which number is the oldest. Let `setup` fill it with `window` zeros, "
-        "so that there is always one to leave.",
+        "so that there is always one to subtract.",
         "Each run must enqueue `x`, so the mean needs a control edge from that op. "
         "Do not make the dequeue wait for it while the queue is full.",
         "Count the runs in a second variable. Divide what the `tf.assign_add` of the sum gives "

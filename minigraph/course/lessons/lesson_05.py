@@ -31,11 +31,11 @@ def _in_words(counts: list[Any]) -> str:
 @lesson.prediction(
     "We run `push` seven times, and then `pop` twice. What comes out?",
     choices={
-        "two different numbers from 2 to 8": "That would be so if the queue kept a copy of each "
+        "two different numbers from 2 to 8": "That would be true if the queue kept a copy of each "
         "number. Nearly everyone expects it to.",
-        "2 and 3": "That would be so if the queue kept copies, and gave the oldest first. "
+        "2 and 3": "That would be true if the queue kept copies, and gave the oldest first. "
         "This one picks at random, and it keeps no copies.",
-        "2 and 2": "That would be so if each run began again from the initial value. "
+        "2 and 2": "That would be true if each run began again from the initial value. "
         "But a variable keeps its value from one run to the next.",
         "8 and 8": "Every item shows the latest count. The stepper will show you why.",
     },
@@ -49,11 +49,11 @@ def two_pops() -> str:
 @lesson.prediction(
     "Seven pushes, then the counter's initializer, then one `pop`. What comes out?",
     choices={
-        "8": "That would be so if the initializer gave the counter a new buffer. "
+        "8": "That would be true if the initializer gave the counter a new buffer. "
         "But the counter has one of the right size, so this is one more write in place.",
         "1": "The initializer writes into the buffer that all seven items point at.",
-        "nothing: the queue is empty": "That would be so if an initializer restarted the session. "
-        "But it is only an assignment to one variable.",
+        "nothing: the queue is empty": "That would be true if an initializer restarted the "
+        "session. But it is only an assignment to one variable.",
     },
     right="1",
 )
@@ -66,9 +66,9 @@ def pop_after_a_restart() -> str:
 @lesson.prediction(
     "With `wrap = tf.identity`, the queue is given a plain `float32`. What does the pop give?",
     choices={
-        "any number from 2 to 8": "That would be so if the dtype were the cause, or if "
-        "`tf.identity` copied. It hands on the very buffer that it was given.",
-        "2": "That would be so if `tf.identity` remembered its first value. "
+        "any number from 2 to 8": "That would be true if the dtype were the cause, or if "
+        "`tf.identity` copied. It passes on the same buffer that it was given.",
+        "2": "That would be true if `tf.identity` remembered its first value. "
         "But it fires again in every run.",
         "8": "The tensor is new and its dtype is plain, but the buffer is still the counter's.",
     },
@@ -156,7 +156,7 @@ def walk_and_log(answer: Any) -> None:
     ],
     hints=[
         "Draw the arrows that you want. Which half should point at the variable's buffer?",
-        "One half is the puzzle, and the other is one of its fixes.",
+        "One half must share the buffer, as in the puzzle. The other must be a copy.",
     ],
 )
 def place_order(answer: Any) -> None:

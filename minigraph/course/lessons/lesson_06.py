@@ -1,4 +1,4 @@
-"""Allocating is copying."""
+"""An op that allocates a buffer makes a copy."""
 
 from collections.abc import Callable
 from random import Random
@@ -30,12 +30,12 @@ def _pops(
 @lesson.prediction(
     "Only one of these, used as `wrap`, makes the pops 2, 3 and 4. Which?",
     choices={
-        "`tf.reshape(count, [])`": "That would be so if a reshape moved numbers. "
+        "`tf.reshape(count, [])`": "That would be true if a reshape moved numbers. "
         "It only reads the same buffer with another shape.",
-        "`tf.cast(count, tf.float32)`": "That would be so if a cast always converted. "
+        "`tf.cast(count, tf.float32)`": "That would be true if a cast always converted. "
         "The count is a `float32` already, so there is nothing to do.",
-        "`tf.reduce_sum(count)`": "That would be so if there were two numbers to add. "
-        "The sum of a single one is handed on as it is.",
+        "`tf.reduce_sum(count)`": "That would be true if there were two numbers to add. "
+        "The sum of a single number is passed on without a copy.",
         "`tf.abs(count)`": "It computes each number, and so needs a buffer to put it in, "
         "even if no sign changes.",
     },
@@ -54,11 +54,11 @@ def which_wrapper_copies() -> str:
 @lesson.prediction(
     "The `+ 0` now comes after the dequeue. What do the three pops give?",
     choices={
-        "2, 3, 4": "That would be so if the 2 and the 3 were still somewhere to be copied. "
+        "2, 3, 4": "That would be true if the 2 and the 3 were still somewhere to be copied. "
         "They were overwritten before the first pop.",
-        "2, 2, 2": "That would be so if the copy were made once, at the first push. "
+        "2, 2, 2": "That would be true if the copy were made once, at the first push. "
         "But the addition fires in the runs that need it, which are the pops.",
-        "4, 4, 4": "They are three good copies, made too late.",
+        "4, 4, 4": "Each pop makes a copy, but only after the last write.",
     },
     right="4, 4, 4",
 )
@@ -69,10 +69,10 @@ def copy_after_the_pop() -> str:
 @lesson.prediction(
     "With `use_resource=True`, and no `+ 0` anywhere, what do the three pops give?",
     choices={
-        "1, 2, 3": "That would be so if `assign_add` gave the buffer that the variable has left. "
+        "1, 2, 3": "That would be true if `assign_add` gave the variable's old buffer. "
         "It gives the value after the update.",
-        "2, 3, 4": "Each update leaves the queued buffer alone, and takes another.",
-        "4, 4, 4": "That would be so if the items followed the variable. "
+        "2, 3, 4": "Each update leaves the queued buffer unchanged, and writes to a new one.",
+        "4, 4, 4": "That would be true if the items followed the variable. "
         "But they point at buffers, and the variable has a newer buffer now.",
     },
     right="2, 3, 4",

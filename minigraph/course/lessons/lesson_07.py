@@ -40,12 +40,12 @@ def _closing_balances(*, ordered_writes: bool = False, use_resource: bool = Fals
 @lesson.prediction(
     "Which closing balances can one run of `two_deposits` give?",
     choices={
-        "only 1030": "That would be so if ops fired in the order of your lines. "
+        "only 1030": "That would be true if ops fired in the order of your lines. "
         "Which edge makes the second deposit wait for the first?",
-        "only 1020": "That would be so if both additions had to read the opening balance, and the "
-        "later line had to write last. That can happen, but nothing makes it.",
+        "only 1020": "That would be true if both additions had to read the opening balance, and "
+        "the later line had to write last. That can happen, but no edge forces it.",
         "1010, 1020 or 1030": "Either deposit can overwrite the other, or both can count.",
-        "1000, 1010, 1020 or 1030": "That would be so if a write could be skipped. "
+        "1000, 1010, 1020 or 1030": "That would be true if a write could be skipped. "
         "Both fire, and whichever is last has added something.",
     },
     right="1010, 1020 or 1030",
@@ -57,13 +57,13 @@ def possible_balances() -> str:
 @lesson.prediction(
     "Which closing balances can `writes_in_order` give?",
     choices={
-        "only 1030": "That would be so if an op's inputs waited along with it. "
+        "only 1030": "That would be true if the block also delayed an op's inputs. "
         "`plus_20` is built outside the block, and may fire at once.",
-        "only 1020": "That would be so if `plus_20` had to fire early, because its line is early. "
-        "It may also fire after `first`.",
+        "only 1020": "That would be true if `plus_20` had to fire early, because its line is "
+        "early. It may also fire after `first`.",
         "1020 or 1030": "`second` is always last, but its sum may be older than `first`.",
-        "1010, 1020 or 1030": "That would be so if `first` could still write last. "
-        "The edge does rule that out.",
+        "1010, 1020 or 1030": "That would be true if `first` could still write last. "
+        "The edge prevents that.",
     },
     right="1020 or 1030",
 )
@@ -74,11 +74,11 @@ def balances_with_ordered_writes() -> str:
 @lesson.prediction(
     "Which closing balances can `two_deposits` give with `use_resource=True`?",
     choices={
-        "only 1030": "That would be so if a resource variable put its reads and writes in order. "
+        "only 1030": "That would be true if a resource variable put its reads and writes in order. "
         "It only avoids overwriting a buffer that is shared.",
-        "1010 or 1020": "That would be so if every read came at the start of the run. "
+        "1010 or 1020": "That would be true if every read came at the start of the run. "
         "A read is an op, and can fire after the other deposit's write.",
-        "1010, 1020 or 1030": "The deposits are as unordered as before.",
+        "1010, 1020 or 1030": "There is still no edge between the deposits.",
     },
     right="1010, 1020 or 1030",
 )
@@ -266,7 +266,7 @@ def rotate_three(answer: Any) -> None:
     hints=[
         "A write needs a path from each read of its variable. It need not be a single edge.",
         "An edge may join two ops that do not conflict, such as two reads.",
-        "Make one of the three reads the last. Which write then waits for it at no cost?",
+        "Make one of the three reads the last. Which write already waits for it, by a data edge?",
     ],
 )
 def fewest_edges(answer: Any) -> None:

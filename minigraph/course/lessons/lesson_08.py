@@ -19,10 +19,10 @@ def _length() -> Any:
 @lesson.prediction(
     "The loop made six iterations. How many items are in the Python list `given`?",
     choices={
-        "0": "That would be so if the body were not called until a run. "
+        "0": "That would be true if the body were not called until a run. "
         "But a run fires ops, and something has to build them first.",
         "1": "`tf.while_loop` calls the body once, to build its ops. A run never calls it.",
-        "6": "That would be so if each iteration called your Python function. "
+        "6": "That would be true if each iteration called your Python function. "
         "But an iteration fires ops, and `given.append` is not one.",
     },
     right="1",
@@ -41,10 +41,10 @@ def calls_of_a_loop_body() -> int:
 @lesson.prediction(
     "We call `fill(table)`, and run what it returns. When does it go wrong?",
     choices={
-        "while building": "The body is called as the loop is built, and its `t` is no variable.",
-        "during the run": "That would be so if only a run could tell what `t` is. "
+        "while building": "Building the loop calls the body, and its `t` is not a variable.",
+        "during the run": "That would be true if only a run could tell what `t` is. "
         "But the body is called, and `tf.scatter_update` looks at `t`, before any run.",
-        "never": "That would be so if `t` were another name for `table`, as in a Python call. "
+        "never": "That would be true if `t` were another name for `table`, as in a Python call. "
         "But the loop reads `table`, and passes on only its value.",
     },
     right="while building",
@@ -65,9 +65,9 @@ def table_as_a_loop_variable() -> str:
 @lesson.prediction(
     "After one run of this loop, what does `table` hold?",
     choices={
-        "[0 1 2 3 4 5]": "That would be so if an iteration fired every op of the body. "
+        "[0 1 2 3 4 5]": "That would be true if an iteration fired every op of the body. "
         "But in a loop, as outside one, an op fires only if it is needed.",
-        "[0 0 0 0 0 5]": "That would be so if the write ran once, with the last `i`. "
+        "[0 0 0 0 0 5]": "That would be true if the write ran once, with the last `i`. "
         "But what would make it run at all?",
         "[0 0 0 0 0 0]": "Nothing that the body returns needs the write, so it is pruned.",
     },
@@ -88,9 +88,9 @@ def scatter_with_no_edge() -> Any:
     "Over every schedule, how many different tables can a run of `[table, done]` give?",
     choices={
         "1": "The fetch holds the variable's own buffer, and is copied out when the run ends.",
-        "2": "That would be so if the fetch copied the table, and the loop were a single step. "
+        "2": "That would be true if the fetch copied the table, and the loop were a single step. "
         "Neither is true.",
-        "6": "That would be so if the fetch copied the table at some moment during the loop. "
+        "6": "That would be true if the fetch copied the table at some moment during the loop. "
         "When does a fetch make its copy?",
     },
     right="1",
@@ -257,7 +257,7 @@ def count_votes(answer: Any) -> None:
         "def looped_factorial(n): return tf.constant(24)",
     ],
     hints=[
-        "The first loop of this lesson is nearly it.",
+        "Start from the first loop of this lesson.",
         "Carry a counter and a product, both from 1. The loop returns both; you return one.",
     ],
 )

@@ -48,7 +48,7 @@ def _loop_over_a_variable(build: Any, random: Random) -> Scenario:
     "The loop gave the right numbers. What is the last element of the variable `series` now?",
     choices={
         "0": "The loop read the variable for its starting value, and no op wrote to it.",
-        "89": "That would be so if a loop wrote its result back to the variable that it began "
+        "89": "That would be true if a loop wrote its result back to the variable that it began "
         "from. But `s + ...` allocates a new buffer, and nothing here assigns.",
     },
     right="0",
@@ -66,13 +66,13 @@ def series_after_one_hot_updates() -> Any:
 @lesson.prediction(
     "Over every schedule, how many different results can this loop give?",
     choices={
-        "under 100": "That would be so if the seeds had seen most of them. "
+        "under 100": "That would be true if the seeds had seen most of them. "
         "But some results need many unlucky picks in a row, and random picks seldom make those.",
-        "hundreds": "That would be so if an iteration had just one read that can come too early. "
+        "hundreds": "That would be true if an iteration had just one read that can come too early. "
         "It has two.",
         "thousands": "Two reads in an iteration can each come too early, and every wrong "
         "number is passed on.",
-        "millions": "That would be so if each schedule had a result of its own. "
+        "millions": "That would be true if each schedule had a result of its own. "
         "But most changes of order make no difference to any read.",
     },
     right="thousands",
@@ -86,11 +86,11 @@ def results_of_the_fibonacci_race() -> str:
 @lesson.prediction(
     "How many results are possible with `parallel_iterations=2`?",
     choices={
-        "1": "That would be so if neighbouring iterations were independent. "
+        "1": "That would be true if neighbouring iterations were independent. "
         "But each reads what the one just before it writes.",
-        "2": "That would be so if the race happened once. But every pair of neighbours has it.",
+        "2": "That would be true if the race happened once. But every pair of neighbours has it.",
         "256": "The read of `series[i - 2]` is now safe, and that of `series[i - 1]` is not.",
-        "4452": "That needs three iterations under way, so that both reads can come too early.",
+        "4452": "That needs three iterations at once, so that both reads can come too early.",
     },
     right="256",
 )
@@ -245,7 +245,7 @@ def totals_by_value(answer: Any) -> None:
     hints=[
         "This time it is a write that comes too early. Whose number does it destroy?",
         "The next iteration must not write until this one has read.",
-        "All that the next iteration does needs the new counter. What should that wait for?",
+        "Every op of the next iteration needs the new counter. What should that wait for?",
     ],
 )
 def shift_left(answer: Any) -> None:

@@ -24,10 +24,10 @@ def _score_after_a_win(choose: Callable[[Any, Any, Any], Any]) -> str:
 @lesson.prediction(
     "After one run of `built_before` with `won` true, what is the score?",
     choices={
-        "wins 1, losses 0": "That would be so if naming an op in a branch put it in the branch. "
+        "wins 1, losses 0": "That would be true if naming an op in a branch put it in the branch. "
         "On which line is `count_loss` built?",
         "wins 1, losses 1": "Both updates are built before the `cond`, and it needs them both.",
-        "wins 0, losses 0": "That would be so if the updates were pruned. "
+        "wins 0, losses 0": "That would be true if the updates were pruned. "
         "But the result of the `cond` depends on them.",
     },
     right="wins 1, losses 1",
@@ -39,10 +39,10 @@ def score_after_one_win() -> str:
 @lesson.prediction(
     "After one run of `identity_inside` with `won` true, what is the score?",
     choices={
-        "wins 1, losses 0": "That would be so if skipping an op also skipped its inputs. "
+        "wins 1, losses 0": "That would be true if skipping an op also skipped its inputs. "
         "Only what comes after a Switch can be dead.",
         "wins 1, losses 1": "The identities are in the branches. The updates are still outside.",
-        "wins 2, losses 1": "That would be so if the identity ran its input a second time. "
+        "wins 2, losses 1": "That would be true if the identity ran its input a second time. "
         "Outside a loop, an op fires at most once in a run.",
     },
     right="wins 1, losses 1",
@@ -56,7 +56,7 @@ def score_with_identities() -> str:
 @lesson.prediction(
     "After one run of `with_where` with `won` true, what is the score?",
     choices={
-        "wins 1, losses 0": "That would be so if `tf.where` had branches. "
+        "wins 1, losses 0": "That would be true if `tf.where` had branches. "
         "But it is given tensors, not functions, so it cannot change how they are built.",
         "wins 1, losses 1": "`tf.where` waits for all its inputs, like any ordinary op.",
     },

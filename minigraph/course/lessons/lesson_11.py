@@ -24,30 +24,30 @@ def _possible(tensor: Any, *beside: Any) -> str:
 
 
 @lesson.prediction(
-    "By the chain rule, the gradient at `w = 1` is -16. What is `slope` now?",
+    "By the chain rule, the gradient at `w = 1` is -16. What is `gradient` now?",
     choices={
-        "a number": "That would be so if `tf.gradients` ran the graph. "
+        "a number": "That would be true if `tf.gradients` ran the graph. "
         "But it has no session, and without one `w` has no value.",
         "a tensor": "`tf.gradients` builds ops, and returns their output, like any `tf` function.",
         "a function": "That is what JAX's `grad` gives. "
-        "Here, a graph already plays the part of a function.",
+        "Here, the gradient is more ops in the same graph.",
     },
     right="a tensor",
 )
 def what_gradients_returns() -> str:
     w, loss, _ = _tiny_training()
-    (slope,) = tf.gradients(loss, [w])
-    return "a tensor" if isinstance(slope, tf.Tensor) else type(slope).__name__
+    (gradient,) = tf.gradients(loss, [w])
+    return "a tensor" if isinstance(gradient, tf.Tensor) else type(gradient).__name__
 
 
 @lesson.prediction(
     "What does the first run of `[loss, w, step]` give?",
     choices={
-        "loss 16, w 1": "That would be so if fetches were taken in the order of the list, "
+        "loss 16, w 1": "That would be true if fetches were taken in the order of the list, "
         "each as a copy. But the order means nothing, and a fetch holds a buffer.",
-        "loss 16, w 2": "The loss is made from numbers that precede the write. "
+        "loss 16, w 2": "The loss is computed from values from before the write. "
         "The fetch of `w` shares the buffer that is written.",
-        "loss 4, w 2": "That would be so if the loss were computed again after the write. "
+        "loss 4, w 2": "That would be true if the loss were computed again after the write. "
         "But its ops have fired already.",
     },
     right="loss 16, w 2",
@@ -60,9 +60,9 @@ def loss_and_weight_beside_the_step() -> str:
 @lesson.prediction(
     "What can `w * 10` be, when it is fetched beside the first step?",
     choices={
-        "10": "That would be so if the step waited for every op that reads `w`. "
+        "10": "That would be true if the step waited for every op that reads `w`. "
         "But it waits only for those that its gradient needs.",
-        "20": "That would be so if the product shared the buffer of `w`. "
+        "20": "That would be true if the product shared the buffer of `w`. "
         "But it allocates its own, at the moment when it fires.",
         "10 or 20": "No edge puts the product before the write, or after it.",
     },
@@ -76,11 +76,11 @@ def forecast_beside_the_step() -> str:
 @lesson.prediction(
     "What can the first run of `later_loss` give?",
     choices={
-        "4": "That would be so if the block reached back to the ops of the loss. "
+        "4": "That would be true if the block also delayed the ops of the loss. "
         "But it affects only the identity.",
         "16": "Only the identity waits. Its input comes from the old `w`.",
-        "4 or 16": "That would be so if the loss could read `w` after the write. "
-        "But the write needs that very read.",
+        "4 or 16": "That would be true if the loss could read `w` after the write. "
+        "But the write needs that same read.",
     },
     right="16",
 )
@@ -100,8 +100,8 @@ def loss_that_waits_for_the_step() -> str:
     solution='''
         def descent_step(loss, w, rate):
             """Each run of it moves `w` against the gradient of `loss`, by `rate` times it."""
-            (slope,) = tf.gradients(loss, [w])
-            return tf.assign_sub(w, rate * slope)
+            (gradient,) = tf.gradients(loss, [w])
+            return tf.assign_sub(w, rate * gradient)
     ''',
     wrong=[
         "def descent_step(loss, w, rate): return w - rate * tf.gradients(loss, [w])[0]",
@@ -109,7 +109,7 @@ def loss_that_waits_for_the_step() -> str:
         "def descent_step(loss, w, rate): return w.assign_sub(rate * 2 * (w - 3))",
     ],
     hints=[
-        "It takes two things: ops for the gradient, and a write.",
+        "You need two things: ops for the gradient, and a write.",
         "`tf.gradients` returns a list, so take the gradient out of it.",
         "`w - x` only makes a new tensor, and so does `w -= x`. `tf.assign_sub` writes.",
     ],

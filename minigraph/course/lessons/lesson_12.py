@@ -152,9 +152,9 @@ def _expect_no_variable() -> None:
     "We run what `bank` returned, and nothing else. What does it give?",
     choices={
         "10": "The last read needs none of the writes, so they are all pruned.",
-        "220": "That would be so if the graph kept the order of the lines. "
+        "220": "That would be true if the graph kept the order of the lines. "
         "We have listed the ops in that order, but a list is not an edge.",
-        "it depends on the schedule": "That would be so if the writes ran in no fixed order. "
+        "it depends on the schedule": "That would be true if the writes ran in no fixed order. "
         "But do they run?",
     },
     right="10",
@@ -168,8 +168,8 @@ def bank_as_traced() -> Any:
 @lesson.prediction(
     "Now the result waits for every read and write. What does it give?",
     choices={
-        "always 10": "That would be so if the last read had to come first. Nothing says so.",
-        "always 220": "That would be so if the ops in the block's list ran in that order. "
+        "always 10": "That would be true if the last read had to come first. No edge forces that.",
+        "always 220": "That would be true if the ops in the block's list ran in that order. "
         "But the result waits for each, and they do not wait for one another.",
         "it depends on the schedule": "Every op runs now, and hardly any edge orders them.",
     },
@@ -185,10 +185,10 @@ def bank_with_every_op_needed() -> str:
     "What does a run of `[first, second]` give?",
     choices={
         "2 and 2": "Both calls were given the same state, and a pure function has no memory.",
-        "2 and 3": "That would be so if `tick` changed `state`. "
-        "But it returns a new one, and we dropped that.",
-        "it depends on the schedule": "That would be so if there were a write to race with. "
-        "Without one, every order gives the same.",
+        "2 and 3": "That would be true if `tick` changed `state`. "
+        "But it returns a new one, and we did not use it.",
+        "it depends on the schedule": "That would be true if there were a write to race with. "
+        "Without one, every order gives the same result.",
     },
     right="2 and 2",
 )

@@ -1,4 +1,4 @@
-"""A rewrite can be right about numbers and wrong about buffers."""
+"""A rewrite can keep every value and still remove a copy."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,12 +18,12 @@ def _count(op_type: str, fetch: Any) -> int:
 @lesson.prediction(
     "`total` needs three multiplications as written. How many does the optimizer leave?",
     choices={
-        "3": "That would be so if it ran what you wrote. But one product is of constants, "
+        "3": "That would be true if it ran what you wrote. But one product is of constants, "
         "and the other two are the same.",
-        "2": "That would be so if it only computed `60 * 60` beforehand. "
+        "2": "That would be true if it only computed `60 * 60` beforehand. "
         "It also notices that `worked` and `billed` are the same.",
         "1": "One is computed before the run, and the other two become one.",
-        "0": "That would be so if `hours` were a constant. A variable can change between runs.",
+        "0": "That would be true if `hours` were a constant. A variable can change between runs.",
     },
     right="1",
 )
@@ -35,10 +35,10 @@ def products_left() -> int:
 @lesson.prediction(
     "As written, it remembers 5, 10 and 15. What does it remember once it is optimized?",
     choices={
-        "5, 10, 15": "That would be so if a rewrite that keeps every number kept every result. "
+        "5, 10, 15": "That would be true if a rewrite that keeps every number kept every result. "
         "But what was the addition there for?",
         "15, 15, 15": "With the addition gone, each item points at the score's own buffer.",
-        "0, 0, 0": "That would be so if the score were folded like a constant. "
+        "0, 0, 0": "That would be true if the score were folded like a constant. "
         "The optimizer never treats a variable's value as known.",
     },
     right="15, 15, 15",
@@ -55,10 +55,10 @@ def history_when_optimized() -> str:
 @lesson.prediction(
     "As written, `added` is 70. What can it be after `cancel_negations`?",
     choices={
-        "70": "That would be so if the edges were all that mattered. "
+        "70": "That would be true if the edges were all that mattered. "
         "But `before` is now the variable's own buffer.",
-        "0": "The subtraction waits for the refill, and then looks into the refilled buffer.",
-        "0 or 70": "That would be so if the pass lost an edge. The subtraction still waits.",
+        "0": "The subtraction waits for the refill, and then reads the refilled buffer.",
+        "0 or 70": "That would be true if the pass lost an edge. The subtraction still waits.",
     },
     right="0",
 )
@@ -183,7 +183,7 @@ def square_products(answer: Any) -> None:
     ],
     hints=[
         "Two dequeues from one queue have the same type and the same input.",
-        "So do two reads of a variable, one of which waits for a write.",
+        "Two reads of a variable do too, even if only one of them waits for a write.",
     ],
 )
 def can_merge(answer: Any) -> None:
@@ -204,7 +204,7 @@ def can_merge(answer: Any) -> None:
             "two reads that wait for the same write": (late, also_late, True),
         }
         for words, (a, b, can) in pairs.items():
-            verdict = "can be merged" if can else "must stay apart"
+            verdict = "can be merged" if can else "must not be merged"
             expect(bool(answer(a.op, b.op)) == can, f"These {verdict}: {words}.")
 
 
@@ -270,4 +270,4 @@ def drop_zero(answer: Any) -> None:
                 trial.run(v.assign([70, 80]))
                 trial.run(queue.dequeue(), gives=value, what="after a write to `v`, the item")
                 is_kept = _count("AddV2", push) > 0
-                expect(is_shared or amount or not is_kept, "This addition could safely go.")
+                expect(is_shared or amount or not is_kept, "This addition could safely be removed.")

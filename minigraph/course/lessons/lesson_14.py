@@ -17,10 +17,10 @@ lesson = Lesson("14-state-you-did-not-write")
 @lesson.prediction(
     "The first run fetches `image`, and gets cat.png. What does a second run get for `label`?",
     choices={
-        "cat": "That would be so if `image` and `label` were two names for one example. "
+        "cat": "That would be true if `image` and `label` were two names for one example. "
         "They are two outputs of one op, which fires again in each run.",
         "dog": "Each run takes a whole example, and throws away the half that you did not ask for.",
-        "OutOfRangeError": "That would be so if the first run had used up the data. "
+        "OutOfRangeError": "That would be true if the first run had used up the data. "
         "It took one example of four.",
     },
     right="dog",
@@ -36,10 +36,9 @@ def label_after_the_image() -> str:
 @lesson.prediction(
     "The metric has seen 10, and this run feeds it 30. How many different values can `mean` give?",
     choices={
-        "1": "That would be so if `mean` waited for `update`, or `update` for `mean`. "
+        "1": "That would be true if `mean` waited for `update`, or `update` for `mean`. "
         "No edge joins them.",
-        "2": "That would be so if the update were one write, with a before and an after. "
-        "A mean keeps two variables.",
+        "2": "That would be true if the update were a single write. A mean keeps two variables.",
         "4": "The total can be old or new, and so can the count: 10/1, 40/1, 10/2 and 40/2.",
     },
     right="4",
@@ -53,12 +52,12 @@ def means_beside_the_update() -> int:
 
 
 @lesson.prediction(
-    "In training, the layer turned 99 and 101 into about -1 and 1. What does it make of them now?",
+    "In training, the layer turned 99 and 101 into about -1 and 1. What does it give for them now?",
     choices={
-        "about -1 and 1": "That would be so if it had learned that the mean is 100. "
+        "about -1 and 1": "That would be true if it had learned that the mean is 100. "
         "It has an op to learn that, but did any run need it?",
         "about 99 and 101": "Its moving mean is still 0, and its moving variance still 1.",
-        "about 0 and 0": "That would be so if each example were its own batch. "
+        "about 0 and 0": "That would be true if each example were its own batch. "
         "Outside training the layer does not look at the batch.",
     },
     right="about 99 and 101",
@@ -78,11 +77,11 @@ def normalized_after_training() -> str:
 @lesson.prediction(
     "It saved a weight of 5 at step 100. What does the next session get back?",
     choices={
-        "weight 5, step 100": "That would be so if a Saver looked for variables when it saves. "
+        "weight 5, step 100": "That would be true if a Saver looked for variables when it saves. "
         "It looks when it is built.",
         "weight 5, step 0": "The Saver's ops were built for the variables of that moment. "
         "`step` has only its initial value.",
-        "weight 0, step 0": "That would be so if the initializer ran after the restore.",
+        "weight 0, step 0": "That would be true if the initializer ran after the restore.",
     },
     right="weight 5, step 0",
 )
@@ -163,7 +162,7 @@ def next_error(answer: Any) -> None:
         "def running_mean(x): return tf.reduce_mean(x)",
     ],
     hints=[
-        "The block delays only the identity. The division behind `mean` need not wait.",
+        "The block delays only the identity. The division that computes `mean` does not wait.",
         "Look at the second value in each of the four results above.",
     ],
 )
