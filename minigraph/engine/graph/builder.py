@@ -1,4 +1,4 @@
-"""From what a program passes (numbers, lists, variables) to an op with tensors as its inputs."""
+"""Building an op: its arguments (numbers, lists, variables) are converted to input tensors."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +21,8 @@ _NO_PROMOTION = "Types are never promoted. Use tf.cast, or give both the same ty
 
 
 class Builder(Wiring):
+    """The part of `Graph` that converts an op's arguments to tensors and checks their types."""
+
     def apply(
         self,
         kind: OpType,
@@ -29,16 +31,17 @@ class Builder(Wiring):
         after: Iterable[Operation] = (),
         **attrs: Any,
     ) -> Operation:
-        """Build an op. There is one argument for each parameter that its type `takes`."""
+        """Build an op of this type. Pass one argument for each parameter in `kind.takes`."""
         with self.name_scope(name or kind.name) as scope:
             try:
                 return self.add_op(kind, self.convert_inputs(kind, arguments), scope, attrs, after)
             except (TypeError, ValueError) as error:
                 where = f"The op '{scope[:-1]}' ({kind.name}) was being built at {here()}"
-                # A new error leaves the engine's frames behind.
+                # Raise a new error, so that the traceback omits the engine's frames.
                 raise type(error)(f"{error}\n\n{where}") from None
 
     def constant(self, value: Value, name: str | None = None) -> Tensor:
+        """Build a Const op for the value, and make the value read-only."""
         value.flags.writeable = False
         return self.add_op(CONST, [], name or "Const", {"value": value}).outputs[0]
 
@@ -49,7 +52,10 @@ class Builder(Wiring):
         name: str | None = None,
         prefer: DType | None = None,
     ) -> Tensor:
-        """The data as a tensor: of type `dtype` or not at all, and of type `prefer` if possible."""
+        """Convert the data to a tensor.
+
+        `dtype` is required: any other type is an error. `prefer` is used only if the data fits it.
+        """
         if not holds_operands(data):
             return self.constant(_literal(data, dtype and dtype.base_dtype, prefer), name)
         if isinstance(data, Operand):
@@ -65,7 +71,7 @@ class Builder(Wiring):
         return tensor
 
     def _pack(self, items: Sequence[Any], name: str) -> Tensor:
-        """A list with tensors in it is stacked."""
+        """Stack a list that contains tensors into one tensor."""
         dtype = next(operands_in(items)).dtype.base_dtype
         with self.name_scope(name) as scope:
             parts = [
@@ -75,7 +81,7 @@ class Builder(Wiring):
             return self.apply(PACK, parts, name=scope, axis=0).outputs[0]
 
     def convert_inputs(self, kind: OpType, arguments: Sequence[Any]) -> list[Tensor]:
-        """Convert the arguments so that all those of type T agree."""
+        """Convert the arguments to tensors, and check that those of type T have the same dtype."""
         slots = list(_spread(kind, arguments))
         matched = [(label, data) for parameter, label, data in slots if parameter.type == "T"]
         leader, shared = next(
@@ -122,6 +128,7 @@ class Builder(Wiring):
 
 
 def operands_in(data: Any) -> Iterator[Operand[Tensor]]:
+    """Yield the tensors and variables in the data, which may be a nested list."""
     if isinstance(data, Operand):
         yield data
     elif isinstance(data, list | tuple):
@@ -144,7 +151,7 @@ def _literal(data: Any, dtype: DType | None, prefer: DType | None) -> Value:
 
 
 def _spread(kind: OpType, arguments: Sequence[Any]) -> Iterator[tuple[Parameter, str, Any]]:
-    """Each input's parameter, name and data. A list parameter gives one for each of its items."""
+    """Yield each input's parameter, name and data. A list parameter has one input per item."""
     for parameter, argument in zip(kind.parameters, arguments, strict=True):
         if not parameter.is_list:
             yield parameter, parameter.name, argument

@@ -1,4 +1,4 @@
-"""Copying ops into a graph, along with the loops, branches and variables that they make up."""
+"""Copying ops into a graph, together with their loops, branches and variables."""
 
 from collections.abc import Collection
 from typing import Any
@@ -12,7 +12,11 @@ _PARTS_OF_A_GRAPH = (Operation, Operand, Context, LoopVariable, FunctionalOp)
 
 
 class Copier:
-    """`copies` has the copy of each thing. What is put there beforehand stands in for it."""
+    """A function that copies parts of one graph for use in another graph.
+
+    `copies` maps each original to its copy. To substitute something for an original, put it in
+    `copies` before copying.
+    """
 
     def __init__(self, source: Graph, target: Graph) -> None:
         self._source = source
@@ -26,7 +30,7 @@ class Copier:
                 is_ours = getattr(thing, "graph", self._source) is self._source
                 if is_ours and thing not in self.copies:
                     self.copies[thing] = object.__new__(type(thing))
-                    unfilled.append(thing)  # later, since the structure is deep and has cycles
+                    unfilled.append(thing)  # fill it later: the structure is deep and has cycles
                 return self.copies.get(thing, thing)
             if isinstance(thing, dict):
                 return {copied(key): copied(value) for key, value in thing.items()}
@@ -49,7 +53,10 @@ def paste(
     instead: dict[Any, Any],
     old_scope: str = "",
 ) -> Copier:
-    """Add copies of the ops under a name scope. `instead` has what stands for any other input."""
+    """Add copies of the ops to `target`, under a name scope.
+
+    `instead` maps each input that is not copied to its replacement.
+    """
     copier = Copier(next(iter(ops)).graph, target)
     copier.copies |= instead
     target._check_not_finalized()

@@ -17,11 +17,14 @@ class _Stacks(threading.local):
 
 
 class _Process:
+    """The settings that all threads share."""
+
     def __init__(self) -> None:
-        self.resource_variables = False  # which kind tf.Variable makes unless it is told
-        self.flags: dict[str, Any] = {}  # how each is parsed
+        self.resource_variables = False  # the default kind of tf.Variable
+        self.flags: dict[str, Any] = {}  # how each command-line flag is parsed
         self.flag_values: dict[str, Any] = {}
-        # Unseeded random ops differ from session to session, yet a whole program repeats itself.
+        # Seeds the random ops that have no seed. They differ from session to session, but a whole
+        # program gives the same numbers each time.
         self.session_numbers = itertools.count()
 
 
@@ -31,17 +34,18 @@ process = _Process()
 
 @contextmanager
 def pushed(stack: list[Any], entry: Any) -> Iterator[Any]:
+    """Keep the entry on the stack during a `with` block."""
     stack.append(entry)
     try:
         yield entry
     finally:
-        # Not always the top: an InteractiveSession may be closed out of turn.
+        # The entry may not be on top: InteractiveSessions can be closed in any order.
         del stack[len(stack) - 1 - stack[::-1].index(entry)]
 
 
 @contextmanager
 def fresh_defaults() -> Iterator[None]:
-    """Start as a new process would, with an empty graph and no session; then put all back."""
+    """Run a `with` block with the defaults of a new process: an empty graph and no session."""
     saved = vars(stacks).copy(), vars(process).copy()
     vars(stacks).update(vars(_Stacks()))
     vars(process).update(vars(_Process()))
@@ -53,7 +57,7 @@ def fresh_defaults() -> Iterator[None]:
 
 
 def advice_for_a_thread() -> str:
-    """To follow any advice about a mix-up of graphs."""
+    """Extra advice for an error about the wrong graph. It is empty in the main thread."""
     if threading.current_thread() is threading.main_thread():
         return ""
     return (

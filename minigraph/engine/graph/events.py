@@ -10,11 +10,12 @@ Details = ParamSpec("Details")
 
 
 class Event(list[Callable[Details, None]], Generic[Details]):
-    """Its observers, in every thread. Calling it tells each of them."""
+    """A list of observers, shared by all threads. Calling the event calls each observer."""
 
     def __call__(self, *args: Details.args, **kwargs: Details.kwargs) -> None:
         for observer in self:
             observer(*args, **kwargs)
 
     def observed_by(self, observer: Callable[Details, None]) -> AbstractContextManager[object]:
+        """Add an observer during a `with` block."""
         return pushed(self, observer)

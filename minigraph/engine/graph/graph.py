@@ -1,4 +1,8 @@
-"""The Graph as a program sees it: looking things up, collections, and `with` blocks."""
+"""The Graph class: lookup by name, collections, and `with` blocks.
+
+Its base classes do the building: `Names` names an op, `Wiring` adds its edges, and `Builder`
+converts its arguments.
+"""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +23,7 @@ from minigraph.engine.values.permanent import Permanent
 
 
 class GraphDef:
-    """A graph's ops at one moment. It lives in this process only, and is no protocol buffer."""
+    """A snapshot of a graph's ops. Unlike TensorFlow's, it cannot be written as bytes."""
 
     def __init__(self, ops: Iterable[Operation] = ()) -> None:
         self._ops = list(ops)
@@ -40,20 +44,21 @@ class GraphDef:
 
 
 class Graph(Builder, Permanent):
-    """A recipe. It only ever grows, and it holds no values: those belong to a Session."""
+    """A set of ops, which only grows. A graph holds no values: those belong to a Session."""
 
     def __init__(self) -> None:
         super().__init__()
         self.seed: int | None = None
-        self.variables: dict[Operation, Any] = {}  # each Variable, by the op that is its storage
-        # Each line that took a whole collection, and how many ops there were when it last did.
+        self.variables: dict[Operation, Any] = {}  # each Variable, by its storage op
+        # For each line that read a whole collection: the number of ops when it last did.
         self.readings: dict[tuple[Any, Origin], int] = {}
-        self._withheld: set[Element] = set()  # tensors from feeding, and ops from fetching
+        # Tensors that cannot be fed, and ops that cannot be fetched.
+        self._withheld: set[Element] = set()
         self._collections: dict[Any, list[Any]] = {}
 
     @property
     def original(self) -> "Graph":
-        """The graph that the user built, if this one is a rewriting of it."""
+        """The graph that the user built. It differs from `self` only for a rewritten graph."""
         return self
 
     def as_default(self) -> AbstractContextManager["Graph"]:
@@ -63,10 +68,10 @@ class Graph(Builder, Permanent):
         raise AttributeError(teaching("__enter__", "Write `with graph.as_default():`."))
 
     def __exit__(self, *_: object) -> None:
-        """Python looks for this before it calls `__enter__`."""
+        """Do nothing. Python needs this method before it calls `__enter__`."""
 
     def switch_to_thread_local(self) -> None:
-        """Name scopes, control blocks and default graphs belong to each thread already."""
+        """Do nothing: name scopes, control blocks and default graphs are already per thread."""
 
     def finalize(self) -> None:
         self.finalized = True
@@ -81,7 +86,10 @@ class Graph(Builder, Permanent):
     def control_dependencies(
         self, control_inputs: Iterable[Any] | None
     ) -> AbstractContextManager[None]:
-        """Ops built in the block wait for these. None leaves all blocks, loops and branches."""
+        """Make the ops that are built in the `with` block wait for `control_inputs`.
+
+        With None, the ops are built outside all enclosing blocks, loops and branches.
+        """
         if control_inputs is None:
             return self.inside(None, blocks=())
         if isinstance(control_inputs, Operation | Operand):
@@ -94,7 +102,7 @@ class Graph(Builder, Permanent):
         return self.inside(self.context, (*self._around.blocks, block))
 
     def op_behind(self, thing: Any) -> Operation:
-        """The op that has run once this tensor, variable or op is there."""
+        """The op that produces a tensor or stores a variable. For an op, that op itself."""
         try:
             element = self.as_graph_element(getattr(thing, "op", thing))
         except TypeError as error:
@@ -145,7 +153,8 @@ class Graph(Builder, Permanent):
             is_tensor = allow_tensor and (":" in obj or not allow_operation)
             return self.get_tensor_by_name(obj) if is_tensor else self.get_operation_by_name(obj)
         else:
-            wanted = " or ".join(["Tensor"] * allow_tensor + ["Operation"] * allow_operation)
+            allowed = {"Tensor": allow_tensor, "Operation": allow_operation}
+            wanted = " or ".join(kind for kind, is_allowed in allowed.items() if is_allowed)
             raise TypeError(f"Can not convert a {type(obj).__name__} into a {wanted}.")
         if element.graph is not self:
             what = f"{type(element).__name__} {element!r} is not an element of this graph."
@@ -187,7 +196,7 @@ class Graph(Builder, Permanent):
         return self._collections.setdefault(name, [])
 
     def get_collection(self, name: Any, scope: str | None = None) -> list[Any]:
-        """A copy of the collection; with a scope, only those items whose names start so."""
+        """A copy of the collection. With a scope, only the items whose names start with it."""
         items = self._collections.get(name, [])
         if scope is None:
             self.readings[name, here()] = self.version

@@ -15,7 +15,10 @@ class IndexedSlicesValue(NamedTuple):
 
 
 class IndexedSlices(Operand[Tensor]):
-    """Row `indices[i]` is `values[i]`, and repeats add up. Arithmetic uses the whole tensor."""
+    """A sparse tensor whose row `indices[i]` is `values[i]`.
+
+    Rows with the same index are added up. Arithmetic first converts it to a dense tensor.
+    """
 
     def __init__(self, values: Any, indices: Any, dense_shape: Any = None) -> None:
         self.values = values
@@ -40,7 +43,7 @@ class IndexedSlices(Operand[Tensor]):
         return self._build(SEGMENT_SUM, None, self.values, self.indices, self.dense_shape[0])
 
     def parts(self) -> IndexedSlicesValue:
-        """What to fetch. An op stands for a missing shape, since a fetched op gives None."""
+        """The three parts to fetch. A missing shape is replaced by an op, which gives None."""
         whole = self.op if self.dense_shape is None else self.dense_shape
         return IndexedSlicesValue(self.values, self.indices, whole)
 

@@ -1,4 +1,4 @@
-"""Reading what stands between the brackets of `x[...]`, and building a StridedSlice from it."""
+"""Parsing the index in `x[...]`, and building a StridedSlice from it."""
 
 import operator
 from typing import Any
@@ -10,6 +10,7 @@ from minigraph.engine.values.errors import teaching
 
 
 def build_slice(tensor: Any, key: Any) -> Any:
+    """Build the ops for `tensor[key]`."""
     if hasattr(key, "dtype") and dtypes.as_dtype(key.dtype).is_bool:
         return _masked(tensor, key)
     entries = key if isinstance(key, tuple | list) else (key,)
@@ -26,7 +27,7 @@ def build_slice(tensor: Any, key: Any) -> Any:
 
 
 def _masked(tensor: Any, mask: Any) -> Any:
-    """`x[mask]`: the rows or elements at the places where the mask holds."""
+    """Build `tensor[mask]`: the rows or elements where the mask is true."""
     graph = tensor.graph
     with graph.name_scope("boolean_mask"):
         mask = graph.convert(mask, name="mask")
@@ -35,7 +36,7 @@ def _masked(tensor: Any, mask: Any) -> Any:
 
 
 def _parse(entry: Any) -> tuple[str, Any, Any, Any]:
-    """The entry's word in the layout, and its begin, end and stride."""
+    """Return one index's layout code (see ops/slicing.py), and its begin, end and stride."""
     if entry is None or entry is ...:
         return NEW_AXIS if entry is None else ELLIPSIS, 0, 0, 1
     if not isinstance(entry, slice):
@@ -46,6 +47,7 @@ def _parse(entry: Any) -> tuple[str, Any, Any, Any]:
 
 
 def _number(index: Any, default: int | None = None) -> Any:
+    """Check that an index is an integer or a scalar integer tensor, and return it."""
     if index is None:
         return default
     if hasattr(index, "graph"):

@@ -1,4 +1,4 @@
-"""Errors for treating a plain tensor as something that it is not."""
+"""Errors for using a plain tensor as if it were a variable, a number or an array."""
 
 from typing import Any, NamedTuple
 
@@ -12,26 +12,26 @@ from minigraph.engine.values.errors import teaching
 
 
 class RefusedWrite(NamedTuple):
-    """An assignment or a scatter that was aimed at a plain tensor."""
+    """An attempt to assign or scatter to a plain tensor."""
 
     tensor: Any
     origin: Origin
-    loop_variable: Any  # its Merge, if the tensor is one or a part of one
+    loop_variable: Any  # the Merge op, if the tensor is a loop variable or a slice of one
 
 
 class MissingGradient(NamedTuple):
-    """`tf.gradients` found none for this tensor."""
+    """A tensor for which `tf.gradients` returned None."""
 
     source: Any
     ys: list[Any]
-    reached: frozenset[Any]  # the tensors that did get one
+    reached: frozenset[Any]  # the tensors that did get a gradient
     origin: Origin
 
 
-mistake_made = Event[[RefusedWrite | MissingGradient]]()  # told even if no error shows it
+mistake_made = Event[[RefusedWrite | MissingGradient]]()  # also called if no error is raised
 
 _WRITING = ("assign", "scatter_", "_lazy_read")
-_HANDING_ON = (IDENTITY, STRIDED_SLICE, SWITCH)
+_PASS_THROUGH = (IDENTITY, STRIDED_SLICE, SWITCH)
 
 
 def missing_attribute(tensor: Any, name: str) -> AttributeError:
@@ -52,7 +52,7 @@ def not_a_number(what: str, instead: str) -> TypeError:
 
 
 def refuse_write(tensor: Any) -> str:
-    """Note that a write was aimed at this tensor, and say why that cannot work."""
+    """Report an attempt to write to this tensor, and return the advice for the error."""
     if loop_variable := _loop_variable_behind(tensor):
         cause = (
             "A loop variable is a value: while_loop hands the body the plain tensor "
@@ -70,7 +70,8 @@ def refuse_write(tensor: Any) -> str:
 
 
 def _loop_variable_behind(tensor: Any) -> Any:
-    while tensor.op.part is not Part.LOOP_VARIABLE and tensor.op.kind in _HANDING_ON:
+    """The Merge of the loop variable that the tensor comes from, or None."""
+    while tensor.op.part is not Part.LOOP_VARIABLE and tensor.op.kind in _PASS_THROUGH:
         tensor = tensor.op.inputs[0]
     return tensor.op if tensor.op.part is Part.LOOP_VARIABLE else None
 

@@ -1,4 +1,4 @@
-"""Giving each op a name of its own, inside nested name scopes."""
+"""Giving each op a unique name, inside nested name scopes."""
 
 import re
 import threading
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from minigraph.engine.values.errors import teaching
 
-_UNFIT = re.compile(r"[\s:]")
+_INVALID_CHARACTER = re.compile(r"[\s:]")
 
 
 class _Scope(threading.local):
@@ -15,7 +15,10 @@ class _Scope(threading.local):
 
 
 class Names:
-    """A name that ends in a slash is a scope's full name, and is taken as it stands."""
+    """The part of `Graph` that keeps name scopes and makes names unique.
+
+    A name that ends in a slash is the full name of a scope, and gets no prefix or number.
+    """
 
     def __init__(self) -> None:
         self._scope = _Scope()
@@ -25,7 +28,10 @@ class Names:
         return self._scope.prefix[:-1]
 
     def unique_name(self, name: str, mark_as_used: bool = True) -> str:
-        """The name within the current scope, with a number if it is taken. Case does not count."""
+        """Return the name in the current scope, with a number added if it is taken.
+
+        Names that differ only in case count as the same name.
+        """
         if not isinstance(name, str):
             what = f"expected string or bytes-like object as a name, got {name!r}"
             raise TypeError(
@@ -33,7 +39,9 @@ class Names:
             )
         if name.endswith("/"):
             return name[:-1]
-        if _UNFIT.search(name) or (name.startswith(("_", "-", "/")) and not self._scope.prefix):
+        if _INVALID_CHARACTER.search(name) or (
+            name.startswith(("_", "-", "/")) and not self._scope.prefix
+        ):
             advice = "A name has no spaces or colons, and starts with a letter or a digit."
             raise ValueError(teaching(f"{name!r} is not a valid scope name", advice))
         wanted = unique = self._scope.prefix + name
@@ -47,7 +55,7 @@ class Names:
 
     @contextmanager
     def name_scope(self, name: str | None) -> Iterator[str]:
-        """Ops built in the block are named `name/...`. None leads back to the top."""
+        """Name the ops built in the `with` block `name/...`. None returns to the top level."""
         outer = self._scope.prefix
         self._scope.prefix = f"{self.unique_name(name)}/" if name else ""
         try:

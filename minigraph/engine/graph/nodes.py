@@ -22,7 +22,7 @@ from minigraph.engine.values.tensor_shape import TensorShape
 
 
 class NodeDef(NamedTuple):
-    """An op by names alone. A control input starts with ^."""
+    """An op's name, type and input names. The name of a control input starts with ^."""
 
     name: str
     op: str
@@ -59,7 +59,7 @@ class Operation(Permanent):
         self.origin = origin
         self.context: Context | None = None  # the loop or branch in which its outputs live
         self.part: Part | None = None
-        self.is_training = False  # an optimizer built it
+        self.is_training = False  # a training optimizer built it
         self.is_imported = False  # it was copied from a saved graph
         self.forward: Operation | None = None  # the op whose gradient it helps to compute
         self.gradient: Any = None  # a rule, or a rule's name, that replaces its type's own
@@ -67,7 +67,10 @@ class Operation(Permanent):
 
     @property
     def control_inputs(self) -> list[Operation]:
-        """One list for the op's whole life, so that a plan which holds it can see it change."""
+        """The ops that this op waits for without using their outputs.
+
+        The list is changed in place and never replaced, so a cached plan can see a change.
+        """
         return self._control_inputs
 
     @control_inputs.setter
@@ -76,21 +79,23 @@ class Operation(Permanent):
 
     @cached_property
     def compute(self) -> evaluation.Compute:
+        """The op's kernel, as a function from a list of inputs to a list of outputs."""
         inputs, outputs = [x.spec for x in self.inputs], [x.spec for x in self.outputs]
         return evaluation.bind(self.kind, inputs, outputs, self.attrs)
 
     @property
     def stateful(self) -> bool:
-        """A py_func may promise that it is not."""
+        """Whether the op has state or a side effect. A py_func can declare that it has none."""
         return self.kind.stateful and self.attrs.get("stateful", True)
 
     @property
     def sources(self) -> list[Operation]:
-        """The ops that it waits for, along data edges and control edges."""
+        """The ops that this op waits for, along data edges and control edges."""
         return [tensor.op for tensor in self.inputs] + self._control_inputs
 
     @property
     def whereabouts(self) -> str:
+        """A sentence for error messages that says where the op was built."""
         return f"The op '{self.name}' ({self.type}) was built at {self.origin}"
 
     @property
@@ -103,9 +108,8 @@ class Operation(Permanent):
 
     def get_attr(self, name: str) -> Any:
         if name in ("T", "dtype") and name not in self.attrs and self.outputs:
-            return (self.inputs if name == "T" and self.inputs else self.outputs)[
-                0
-            ].dtype.base_dtype
+            tensors = self.inputs if name == "T" and self.inputs else self.outputs
+            return tensors[0].dtype.base_dtype
         if name not in self.attrs:
             what = f"Operation '{self.name}' has no attr named '{name}'."
             raise ValueError(teaching(what, f"It has {sorted(self.attrs)}."))

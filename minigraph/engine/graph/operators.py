@@ -11,27 +11,27 @@ from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.permanent import Permanent
 
-T = TypeVar("T")  # Tensor, which is built on this class
+T = TypeVar("T")  # always Tensor, which cannot be imported here: it subclasses Operand
 
 
-class Operand(Permanent, Generic[T]):  # no ABC, which would slow every isinstance
-    """A tensor, or something that turns into one wherever a tensor is needed."""
+class Operand(Permanent, Generic[T]):  # not an ABC, since that slows isinstance
+    """The base class of tensors, and of objects such as variables that convert to tensors."""
 
-    __array_priority__ = 100  # so that NumPy leaves `array + tensor` to us
+    __array_priority__ = 100  # makes `array + tensor` call our __radd__
 
     graph: Any
     dtype: DType
 
     @abstractmethod
     def _as_tensor(self) -> T:
-        """What to use where a value is needed."""
+        """The tensor to use where a value is needed."""
 
     def _as_ref(self) -> T:
-        """What to use where a variable's slot is needed."""
+        """The tensor to use where a variable's storage is needed, as in an assignment."""
         return self._as_tensor()
 
     def _as_element(self) -> T:
-        """What to fetch or feed."""
+        """The tensor to use when this object is fetched or fed."""
         return self._as_ref()
 
     def _build(self, kind: OpType, name: str | None, *operands: Any) -> T:
@@ -134,7 +134,7 @@ class Operand(Permanent, Generic[T]):  # no ABC, which would slow every isinstan
 
 
 def true_divide(graph: Any, x: Any, y: Any, name: str | None = None) -> Any:
-    """`x / y`, for which integers become floats first."""
+    """Build `x / y`. Integers are cast to floats first."""
     with graph.name_scope(name or "truediv") as scope:
         try:
             x, y = graph.convert_inputs(arithmetic.REAL_DIV, (x, y))

@@ -9,19 +9,21 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import NamedTuple
 
-# The course is left out, because its programs stand for the user's.
-_OUR_ROOMS = ("engine", "tf", "analysis", "pictures", "tools")
-_NOT_THE_USER = (*(f"minigraph.{room}" for room in _OUR_ROOMS), "contextlib", "threading")
+_NOT_THE_USER = ("minigraph.", "contextlib", "threading")
+# A package of minigraph that holds example programs adds its name here when it is imported.
+counted_as_user_code: list[str] = []
 _CALLERS_KEPT = 6
 _CACHE = opcode.opmap["CACHE"]
 _LIBRARY = re.compile(
     rf"^<frozen|^{re.escape(os.path.dirname(os.__file__))}|\b(site|dist)-packages\b"
 )
 
-Spot = tuple[CodeType, int]  # with an instruction's offset, which says which expression it was
+Spot = tuple[CodeType, int]  # code, and the offset of one instruction in it
 
 
 class Origin(NamedTuple):
+    """The place in the user's code where an op was built or a run was started."""
+
     file: str = ""
     line: int = 0
     text: str = ""
@@ -36,7 +38,7 @@ class Origin(NamedTuple):
 
 
 def here() -> Origin:
-    """The innermost line on the stack that is not the engine's own."""
+    """The innermost line of the user's code on the current call stack."""
     frame = _users_frame(sys._getframe(1))
     if frame is None:
         return Origin()
@@ -54,14 +56,20 @@ def here() -> Origin:
 
 @lru_cache(maxsize=1024)
 def is_library(file: str) -> bool:
-    """Python's own, or an installed package's, wherever that was installed."""
+    """Whether the file is part of the standard library or of an installed package."""
     return bool(_LIBRARY.search(file))
 
 
 def _users_frame(frame: FrameType | None) -> FrameType | None:
-    while frame and frame.f_globals.get("__name__", "").startswith(_NOT_THE_USER):
+    """The first frame, from this one outwards, that runs the user's code."""
+    while frame and _is_internal(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
     return frame
+
+
+@lru_cache(maxsize=1024)
+def _is_internal(module: str) -> bool:
+    return module.startswith(_NOT_THE_USER) and not module.startswith(tuple(counted_as_user_code))
 
 
 def _spot(frame: FrameType) -> Spot:
@@ -71,7 +79,10 @@ def _spot(frame: FrameType) -> Spot:
 
 @lru_cache(maxsize=1024)
 def _start_of_instruction(code: bytes, offset: int) -> int:
-    """Once Python has sped a function up, `f_lasti` can point past it."""
+    """The offset at which an instruction starts.
+
+    After Python has specialized a function, `f_lasti` can point into an instruction's inline cache.
+    """
     while code[offset] == _CACHE:
         offset -= 2
     return offset

@@ -21,16 +21,20 @@ from minigraph.engine.ops.sources import IDENTITY
 
 
 class Change(NamedTuple):
+    """One entry in the log of a rewriting: which rule changed which op, and why."""
+
     rule: str
     op: Operation
     why: str
-    became: str = ""  # its type afterwards
-    removed: tuple[Operation, ...] = ()  # what nothing needed any more
+    became: str = ""  # the op's type afterwards
+    removed: tuple[Operation, ...] = ()  # the ops that were no longer needed
 
 
 class RewrittenGraph(Graph):
+    """An editable copy of a graph, which maps the old tensors and ops to their new versions."""
+
     def __init__(self, source: Graph, only: Collection[Operation] | None = None) -> None:
-        """A copy of the whole graph, or of only some ops, which must include their ancestors."""
+        """Copy the whole graph, or `only` some ops, which must include their ancestors."""
         super().__init__()
         self.source = source
         self.log: list[Change] = []
@@ -53,10 +57,14 @@ class RewrittenGraph(Graph):
         return self.source.original
 
     def holds(self, op: Operation) -> bool:
+        """Whether the op is still in this graph."""
         return self._ops.get(op.name) is op
 
     def counterpart(self, element: Element) -> Element | None:
-        """What stands here for a tensor or an op of this graph or an earlier one, if anything."""
+        """The current version of a tensor or op of this graph or an earlier one.
+
+        Returns None if the element was removed and has no replacement.
+        """
         found: Element | None = element
         if element.graph is not self:
             if isinstance(self.source, RewrittenGraph):
@@ -69,7 +77,7 @@ class RewrittenGraph(Graph):
     def as_graph_element(
         self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
     ) -> Element:
-        """It knows the elements of the graphs that it came from, too."""
+        """Like `Graph.as_graph_element`, but also accepts elements of the earlier graphs."""
         if isinstance(obj, Operand | Operation):
             found = self.counterpart(obj._as_element() if isinstance(obj, Operand) else obj)
             obj = obj if found is None else found
@@ -79,7 +87,10 @@ class RewrittenGraph(Graph):
 
     @contextmanager
     def beside(self, op: Operation) -> Iterator[list[Operation]]:
-        """Build in the op's loop or branch, as if its line had. Then the list has the new ops."""
+        """Build new ops with the same loop or branch, and the same source line, as `op`.
+
+        Yields a list, which holds the new ops once the `with` block has ended.
+        """
         before, built = self.version, list[Operation]()
         with self.as_default(), self.inside(op.context, ()), self.name_scope(f"{op.name}/"):
             yield built
@@ -89,7 +100,7 @@ class RewrittenGraph(Graph):
             self._link(new)
 
     def rewire(self, op: Operation, inputs: Iterable[Tensor], after: Iterable[Operation]) -> None:
-        """The one way in which an op's edges change."""
+        """Set an op's inputs and control inputs. Every change of an edge goes through here."""
         inputs, after = list(inputs), list(dict.fromkeys(after))
         self._unlink(op)
         op.inputs, op.control_inputs = inputs, after
@@ -97,7 +108,7 @@ class RewrittenGraph(Graph):
         self._link(op)
 
     def replace(self, old: Tensor, new: Tensor, but: Container[Operation] = ()) -> None:
-        """Whatever took the old tensor, or waited for it, now takes the new or waits for that."""
+        """Make the ops that use or wait for `old` use or wait for `new`, except those in `but`."""
         for user in [user for user in self.users[old.op] if user not in but]:
             inputs = [new if tensor is old else tensor for tensor in user.inputs]
             after = [self.anchor(new) if x is old.op else x for x in user.control_inputs]
@@ -105,7 +116,10 @@ class RewrittenGraph(Graph):
         self._replaced |= {old: new, old.op: new.op}
 
     def overwrite(self, op: Operation, model: Operation) -> None:
-        """The op keeps its name and its users, and does what the model, a new op, was to do."""
+        """Give `op` the type, attributes and inputs of `model`, and remove `model`.
+
+        The op keeps its name and its users.
+        """
         op.kind, op.type, op.attrs = model.kind, model.type, model.attrs
         op.outputs = op.outputs[: len(model.outputs)]
         for output, like in zip(op.outputs, model.outputs, strict=True):
@@ -114,7 +128,11 @@ class RewrittenGraph(Graph):
         self.remove(model)
 
     def anchor(self, tensor: Tensor) -> Operation:
-        """An op that fires just when the tensor is live. A Switch fires for either of its sides."""
+        """Return an op that fires if and only if the tensor is live.
+
+        A Switch fires for either of its outputs, so an Identity of the tensor is built in that
+        case.
+        """
         if len(tensor.op.outputs) == 1 or tensor.op.kind.role is not Role.PLUMBING:
             return tensor.op
         with self.inside(tensor.op.context, ()), self.name_scope(f"{tensor.op.name}/"):

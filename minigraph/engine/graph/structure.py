@@ -1,4 +1,4 @@
-"""What builders say of what they built, so that nothing has to be guessed from a name."""
+"""The structure that builders record, such as loops and branches, so no code guesses by name."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 
 class Part(Enum):
-    """What an op is to the construct that built it. An op that the user asked for is no part."""
+    """The purpose of a helper op in the construct that built it. The user's own ops have none."""
 
-    READ = auto()  # the one through which all arithmetic reads a variable
+    READ = auto()  # the op through which all arithmetic reads a variable
     INITIALIZER = auto()
-    INITIALIZED_CHECK = auto()  # a resource variable builds one, whether it is wanted or not
-    LOOP_VARIABLE = auto()  # its Merge
-    STEERING = auto()  # hands a cond's predicate to its branches
+    INITIALIZED_CHECK = auto()  # every resource variable builds one
+    LOOP_VARIABLE = auto()  # the Merge of a loop variable
+    STEERING = auto()  # passes a cond's predicate to its branches
     ON_DEMAND = auto()  # the program need not run it: a case's own Assert, a Saver's assignment
-    TEMPLATE = auto()  # of a traced function, which is run apart from the graph around it
-    AVERAGE_FROM_ZERO = auto()  # the storage of a moving average whose start at 0 is not corrected
+    TEMPLATE = auto()  # in a traced function, which runs separately from the graph
+    AVERAGE_FROM_ZERO = auto()  # a moving average that starts at 0, with no bias correction
 
 
 class VariableRequest(NamedTuple):
@@ -39,7 +39,7 @@ class Context:
         self.loop: Loop | None = outer.loop if outer else None  # the innermost one
         # An op that is live if and only if this context runs. Ops with no inputs wait for it.
         self.pivot: Any = None
-        self.captured: dict[Any, Any] = {}  # each outside tensor, and what stands for it in here
+        self.captured: dict[Any, Any] = {}  # each outside tensor, and its version in here
 
     def contains(self, other: Context | None) -> bool:
         return self in outward(other)
@@ -52,7 +52,7 @@ class LoopVariable:
     enter: Any
     merge: Any
     switch: Any = None
-    current: Any = None  # the Identity that hands it to the body
+    current: Any = None  # the Identity that passes it to the body
     next: Any = None
     exit: Any = None
 
@@ -62,24 +62,26 @@ class FunctionalOp:
     """A call of map_fn, scan or a fold: a loop, counters and arrays around the user's function."""
 
     scope: str
-    ops: list[Any]  # its own, and not the function's
+    ops: list[Any]  # the ops that the call built, without those of the function
     accumulators: list[Any]  # the Merges of what the function carries from row to row
 
 
 class Loop(Context):
+    """The context of one while_loop."""
+
     def __init__(self, name: str, outer: Context | None, parallel_iterations: int) -> None:
         super().__init__(name, outer)
         self.loop = self
         self.parallel_iterations = parallel_iterations
         self.back_prop = True  # if False, a gradient treats its results as constants
         self.variables: list[LoopVariable] = []
-        self.added: list[LoopVariable] = []  # later, by a gradient
+        self.added: list[LoopVariable] = []  # the variables that a gradient added later
         # A backward loop uses its forward loop's tensors, each as it was in the matching iteration.
         self.forward: Loop | None = None
         self.recall: Callable[[Any], Any] | None = None
         self.has_counter = False  # the first variable only counts, for `maximum_iterations`
         self.functional_op: FunctionalOp | None = None  # the call that built it
-        self.dropped: list[Any] = []  # outside ops that a control dependency named, with no effect
+        self.dropped: list[Any] = []  # outside ops whose control edges could not enter
 
 
 class Branch(Context):
@@ -101,4 +103,5 @@ def outward(context: Context | None) -> Iterator[Context]:
 
 
 def loop_of(context: Context | None) -> Loop | None:
+    """The innermost loop that is or encloses the context, if any."""
     return context.loop if context else None

@@ -1,4 +1,4 @@
-"""Keeping the engine's frames from burying the user's line in a traceback."""
+"""Removing minigraph's frames from a traceback, so that the user's line is easy to find."""
 
 import os
 from collections.abc import Callable
@@ -15,17 +15,17 @@ Result = TypeVar("Result")
 
 OUR_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
 _OUR_FILES = (OUR_FOLDER, contextmanager.__code__.co_filename)
-_NOT_OUR_FAULT = (AttributeError, KeyboardInterrupt, OpError, RuntimeError, TypeError, ValueError)
+_USER_ERRORS = (AttributeError, KeyboardInterrupt, OpError, RuntimeError, TypeError, ValueError)
 
 
 def filter_traceback(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a function that runs deep: the traceback of a mistake keeps only the user's frames."""
+    """Decorate a function so that the traceback of a user's error has only the user's frames."""
 
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         try:
             return function(*args, **kwargs)
-        except _NOT_OUR_FAULT as mistake:
+        except _USER_ERRORS as mistake:
             mistake.__traceback__ = without_frames(mistake.__traceback__, _OUR_FILES)
             raise
 
@@ -33,7 +33,7 @@ def filter_traceback(function: Callable[Arguments, Result]) -> Callable[Argument
 
 
 def without_frames(traceback: TracebackType | None, files: tuple[str, ...]) -> TracebackType | None:
-    """The traceback, less the frames whose file names start in one of these ways."""
+    """A copy of the traceback without the frames whose file names start with one of `files`."""
     kept = []
     while traceback is not None:
         if not traceback.tb_frame.f_code.co_filename.startswith(files):

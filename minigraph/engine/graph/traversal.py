@@ -1,4 +1,4 @@
-"""The two walks that every graph algorithm here is made of: reachability and topological sort.
+"""The two graph walks that the other algorithms use: reachability and topological sort.
 
 With the edges a -> b, a -> c, b -> c and c -> d, what can be reached from b is {b, c, d}, and the
 one topological order is [a, b, c, d]. Both walks keep their own stack, since a graph can be far
@@ -27,7 +27,7 @@ def reachable(starts: Iterable[Vertex], successors: Neighbours[Vertex]) -> set[V
 
 
 def topological_order(ends: Iterable[Vertex], predecessors: Neighbours[Vertex]) -> list[Vertex]:
-    """The ends and all that leads to them, each after its predecessors: a depth-first postorder."""
+    """The ends and their ancestors, each after its predecessors (a depth-first postorder)."""
     order: list[Vertex] = []
     seen: set[Vertex] = set()
     path: list[Vertex] = []
@@ -56,7 +56,7 @@ def ancestors(elements: Iterable[Element], but_not: Container[Element] = ()) -> 
 
 
 def producers_first(ops: Iterable[Operation]) -> list[Operation]:
-    """The ops and those before them in one iteration. Leaving out back edges leaves no cycle."""
+    """The ops and their ancestors in topological order, ignoring the back edges of loops."""
     return topological_order(
         ops, lambda op: [x for x in op.sources if x.kind.flow is not Flow.NEXT]
     )

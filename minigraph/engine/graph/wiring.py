@@ -24,12 +24,16 @@ class Block(NamedTuple):
 
 
 class _Surroundings(threading.local):
+    """The `with` blocks, and the loop or branch, in which one thread is building ops."""
+
     blocks: tuple[Block, ...] = ()
     context: Context | None = None
     gradient_names: Mapping[str, str] = {}  # by op type
 
 
 class Wiring(Names):
+    """The part of `Graph` that stores the ops and connects each new op to the others."""
+
     def __init__(self) -> None:
         super().__init__()
         self._ops: dict[str, Operation] = {}
@@ -38,6 +42,7 @@ class Wiring(Names):
 
     @property
     def version(self) -> int:
+        """The number of ops in the graph."""
         return len(self._ops)
 
     def built_since(self, version: int) -> list[Operation]:
@@ -52,7 +57,10 @@ class Wiring(Names):
     def inside(
         self, context: Context | None, blocks: tuple[Block, ...] | None = None
     ) -> Iterator[None]:
-        """Build in this context for a while, and in these blocks if any are given."""
+        """Build ops in this loop or branch during a `with` block.
+
+        `blocks`, if given, replaces the open `control_dependencies` blocks.
+        """
         around = self._around
         saved = around.context, around.blocks
         around.context, around.blocks = context, around.blocks if blocks is None else blocks
@@ -63,7 +71,7 @@ class Wiring(Names):
 
     @contextmanager
     def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
-        """Ops of these types that are built in the block take the gradients with these names."""
+        """Give ops built in the `with` block other gradients, by op type and gradient name."""
         if not all(isinstance(name, str) for pair in op_type_map.items() for name in pair):
             what = "op_type_map must be a dictionary mapping strings to strings"
             raise TypeError(teaching(what, "Name the function with @tf.RegisterGradient first."))
@@ -82,16 +90,17 @@ class Wiring(Names):
         attrs: dict[str, Any],
         after: Iterable[Operation] = (),
     ) -> Operation:
+        """Add an op to the current loop or branch. `after` lists extra control inputs."""
         op = self._create(kind, inputs, name, attrs)
-        self._obey_blocks(op, after)
+        self._add_control_inputs(op, after)
         if context := self._around.context:
             op.context = context
             op.inputs = [self.capture(tensor, context) for tensor in inputs]
-            self._hang_inside(op, context)
+            self._tie_to_context(op, context)
         return op
 
     def capture(self, tensor: Tensor, context: Context | None) -> Tensor:
-        """What stands for the tensor in this context: itself, or an Enter or a Switch of it."""
+        """The tensor as seen inside the context: itself, or an Enter or a Switch of it."""
         if context is None or context.contains(tensor.op.context):
             return tensor
         if isinstance(context, Loop) and context.recall and _is_from(context.forward, tensor):
@@ -110,11 +119,14 @@ class Wiring(Names):
         return captured
 
     def enter(self, tensor: Tensor, loop: Context, is_constant: bool) -> Tensor:
-        """Lead a tensor into a loop: to every iteration if constant, and else to the first."""
+        """Build an Enter that sends the tensor into a loop.
+
+        A constant Enter sends it to every iteration. Any other Enter sends it only to the first.
+        """
         kind = matching(control_flow.ENTER, tensor)
         op = self._create(kind, [tensor], kind.name, {"is_constant": is_constant})
         op.context = loop
-        self._obey_blocks(op)
+        self._add_control_inputs(op)
         outside = loop_of(loop.outer)
         op.control_inputs = [c for c in op.control_inputs if loop_of(c.context) is outside]
         if loop.outer and outside and _is_invariant(tensor):
@@ -124,13 +136,14 @@ class Wiring(Names):
     def _create(
         self, kind: OpType, inputs: Sequence[Tensor], name: str, attrs: dict[str, Any]
     ) -> Operation:
+        """Make an op and infer its output shapes. The op has no control edges or context yet."""
         self._check_not_finalized()
         name = self.unique_name(name)
         if name in self._ops:
             advice = "A name that ends in a slash gets no number. Leave the slash out."
             raise ValueError(teaching(f"Duplicate node name in graph: '{name}'", advice))
         for tensor in inputs:
-            self._check_reach(tensor, name)
+            self._check_input(tensor, name)
         specs = evaluation.infer(kind, [tensor.spec for tensor in inputs], attrs)
         op = self._ops[name] = Operation(self, kind, name, inputs, attrs, specs, here())
         op.gradient = self._around.gradient_names.get(kind.name)
@@ -141,7 +154,8 @@ class Wiring(Names):
             advice = "This line adds to the graph. Do that before finalize(), and only run it here."
             raise RuntimeError(teaching("Graph is finalized and cannot be modified.", advice))
 
-    def _check_reach(self, tensor: Tensor, user: str) -> None:
+    def _check_input(self, tensor: Tensor, user: str) -> None:
+        """Raise if the tensor is in another graph, or in a loop that the new op is outside of."""
         if tensor.graph is not self:
             raise from_another_graph(tensor, f"'{user}'")
         loop = loop_of(tensor.op.context)
@@ -156,8 +170,8 @@ class Wiring(Names):
                 )
             )
 
-    def _obey_blocks(self, op: Operation, after: Iterable[Operation] = ()) -> None:
-        """Wait for what each open block names, unless an input already does."""
+    def _add_control_inputs(self, op: Operation, after: Iterable[Operation] = ()) -> None:
+        """Make the op wait for the ops of each open block, unless an input already does."""
         feeders = [tensor.op for tensor in op.inputs]
         waits_for = list(after)
         for block in self._around.blocks:
@@ -167,8 +181,8 @@ class Wiring(Names):
         if waits_for:
             op.control_inputs = list(dict.fromkeys(waits_for))
 
-    def _hang_inside(self, op: Operation, context: Context) -> None:
-        """See that the op runs once each time that its context does, and at no other time."""
+    def _tie_to_context(self, op: Operation, context: Context) -> None:
+        """Add control edges so that the op runs exactly once each time that its context runs."""
         outside = [c for c in op.control_inputs if context.loop not in (None, loop_of(c.context))]
         for other in outside:
             op.control_inputs.remove(other)
@@ -179,8 +193,8 @@ class Wiring(Names):
             for other in outside:
                 if other.outputs:
                     with self.inside(context, blocks=()):
-                        stand_in = self.add_op(sources.IDENTITY, other.outputs[:1], "Identity", {})
-                    op.control_inputs.append(stand_in)
+                        entered = self.add_op(sources.IDENTITY, other.outputs[:1], "Identity", {})
+                    op.control_inputs.append(entered)
         elif not op.inputs and not any(c.context is context for c in op.control_inputs):
             op.control_inputs.append(context.pivot)
         if context.loop:
@@ -188,14 +202,14 @@ class Wiring(Names):
 
 
 def matching(kind: OpType, *tensors: Tensor) -> OpType:
-    """A piece of plumbing, or its Ref variant if it is to carry refs."""
+    """The control-flow op type to use for these tensors: its Ref variant if all are refs."""
     return control_flow.FOR_REFS[kind] if all(tensor.dtype.is_ref for tensor in tensors) else kind
 
 
-def from_another_graph(stranger: object, other: object) -> ValueError:
+def from_another_graph(element: object, other: object) -> ValueError:
     return ValueError(
         teaching(
-            f"{stranger} must be from the same graph as {other}.",
+            f"{element} must be from the same graph as {other}.",
             "One of them was built before tf.reset_default_graph(), or outside a "
             "`with graph.as_default():` block. Build them both in one graph."
             + advice_for_a_thread(),
@@ -212,4 +226,5 @@ def _can_reach(loop: Loop, context: Context) -> bool:
 
 
 def _is_invariant(tensor: Tensor) -> bool:
+    """Whether the tensor comes from outside a loop, and so is the same in every iteration."""
     return tensor.op.kind.flow is Flow.ENTER and bool(tensor.op.attrs["is_constant"])
