@@ -1,4 +1,4 @@
-"""The elementwise ops behind Python's operators, and the pattern for declaring more."""
+"""The elementwise ops behind Python's operators, and helpers for declaring such ops."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +15,7 @@ Allowed = tuple[DType, ...] | None
 
 
 def unary(name: str, kernel: Callable[..., Any], does: str, allows: Allowed = NUMBERS) -> OpType:
+    """Declare an elementwise op with one input. `does` starts its `sentence`."""
     sentence = f"{does}, giving {{out}}."
     return OpType(name, "x:T", like_first, kernel, Effect.ALLOCATES, sentence, allows=allows)
 
@@ -26,6 +27,8 @@ def binary(
     allows: Allowed = NUMBERS,
     gives: DType | None = None,
 ) -> OpType:
+    """Declare an elementwise op that broadcasts two inputs. `gives` is its dtype, if not theirs."""
+
     def infer(x: Spec, y: Spec) -> Spec:
         return Spec(gives or x.dtype.base_dtype, shapes.broadcast(x.shape, y.shape))
 
@@ -38,7 +41,7 @@ def comparison(name: str, kernel: Callable[..., Any], sign: str, allows: Allowed
 
 
 def dividing(kernel: Callable[[Value, Value], Any]) -> Callable[[Value, Value], Any]:
-    """Floats divide by zero quietly, giving inf or nan. Integers have no such values."""
+    """Make a division kernel raise for an integer zero. Floats give inf or nan instead."""
 
     def divide(x: Value, y: Value) -> Any:
         if y.dtype.kind in "iu" and not y.all():
@@ -60,7 +63,7 @@ def _floor_divide(x: Value, y: Value) -> Any:
     return np.floor(x / y) if x.dtype.kind == "f" else np.floor_divide(x, y)
 
 
-_TRUTHS = (dtypes.bool_,)
+_BOOLEANS = (dtypes.bool_,)
 
 ADD = binary("Add", np.add, "adds {0} and {1}", (*NUMBERS, dtypes.string))
 ADD_V2 = binary("AddV2", np.add, "adds {0} and {1}")
@@ -77,9 +80,9 @@ LESS = comparison("Less", np.less, "<")
 LESS_EQUAL = comparison("LessEqual", np.less_equal, "<=")
 GREATER = comparison("Greater", np.greater, ">")
 GREATER_EQUAL = comparison("GreaterEqual", np.greater_equal, ">=")
-LOGICAL_AND = comparison("LogicalAnd", np.logical_and, "and", _TRUTHS)
-LOGICAL_OR = comparison("LogicalOr", np.logical_or, "or", _TRUTHS)
-LOGICAL_NOT = unary("LogicalNot", np.logical_not, "negates {0}", _TRUTHS)
+LOGICAL_AND = comparison("LogicalAnd", np.logical_and, "and", _BOOLEANS)
+LOGICAL_OR = comparison("LogicalOr", np.logical_or, "or", _BOOLEANS)
+LOGICAL_NOT = unary("LogicalNot", np.logical_not, "negates {0}", _BOOLEANS)
 
 
 def _cast(x: Value, dtype: DType) -> Value:
@@ -122,9 +125,9 @@ def _matmul_rule(a: Spec, b: Spec, transpose_a: bool = False, transpose_b: bool 
 
 def _matmul(a: Value, b: Value, transpose_a: bool = False, transpose_b: bool = False) -> Any:
     if a.ndim < 2 or b.ndim < 2:
-        raise ValueError("not a matrix")  # NumPy would take a vector
+        raise ValueError("not a matrix")  # NumPy would accept a vector
     left, right = a.mT if transpose_a else a, b.mT if transpose_b else b
-    # dot is the quicker, but it has no batches, and takes a lone zero times infinity to be zero.
+    # dot is faster, but it has no batches, and with a 1x1 matrix it gives 0 for 0 * inf.
     is_plain = a.ndim == b.ndim == 2 and a.size > 1 and b.size > 1
     return left.dot(right) if is_plain else left @ right
 

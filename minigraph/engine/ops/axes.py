@@ -1,4 +1,4 @@
-"""Reading the inputs that name axes and sizes, as far as a shape rule can know them."""
+"""Helpers for shape rules: reading axes and sizes from inputs that may be only partly known."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -23,11 +23,12 @@ def vector(spec: Spec) -> Shape:
 
 
 def sizes(spec: Spec) -> Shape:
-    """The shape that a vector input asks for."""
+    """The shape that a vector input describes. Negative sizes are an error."""
     return checked(vector(spec))
 
 
 def checked(shape: Shape) -> Shape:
+    """Return the shape, or raise ValueError if a size is negative."""
     for size in shape or ():
         if size is not None and size < 0:
             advice = "Only reshape works a size out from -1. Use tf.shape(x)[axis] here."
@@ -36,7 +37,7 @@ def checked(shape: Shape) -> Shape:
 
 
 def place(axis: int, rank: int, what: str = "") -> int:
-    """The axis, counted from the front. `what` is the complaint if there is no such axis."""
+    """Convert an axis, which may be negative, to a position. `what` is the error if it has none."""
     if not -rank <= axis < rank:
         needed = axis + 1 if axis >= 0 else -axis
         what = what or f"Shape must be at least rank {needed} but is rank {rank}"
@@ -46,7 +47,7 @@ def place(axis: int, rank: int, what: str = "") -> int:
 
 
 def distinct(named: Shape, rank: int, what: str) -> None:
-    """Each of these axes must exist, and be named once."""
+    """Raise ValueError unless each of these axes exists and is listed only once."""
     known = [place(axis, rank, what.format(axis)) for axis in named or () if axis is not None]
     if len(set(known)) < len(known):
         raise ValueError(teaching(f"An axis is specified more than once: {named}", "Drop one."))
@@ -58,7 +59,7 @@ def spliced(shape: tuple[Size, ...], axis: int, *middle: Size) -> tuple[Size, ..
 
 
 def unknown(shape: Shape, more: int = 0) -> Shape:
-    """A shape of which only the rank is known: that of `shape`, and `more`."""
+    """A shape of unknown sizes, whose rank is that of `shape` plus `more`."""
     return None if shape is None else (None,) * (len(shape) + more)
 
 
@@ -69,7 +70,7 @@ def merged(alike: Iterable[Shape]) -> Shape:
 
 @contextmanager
 def rephrased(what: str, advice: str) -> Iterator[None]:
-    """Add one op's own words to a general complaint about shapes, and replace its advice."""
+    """Add an op's own text to a shape error raised in the `with` block, and replace the advice."""
     try:
         yield
     except ValueError as clash:
@@ -77,5 +78,6 @@ def rephrased(what: str, advice: str) -> Iterator[None]:
 
 
 def total(parts: list[Size]) -> Size:
+    """The sum of the sizes, or None if one is unknown."""
     known = tuple(parts)
     return sum(known) if shapes.is_known(known) else None

@@ -72,7 +72,7 @@ def _split_rule(dim: Spec, value: Spec, num_split: int) -> list[Spec]:
 
 
 def _cut(whole: Value, axis: int, places: Any) -> list[Value]:
-    """One piece shares the whole's buffer. Several do only if they are aligned rows."""
+    """Split an array. The pieces share its buffer if there is one, or if they are aligned rows."""
     pieces = np.split(whole, places, axis)
     share = len(pieces) == 1 or (axis in (0, -whole.ndim) and has_aligned_rows(whole))
     return pieces if share else list(map(allocate, pieces))
@@ -90,7 +90,7 @@ SPLIT = OpType(
 
 
 def _piece_sizes(wanted: tuple[Size, ...], whole: Size) -> list[Size]:
-    """One size may be -1, for what the others leave."""
+    """The size of each piece. One wanted size may be -1, which means all that is left."""
     given = axes.total([size for size in wanted if size != -1])
     left = None if given is None or whole is None else whole - given
     if wanted.count(-1) > 1 or (left and (left < 0 or -1 not in wanted)):
@@ -160,7 +160,7 @@ UNPACK = OpType(
 
 
 def _block_size(whole: Size, start: Size, length: Size) -> Size:
-    """A length of -1 reaches to the end."""
+    """The size of a slice along one axis. A length of -1 means up to the end."""
     if length != -1:
         return length
     return None if whole is None or start is None else whole - start
@@ -176,6 +176,7 @@ def _slice_rule(x: Spec, begin: Spec, size: Spec) -> Spec:
 
 
 def _span(axis: int, whole: int, start: int, length: int) -> slice:
+    """The Python slice for one axis of tf.slice, after checking its bounds."""
     if not 0 <= start <= whole:
         what = f"Expected begin[{axis}] in [0, {whole}], but got {start}"
     elif not -1 <= length <= whole - start:
@@ -205,6 +206,7 @@ SLICE = OpType(
 
 
 def _unslice(shape: Value, *inputs: Value, layout: slicing.Layout) -> Value:
+    """Put a slice's gradient at the slice's position in an array of zeros."""
     begin, end, strides, part = inputs
     whole = np.zeros(shape.tolist(), part.dtype)
     slicing.view(whole, begin, end, strides, layout)[...] = part

@@ -13,6 +13,7 @@ from minigraph.engine.values.slots import RefSlot
 
 
 def _switch(data: Token, predicate: Value) -> tuple[Token, Token]:
+    """Send the data to output 1 if the predicate is true, or to output 0. The other is dead."""
     if predicate.ndim:
         raise InvalidArgumentError.saying(
             f"The second input must be a scalar, but it has shape {list(predicate.shape)}",
@@ -70,7 +71,7 @@ NEXT_ITERATION = passing(
 
 
 def _for_refs(kind: OpType, **changes: Any) -> OpType:
-    """The variant of an op that passes on a variable's slot, in place of its value."""
+    """Declare the variant of an op that passes on a variable's slot instead of its value."""
     changes.setdefault("infer", lambda ref, **_: Spec(ref.dtype, ref.shape))
     return replace(kind, name=f"Ref{kind.name}", takes=f"&{kind.takes}", **changes)
 

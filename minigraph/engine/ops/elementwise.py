@@ -31,7 +31,7 @@ RECIPROCAL = _function("Reciprocal", np.reciprocal, "reciprocal")
 SQRT = _function("Sqrt", np.sqrt, "square root")
 RSQRT = _function("Rsqrt", lambda x: 1 / np.sqrt(x), "reciprocal of the square root")
 EXP = _function("Exp", np.exp, "exponential")
-EXPM1 = _function("Expm1", np.expm1, "exponential, less 1,")
+EXPM1 = unary("Expm1", np.expm1, "takes the exponential of {0} and subtracts 1", INEXACT)
 LOG = _function("Log", np.log, "logarithm")
 LOG1P = unary("Log1p", np.log1p, "takes the logarithm of 1 more than {0}", INEXACT)
 SIN = _function("Sin", np.sin, "sine")
@@ -48,15 +48,21 @@ ERF = _function("Erf", np.vectorize(math.erf, [float]), "error function")
 
 MAXIMUM = binary("Maximum", np.maximum, "takes the larger of {0} and {1}", REALS)
 MINIMUM = binary("Minimum", np.minimum, "takes the smaller of {0} and {1}", REALS)
-ATAN2 = binary("Atan2", np.arctan2, "takes the angle of a rise of {0} over {1}", FLOATS)
+ATAN2 = binary("Atan2", np.arctan2, "takes the angle of the point with y = {0} and x = {1}", FLOATS)
 SQUARED_DIFFERENCE = binary(
-    "SquaredDifference", lambda x, y: np.square(x - y), "squares the gap between {0} and {1}"
+    "SquaredDifference", lambda x, y: np.square(x - y), "squares the difference between {0} and {1}"
 )
 DIV_NO_NAN = binary(
-    "DivNoNan", lambda x, y: np.where(y == 0, 0, x / y), "divides {0} by {1} if it can", INEXACT
+    "DivNoNan",
+    lambda x, y: np.where(y == 0, 0, x / y),
+    "divides {0} by {1} (0 where {1} is 0)",
+    INEXACT,
 )
 MUL_NO_NAN = binary(
-    "MulNoNan", lambda x, y: np.where(y == 0, 0, x * y), "multiplies {0} by {1}; 0 wins", INEXACT
+    "MulNoNan",
+    lambda x, y: np.where(y == 0, 0, x * y),
+    "multiplies {0} by {1} (0 where {1} is 0)",
+    INEXACT,
 )
 TRUNCATE_DIV = binary(
     "TruncateDiv",
@@ -110,7 +116,7 @@ ADD_N = OpType(
 
 
 def _select_rule(condition: Spec, t: Spec, e: Spec) -> Spec:
-    """The condition is one for all, one for each row, or one for each element."""
+    """The shape rule of Select. The condition is a scalar, or has one entry per row or element."""
     with axes.rephrased(
         "Inputs to operation Select must have the same size and shape.",
         "tf.where does not broadcast. Use tf.where_v2, or tf.fill and tf.zeros_like.",
@@ -129,7 +135,7 @@ def _select(condition: Value, t: Value, e: Value) -> Value:
     return np.where(condition.reshape(condition.shape + (1,) * (t.ndim - condition.ndim)), t, e)
 
 
-_SELECTS = "takes {1} where {0} holds, and {2} elsewhere."
+_SELECTS = "takes {1} where {0} is true, and {2} elsewhere."
 
 SELECT = OpType(
     "Select", "condition:bool t:T e:T", _select_rule, _select, Effect.MAY_SHARE, _SELECTS,

@@ -34,7 +34,7 @@ _SHAPE = attrgetter("shape")
 
 
 def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
-    """Shape inference, with constant propagation for short integer vectors, which may be shapes.
+    """Infer an op's output shapes, and the values of short integer outputs that may be shapes.
 
     If x has the shape [None, 3], then tf.shape(x) is known to be [None, 3], its element 1 is known
     to be 3, and so tf.zeros([tf.shape(x)[1]]) has the shape [3].
@@ -42,7 +42,7 @@ def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
     outputs = _apply_rule(kind, inputs, attrs)
     if not (kind.pure and outputs and all(map(_may_be_a_shape, outputs))):
         return outputs
-    # Only what is moved may have gaps. An index or an axis must be known.
+    # Data that is only rearranged may have unknown elements. An index or an axis may not.
     values = [
         _with_gaps(spec) if kind.rearranges and parameter.type in ("", "T") else spec.known
         for spec, parameter in zip(inputs, kind.parameters_of(len(inputs)), strict=True)
@@ -51,22 +51,26 @@ def infer(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
         return outputs
     try:
         with np.errstate(all="ignore"):
-            results = _several(kind.kernel(*values, **attrs))
+            results = _as_sequence(kind.kernel(*values, **attrs))
         return [_with_value(spec, result) for spec, result in zip(outputs, results, strict=True)]
     except (OpError, ArithmeticError, LookupError, TypeError, ValueError):
-        return outputs  # if the fault is real, the run will report it
+        return outputs  # if the error is real, the run will report it
 
 
 def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: Attrs) -> Compute:
-    """The kernel as a function from inputs to outputs, which has the declared effect on buffers."""
+    """Make the function that the executor calls to compute an op's outputs from its inputs.
+
+    It wraps the kernel, so that each output is copied or shared as `kind.effect` declares. It also
+    checks shapes and sizes that were not known when the graph was built.
+    """
     kernel = partial(kind.kernel, **attrs) if attrs else kind.kernel
     if kind.kernel is first_input:
         return itemgetter(slice(1))
     if kind.role is Role.CONSTANT or kind.kernel is no_outputs:
-        fixed = _several(kernel())
+        fixed = _as_sequence(kernel())
         return lambda _: fixed
     if kind.effect not in (Effect.ALLOCATES, Effect.MAY_SHARE):
-        return lambda tokens: _several(kernel(*tokens))
+        return lambda tokens: _as_sequence(kernel(*tokens))
 
     place = allocate if kind.effect is Effect.ALLOCATES else share_if_in_order
     types = [spec.dtype.numpy for spec in outputs]
@@ -80,7 +84,7 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
             is_new = is_new and value is not result
         if is_new:  # the kernel has allocated it, so it needs no copy
             return (np.asarray(result, types[0], "C"),)
-        if isinstance(result, _SEVERAL):
+        if isinstance(result, _SEQUENCES):
             return list(map(place, result, types))
         return (place(result, types[0]),)
 
@@ -93,7 +97,7 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
 
 
 def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
-    """The places in its first input that an op is about to read or write. None: all of them."""
+    """The positions in its first input that an op will read or write, or None for all."""
     if kind.cells is None:
         return None
     values = [token.value if isinstance(token, Slot) else token for token in inputs]
@@ -105,7 +109,10 @@ def cells(kind: OpType, inputs: Sequence[Any], attrs: Attrs) -> Value | None:
 
 
 def diagnose(kind: OpType, inputs: Sequence[Token], attrs: Attrs, fault: Exception) -> OpError:
-    """The error to report when a kernel crashes. If the shape rule finds none, the bug is ours."""
+    """Turn a kernel's exception into an OpError, by applying the shape rule to the real inputs.
+
+    If the rule accepts the inputs, the kernel has a bug, and EngineFault is raised.
+    """
     if isinstance(fault, MemoryError):
         return ResourceExhaustedError.saying("OOM when allocating tensor", "Try smaller tensors.")
     values = [token.value if isinstance(token, Slot) else token for token in inputs]
@@ -117,11 +124,11 @@ def diagnose(kind: OpType, inputs: Sequence[Token], attrs: Attrs, fault: Excepti
     raise EngineFault(f"the kernel of {kind.name}") from fault
 
 
-_SEVERAL = (tuple, list)
+_SEQUENCES = (tuple, list)
 
 
-def _several(result: Any) -> Any:
-    return result if isinstance(result, _SEVERAL) else (result,)
+def _as_sequence(result: Any) -> Any:
+    return result if isinstance(result, _SEQUENCES) else (result,)
 
 
 def _apply_rule(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[Spec]:
@@ -132,11 +139,11 @@ def _apply_rule(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> Sequence[
 def _checked_each_run(
     compute: Compute, kind: OpType, inputs: Sequence[Spec], attrs: Attrs
 ) -> Compute:
-    """`compute`, after applying the shape rule and the size limit to the real inputs."""
+    """Wrap `compute` so that it first checks the real inputs' shapes and the size limit."""
     may_be_shapes = [
         at for at, spec in enumerate(inputs) if spec.dtype.is_integer or not spec.shape
     ]
-    passed = None  # the last inputs that passed: their shapes, and their values if they are few
+    passed = None  # the shapes and short values of the last inputs that passed
 
     def checked(tokens: Sequence[Any]) -> Sequence[Token]:
         nonlocal passed
@@ -153,7 +160,7 @@ def _checked_each_run(
 
 
 def _checked_if_large(compute: Compute, checked: Compute) -> Compute:
-    """`compute`, or `checked` if the inputs are so large that the output could pass the limit."""
+    """A function that calls `checked` if the output could exceed the size limit, or `compute`."""
 
     def choose(values: Sequence[Any]) -> Sequence[Token]:
         at_most = 1
@@ -180,7 +187,7 @@ def _is_within_limit(spec: Spec) -> bool:
 
 
 def _stays_within_limit(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> bool:
-    """Whether the outputs are within the limit even for the largest inputs that there can be."""
+    """Whether the outputs are within the size limit even for the largest possible inputs."""
     try:
         return all(map(_is_within_limit, _apply_rule(kind, list(map(_largest, inputs)), attrs)))
     except (OpError, ValueError):  # the largest inputs do not fit each other, so they prove nothing
@@ -188,6 +195,7 @@ def _stays_within_limit(kind: OpType, inputs: Sequence[Spec], attrs: Attrs) -> b
 
 
 def _largest(spec: Spec) -> Spec:
+    """The spec with each unknown size set to the largest that the size limit allows."""
     if spec.shape is None or spec.dtype.is_integer:  # its length may be another tensor's rank
         return spec
     room = MAX_ELEMENTS // math.prod(filter(None, spec.shape))
@@ -201,12 +209,14 @@ def _may_be_a_shape(spec: Spec) -> bool:
 
 
 def _with_gaps(spec: Spec) -> Value | None:
+    """The spec's constant value, with None for each element that is unknown."""
     if spec.constant is None and _may_be_a_shape(spec):
         return np.full(spec.shape or (), None)
     return spec.constant
 
 
 def _with_value(spec: Spec, result: Any) -> Spec:
+    """The spec with a computed value, as far as its elements are known."""
     value = np.array(result)
     gaps = value.ravel().tolist().count(None)
     if not gaps:

@@ -116,7 +116,7 @@ def _one_hot_rule(indices: Spec, depth: Spec, on: Spec, off: Spec, axis: int) ->
 
 
 def _one_hot(indices: Value, depth: Value, on: Value, off: Value, axis: int) -> Value:
-    """An index that is out of range turns nothing on."""
+    """Make a one-hot row for each index. An index that is out of range gives a row of `off`."""
     rows = np.full((indices.size, int(depth)), off)
     flat = indices.ravel()
     fits = (flat >= 0) & (flat < depth)

@@ -1,4 +1,4 @@
-"""What a forward loop keeps for its backward loop: a value for each iteration, within one run."""
+"""The values that a loop saves in each iteration, for the loop that computes its gradient."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,8 @@ from minigraph.engine.values.resources import Resource, Token
 
 
 class History(Resource):
+    """The values that one tensor had in each iteration of a loop, during one run."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.items: dict[tuple[int, ...], Token] = {}  # by the number of each loop's iteration
@@ -47,7 +49,7 @@ CREATE = OpType(
     infer=lambda: Spec(dtypes.resource, ()),
     kernel=_create,
     effect=Effect.SHARES,
-    sentence="makes room to keep a value from each iteration, for the way back.",
+    sentence="makes room to keep a value from each iteration, for the gradient.",
     role=Role.ARRAY,
     needs_context=True,
 )
@@ -57,7 +59,7 @@ PUSH = OpType(
     infer=no_outputs,
     kernel=_push,
     effect=Effect.MUTATES,
-    sentence="keeps {1} for the way back: the buffer itself, not a copy.",
+    sentence="keeps {1} for the gradient: the buffer itself, not a copy.",
     unread=2,
     cells=lambda history, value, *iterations: [hash(_key(iterations))],
 )

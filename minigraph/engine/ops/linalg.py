@@ -1,4 +1,4 @@
-"""Ops on matrices. Axes before the last two count the matrices of a batch."""
+"""Ops on matrices. The last two axes are the matrix, and any earlier axes are a batch."""
 
 import dataclasses
 from typing import Any

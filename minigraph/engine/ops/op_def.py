@@ -1,4 +1,4 @@
-"""The one declaration of an op type, read by the builder, executor, explorer and pictures."""
+"""OpType, which declares everything about one type of op: its shape rule, kernel and effect."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -18,17 +18,17 @@ class Spec(NamedTuple):
 
     dtype: DType
     shape: Shape
-    # Its elements, where they follow from constants. Gaps, as in a partly known shape, are None.
+    # Its value, if that follows from constants. An unknown element (a "gap") is None.
     constant: Value | None = None
 
     @property
     def known(self) -> Value | None:
-        """The constant value, if it has no gaps."""
+        """The constant value if all of its elements are known, and otherwise None."""
         has_gaps = self.constant is not None and self.constant.dtype != self.dtype.numpy
         return None if has_gaps else self.constant
 
     def as_shape(self) -> Shape:
-        """The shape that this tensor spells out, as far as it is known."""
+        """This tensor's value read as a shape, as far as it is known."""
         if self.constant is not None:
             return tuple(self.constant.ravel().tolist())
         length = self.shape[0] if self.shape else None
@@ -39,11 +39,11 @@ class Effect(Enum):
     """What an op does to buffers and to state."""
 
     ALLOCATES = auto()  # its outputs are on new buffers
-    SHARES = auto()  # it hands on a buffer or a resource that already exists
-    MAY_SHARE = auto()  # it shares if its output lies in order in its input, or else allocates
+    SHARES = auto()  # it passes on a buffer or a resource that already exists
+    MAY_SHARE = auto()  # it shares if its output is contiguous in its input, or allocates
     OVERWRITES = auto()  # it writes into the buffer of the ref variable that is its first input
     MUTATES = auto()  # it changes the resource that is its first input, but writes to no buffer
-    INSPECTS = auto()  # it looks at the resource that is its first input
+    INSPECTS = auto()  # it reads the resource that is its first input
     CALLS = auto()  # it calls Python, outside the graph
 
     @cached_property
@@ -56,7 +56,7 @@ class Effect(Enum):
 
 
 class Role(Enum):
-    """The part that an op plays in a program."""
+    """What an op is for in a program."""
 
     COMPUTE = auto()
     CONSTANT = auto()
@@ -77,7 +77,7 @@ STORES = (Role.VARIABLE, Role.QUEUE, Role.ARRAY, Role.ITERATOR, Role.TABLE)
 
 
 class Flow(Enum):
-    """The few ways in which the executor routes tokens, other than straight along the edges."""
+    """How the executor treats the few ops whose tokens do not simply follow the edges."""
 
     MERGE = auto()  # fires on its first live input
     ENTER = auto()  # sends into a loop
@@ -87,6 +87,8 @@ class Flow(Enum):
 
 
 class Parameter(NamedTuple):
+    """One parameter of an op type, parsed from `OpType.takes`."""
+
     name: str
     type: str  # "T" for all that must match, "index" for int32 or int64, a dtype's name, or ""
     is_ref: bool
@@ -95,9 +97,10 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OpType:
-    """`infer` and `kernel` take the op's inputs by position and its attributes by name.
+    """The declaration of one type of op, such as Add.
 
-    Each returns one thing for one output, or a list or tuple for any number of outputs.
+    `infer` and `kernel` take the op's inputs by position and its attributes by name. Each returns a
+    single result for one output, or a list or tuple for any number of outputs.
     """
 
     name: str
@@ -105,19 +108,19 @@ class OpType:
     infer: Callable[..., Spec | Sequence[Spec]]  # the shape rule, on Specs; may raise ValueError
     kernel: Callable[..., Any]  # the computation, on values and resources
     effect: Effect
-    sentence: str  # follows the op's name in the stepper; {0}, {1}... are inputs, {out} the output
+    sentence: str  # what a firing does, in words; {0}, {1}... are inputs and {out} is the output
     role: Role = Role.COMPUTE
     allows: tuple[DType, ...] | None = None  # the dtypes that T may be
     flow: Flow | None = None
     unread: int = 0  # how many of its first inputs it handles without looking at their elements
-    # The places in its first input that it reads or writes, where that is not all of them.
+    # Gives the positions in its first input that it reads or writes, if it uses only some.
     cells: Callable[..., Any] | None = None
     written: int = 1  # how many of its first inputs are the resources that it works on
     accumulates: bool = False  # it adds its last input to the variable
-    rearranges: bool = False  # it only moves elements, so its data may have gaps
-    recheck: bool = False  # NumPy is too lenient, so apply the shape rule to the real inputs first
+    rearranges: bool = False  # it only moves elements, so it can work on partly known data
+    recheck: bool = False  # NumPy accepts too much, so check the real inputs' shapes first
     needs_context: bool = False  # its kernel takes a KernelContext before its inputs
-    opaque: bool = False  # it is wanted for more than its value, so no optimizer may touch it
+    opaque: bool = False  # it has a purpose besides its value, so optimizers must keep it
     cancellable: bool = False  # it does not start once its run has failed
 
     @cached_property
@@ -130,13 +133,13 @@ class OpType:
 
     @cached_property
     def stateful(self) -> bool:
-        """Whether there is more to running it than turning inputs into outputs."""
+        """Whether the op uses state or has a side effect."""
         has_a_role = self.role in (*STORES, Role.RANDOM, Role.CHECK, Role.MESSAGE)
         return has_a_role or self.effect.on_resource or self.effect is Effect.CALLS
 
     @cached_property
     def pure(self) -> bool:
-        """Whether it only computes: the same values in, the same values out."""
+        """Whether the op only computes, so that equal inputs always give equal outputs."""
         return self.role is Role.COMPUTE and not (self.stateful or self.takes_ref or self.opaque)
 
     @cached_property
@@ -144,16 +147,16 @@ class OpType:
         return self.takes.startswith("&")
 
     def parameters_of(self, count: int) -> list[Parameter]:
-        """The parameter behind each of that many inputs."""
-        extra = count - len(self.parameters)
-        return [x for x in self.parameters for _ in range(1 + extra * x.is_list)]
+        """The parameter of each input, for an op with `count` inputs."""
+        list_length = count - len(self.parameters) + 1
+        return [x for x in self.parameters for _ in range(list_length if x.is_list else 1)]
 
     def __repr__(self) -> str:
         return f"<OpType {self.name}>"
 
 
 class KernelContext(Protocol):
-    """What a kernel can ask about the occasion on which it runs."""
+    """What a kernel can ask about the run, the iteration and the session in which it fires."""
 
     @property
     def name(self) -> str:
@@ -169,7 +172,7 @@ class KernelContext(Protocol):
 
     @property
     def ticket(self) -> Hashable:
-        """Tells this firing from every other in the session."""
+        """A key that identifies this firing among all those of the session."""
 
     @property
     def state(self) -> State:
@@ -179,17 +182,17 @@ class KernelContext(Protocol):
         """Register a resource that lasts only as long as this run."""
 
     def pick(self, options: int, drawn: int) -> int:
-        """Confirm a random choice. The explorer answers with each option in turn."""
+        """Choose one of `options` numbers: normally `drawn`, but a search tries each in turn."""
 
     def call(self, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
-        """Call Python. A replay gives the recorded result, and calls nothing.
+        """Call a Python function. A replay returns the recorded result instead.
 
-        The function must leave its arguments alone, and return its error rather than raise it.
+        The function must not change its arguments, and must return its error rather than raise it.
         """
 
 
 class MustWait(Exception):
-    """Raised by a kernel whose request stands in line at a queue."""
+    """Raised by a kernel whose request has to wait at a queue."""
 
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
@@ -201,8 +204,10 @@ def like_first(first: Spec, *_: Spec, **__: Any) -> Spec:
 
 
 def no_outputs(*_: Any, **__: Any) -> tuple[()]:
+    """The shape rule, or the kernel, of an op that has no outputs."""
     return ()
 
 
 def first_input(first: Any, *_: Any, **__: Any) -> Any:
+    """The kernel of an op that passes on its first input unchanged."""
     return first

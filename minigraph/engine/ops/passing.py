@@ -1,4 +1,4 @@
-"""Ops that hand on their input as it is, and exist for what they say about it, or to copy it."""
+"""Ops whose output equals their input. They copy it, check it, or stop its gradient."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Queue ops. Each puts a request in line at the queue, and waits if it cannot be served yet."""
+"""Queue ops. Each submits a request to the queue, and waits until the queue can serve it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -30,13 +30,15 @@ from minigraph.engine.values.queues import (
 
 
 def _queue(name: str, queue_class: type[Queue]) -> OpType:
+    """Declare the op that returns a handle to a queue, and creates the queue on first use."""
+
     def open_queue(context: KernelContext, shared_name: str | None, **attrs: Any) -> Queue:
         key = shared_name or context.name
         queue = context.state.open(key, lambda _: _make(context, queue_class, key, **attrs))
         if queue.dtypes != attrs["dtypes"]:
             raise InvalidArgumentError.saying(
-                f"Shared queue '{key}' has component types {_spelled(queue.dtypes)} "
-                f"but requested component types were {_spelled(attrs['dtypes'])}",
+                f"Shared queue '{key}' has component types {_type_names(queue.dtypes)} "
+                f"but requested component types were {_type_names(attrs['dtypes'])}",
                 "One shared_name is one queue. Give each a name of its own.",
             )
         return queue
@@ -53,7 +55,7 @@ def _queue(name: str, queue_class: type[Queue]) -> OpType:
     )
 
 
-def _spelled(types: Sequence[dtypes.DType]) -> str:
+def _type_names(types: Sequence[dtypes.DType]) -> str:
     return ", ".join(dtype.kernel_name for dtype in types)
 
 
@@ -84,6 +86,7 @@ PRIORITY_QUEUE = _queue("PriorityQueueV2", PriorityQueue)
 
 
 def _request(context: KernelContext, queue: Queue, request: Put | Close | Take) -> Item:
+    """Submit a request and return its answer. Raises MustWait if there is no answer yet."""
     queue.submit(request, context.pick)
     answer = queue.answers.pop(request.ticket, None)
     if answer is None:
@@ -97,8 +100,8 @@ def _check_components(queue: Queue, values: Sequence[Value]) -> None:
     if len(values) != len(queue.dtypes):
         given = [dtypes.as_dtype(value.dtype) for value in values]
         raise InvalidArgumentError.saying(
-            f"Signature mismatch, have: resource, {_spelled(given)}-> "
-            f"expected: resource, {_spelled(queue.dtypes)}->",
+            f"Signature mismatch, have: resource, {_type_names(given)}-> "
+            f"expected: resource, {_type_names(queue.dtypes)}->",
             "Give a Python list with one value for each of the queue's dtypes.",
         )
 
@@ -163,6 +166,7 @@ def _close(context: KernelContext, queue: Queue, cancel_pending_enqueues: bool) 
 
 
 def _waiting(name: str, takes: str, infer: Any, kernel: Any, sentence: str, **more: Any) -> OpType:
+    """Declare a queue op that may have to wait."""
     more.setdefault("cancellable", True)
     return OpType(name, takes, infer, kernel, Effect.MUTATES, sentence, needs_context=True, **more)
 

@@ -16,8 +16,8 @@ from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.engine.values.resources import Resource
 
 
-class Stream(Resource):
-    """How many runs have drawn from one random op."""
+class RandomStream(Resource):
+    """The state of one random op: how many runs have drawn from it."""
 
     runs = 0
     last_run = 0
@@ -42,13 +42,15 @@ class Stream(Resource):
 def _random(
     name: str, takes: str, infer: Callable[..., Spec], draw: Callable[..., Any], does: str
 ) -> OpType:
+    """Declare a random op. `draw` takes a NumPy generator, and then the op's inputs."""
+
     def kernel(
         context: KernelContext, *values: Value, seed: tuple[int, int] | None, **attrs: Any
     ) -> Any:
-        stream = context.state.open(context.name, Stream)
+        stream = context.state.open(context.name, RandomStream)
         return draw(stream.generator(context, seed), *values, **attrs)
 
-    sentence = f"{does}, anew in each run: {{out}}."
+    sentence = f"{does}, again in each run: {{out}}."
     return OpType(
         name, takes, infer, kernel, Effect.ALLOCATES, sentence, Role.RANDOM,
         recheck=True, needs_context=True,
@@ -60,7 +62,7 @@ def _shaped(shape: Spec, *_: Spec, dtype: DType, seed: object) -> Spec:
 
 
 def _uniform(rng: np.random.RandomState, shape: Value, dtype: DType) -> Any:
-    """Only multiples of the type's precision are drawn, so none is rounded up to 1."""
+    """Draw from [0, 1) in multiples of the dtype's precision, so that nothing rounds up to 1."""
     precision = float(np.finfo(dtype.numpy).eps)
     return np.floor(rng.random_sample(shape.tolist()) / precision) * precision
 
@@ -110,9 +112,15 @@ UNIFORM_INT = _random(
     _uniform_int,
     "draws whole numbers from {1} up to {2}",
 )
-NORMAL = _random("RandomStandardNormal", "shape:index", _shaped, _normal, "draws from a bell curve")
+NORMAL = _random(
+    "RandomStandardNormal", "shape:index", _shaped, _normal, "draws from a normal distribution"
+)
 TRUNCATED_NORMAL = _random(
-    "TruncatedNormal", "shape:index", _shaped, _truncated_normal, "draws from a bell without tails"
+    "TruncatedNormal",
+    "shape:index",
+    _shaped,
+    _truncated_normal,
+    "draws from a truncated normal distribution",
 )
 SHUFFLE = _random("RandomShuffle", "value", like_first, _shuffle, "shuffles the rows of {0}")
 MULTINOMIAL = _random(

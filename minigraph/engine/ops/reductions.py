@@ -1,4 +1,4 @@
-"""Ops that fold the elements along some axes into one, or into running totals."""
+"""Ops that reduce the elements along some axes to one element, or to running totals."""
 
 import math
 from collections.abc import Callable
@@ -19,12 +19,14 @@ Fold = Callable[[Value, tuple[int, ...]], Any]
 
 
 class _Layout(NamedTuple):
-    places: tuple[int, ...]  # the axes that have something to fold, counted from the front
+    places: tuple[int, ...]  # the reduced axes whose size is not 1, as positions
     shape: tuple[Any, ...]  # of the result
 
 
 @lru_cache  # for a small tensor, this takes longer than the fold
 def _layout(shape: tuple[Any, ...], keep_dims: bool, *indices: int) -> _Layout:
+    """The axes to reduce, and the shape of the result."""
+
     def place(axis: int) -> int:
         what = f"Invalid reduction dimension {axis} for input with {len(shape)} dimensions."
         return axes.place(axis, len(shape), what)
@@ -55,7 +57,7 @@ def _reduction(name: str, fold: Fold, does: str, allows: tuple[DType, ...] = NUM
 
 
 def _mean(x: Value, places: tuple[int, ...]) -> Any:
-    """The mean of integers is an integer, rounded towards zero."""
+    """The mean along these axes. For integers it is an integer, rounded towards zero."""
     count = math.prod([x.shape[at] for at in places])
     if x.dtype.kind not in "iu":
         return np.add.reduce(x, places, np.promote_types(x.dtype, np.float32)) / count
@@ -64,7 +66,7 @@ def _mean(x: Value, places: tuple[int, ...]) -> Any:
 
 
 def _extreme(dtype: np.dtype[Any], highest: bool) -> Any:
-    """Where a search for the opposite extreme starts."""
+    """The highest or the lowest value of a dtype. A minimum or a maximum starts from it."""
     if dtype.kind == "f":
         return np.inf if highest else -np.inf
     return np.iinfo(dtype).max if highest else np.iinfo(dtype).min
@@ -74,13 +76,19 @@ SUM = _reduction("Sum", lambda x, at: np.add.reduce(x, at, x.dtype), "adds up {0
 PROD = _reduction("Prod", lambda x, at: x.prod(at, x.dtype), "multiplies the elements of {0}")
 MEAN = _reduction("Mean", _mean, "averages {0}")
 MAX = _reduction(
-    "Max", lambda x, at: x.max(at, initial=_extreme(x.dtype, False)), "finds the most in {0}", REALS
+    "Max",
+    lambda x, at: x.max(at, initial=_extreme(x.dtype, False)),
+    "finds the maximum of {0}",
+    REALS,
 )
 MIN = _reduction(
-    "Min", lambda x, at: x.min(at, initial=_extreme(x.dtype, True)), "finds the least in {0}", REALS
+    "Min",
+    lambda x, at: x.min(at, initial=_extreme(x.dtype, True)),
+    "finds the minimum of {0}",
+    REALS,
 )
-ALL = _reduction("All", np.all, "asks whether all of {0} hold", (dtypes.bool_,))
-ANY = _reduction("Any", np.any, "asks whether any of {0} holds", (dtypes.bool_,))
+ALL = _reduction("All", np.all, "asks whether all of {0} are true", (dtypes.bool_,))
+ANY = _reduction("Any", np.any, "asks whether any of {0} is true", (dtypes.bool_,))
 
 
 def _mean_grad(grad: Value, shape: Value, indices: Value) -> Value:
@@ -98,7 +106,7 @@ MEAN_GRAD = OpType(
     sentence="shares the gradient {0} evenly among the elements that were averaged: {out}.",
 )
 
-# TensorFlow spends seven ops on this, in the gradient of each reduction.
+# Used in the gradient of each reduction. TensorFlow builds seven ops for this.
 REDUCED_SHAPE = OpType(
     "ReducedShape",
     takes="shape reduction_indices:index",
@@ -124,6 +132,8 @@ def _position_rule(x: Spec, dimension: Spec, output_type: DType) -> Spec:
 
 
 def _position(name: str, find: Callable[[Value, int], Any], which: str) -> OpType:
+    """Declare ArgMax or ArgMin."""
+
     def kernel(x: Value, dimension: Value, output_type: DType) -> Any:
         axis = int(dimension)
         if axis not in range(-x.ndim, x.ndim):
@@ -143,6 +153,8 @@ ARG_MIN = _position("ArgMin", np.argmin, "smallest")
 
 
 def _running(name: str, combine: np.ufunc, does: str) -> OpType:
+    """Declare Cumsum or Cumprod."""
+
     def kernel(x: Value, axis: Value, exclusive: bool, reverse: bool) -> Value:
         step = -1 if reverse else 1
         rows = np.moveaxis(x, int(axis), 0)[::step]

@@ -1,4 +1,4 @@
-"""Ops that measure a tensor, and ops that give its elements other axes."""
+"""Ops that return a tensor's shape or size, and ops that change its axes."""
 
 import math
 from collections.abc import Callable
@@ -44,7 +44,7 @@ RANK = _measuring("Rank", lambda x, out_type: Spec(out_type, ()), np.ndim)
 def _regrouping(
     name: str, takes: str, new_shape: Callable[..., Shape], kernel: Callable[..., Value], does: str
 ) -> OpType:
-    """An op that shows the same buffer in another shape."""
+    """Declare an op whose output is its input's buffer, in another shape."""
 
     def infer(x: Spec, *inputs: Spec, **attrs: Any) -> Spec:
         return Spec(x.dtype.base_dtype, new_shape(x.shape, *inputs, **attrs))
@@ -70,7 +70,7 @@ def _reshaped(shape: Shape, wanted: Spec) -> Shape:
 
 
 def _missing_size(count: int, product: int, target: tuple[int | None, ...]) -> int:
-    """What -1 stands for. Raises ValueError unless `count` elements fit the target."""
+    """The size that -1 stands for. Raises ValueError unless `count` elements fit the target."""
     requested = f"Input to reshape is a tensor with {count} values, but the requested shape"
     if -1 not in target and count != product:
         what = f"Cannot reshape a tensor with {count} elements to shape {brackets(target)} "
@@ -86,7 +86,7 @@ def _missing_size(count: int, product: int, target: tuple[int | None, ...]) -> i
 def _reshape(x: Value, shape: Value) -> Value:
     sizes = shape.tolist()
     if shape.ndim != 1 or min(sizes, default=0) < -1:
-        raise ValueError  # NumPy would let these pass; the shape rule says what is wrong
+        raise ValueError  # NumPy would accept these; the shape rule says what is wrong
     if sizes.count(-1) > 1:
         advice = "One size can be worked out from the others; two cannot. Use tf.shape(x)[axis]."
         raise InvalidArgumentError.saying("Only one input size may be -1", advice)

@@ -1,4 +1,4 @@
-"""Ops that sort rows into groups, or elements into order."""
+"""Ops that group rows by a label, and ops that find the distinct or the largest elements."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ from minigraph.engine.values.shapes import Shape
 
 
 def _row_shape(data: Spec, labels: Spec) -> Shape:
-    """The shape of what one label stands for."""
+    """The shape of the part of `data` that has one label."""
     if data.shape is None or labels.shape is None:
         return None
     shapes.merge(data.shape[: len(labels.shape)], labels.shape)
@@ -36,7 +36,7 @@ def _segment_rule(data: Spec, ids: Spec, count: Spec) -> Spec:
 
 def _segments(name: str, combine: np.ufunc, start: Callable[[DType], Any], does: str) -> OpType:
     def kernel(data: Value, ids: Value, count: Value) -> Value:
-        """Rows with a negative id are left out."""
+        """Combine the rows that have the same id. Rows with a negative id are left out."""
         _check_labels("segment_ids", ids, int(count), least=-np.inf)
         shape = (int(count), *data.shape[ids.ndim :])
         groups = np.full(shape, start(dtypes.as_dtype(data.dtype)), data.dtype)
@@ -57,8 +57,8 @@ def _segments(name: str, combine: np.ufunc, start: Callable[[DType], Any], does:
 
 SEGMENT_SUM = _segments("Sum", np.add, lambda dtype: 0, "adds up")
 SEGMENT_PROD = _segments("Prod", np.multiply, lambda dtype: 1, "multiplies")
-SEGMENT_MAX = _segments("Max", np.maximum, lambda dtype: dtype.min, "takes the most of")
-SEGMENT_MIN = _segments("Min", np.minimum, lambda dtype: dtype.max, "takes the least of")
+SEGMENT_MAX = _segments("Max", np.maximum, lambda dtype: dtype.min, "takes the maximum of")
+SEGMENT_MIN = _segments("Min", np.minimum, lambda dtype: dtype.max, "takes the minimum of")
 
 
 def _count_segments(ids: Value) -> int:
@@ -92,7 +92,7 @@ DYNAMIC_PARTITION = OpType(
     ),
     kernel=_partition,
     effect=Effect.ALLOCATES,
-    sentence="deals the rows of {0} out to the outputs {1}.",
+    sentence="sends the rows of {0} to the outputs {1}.",
 )
 
 

@@ -10,13 +10,15 @@ from minigraph.engine.values.buffers import Value, allocate, positions, share_if
 from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.engine.values.shapes import Shape, Size
 
-# A slice's `layout` has one word for each place between the brackets. The numbers come as inputs.
+# A slice's `layout` has one code for each index between the brackets: `x[2, 1:]` has the layout
+# ("i", "i:"). The numbers are inputs of the op.
 INDEX, NEW_AXIS, ELLIPSIS = "i", "None", "..."
 RANGES = {(True, True): "i:j", (True, False): "i:", (False, True): ":j", (False, False): ":"}
 Layout = tuple[str, ...]
 
 
 def _entry(word: str, begin: Any, end: Any, stride: Any) -> Any:
+    """The Python index for one code of a layout."""
     if word == INDEX:
         return begin
     if word in (NEW_AXIS, ELLIPSIS):
@@ -46,6 +48,7 @@ def _strided_slice(x: Value, begin: Value, end: Value, strides: Value, layout: L
 
 
 def sliced_shape(shape: Shape, *bounds: Spec, layout: Layout) -> Shape:
+    """The static shape of a slice. `bounds` are its begin, end and strides."""
     if shape is None:
         return None
     indexed = sum(word not in (NEW_AXIS, ELLIPSIS) for word in layout)
@@ -70,7 +73,7 @@ def sliced_shape(shape: Shape, *bounds: Spec, layout: Layout) -> Shape:
 def _axis_sizes(
     word: str, axis: int, size: Size, begin: Size, end: Size, stride: Size
 ) -> list[Size]:
-    """What is left of one axis: nothing after an index, and one size after a range."""
+    """The sizes that one axis leaves in the result: none after an index, and one after a range."""
     if word == INDEX:
         if size is not None and begin is not None and not -size <= begin < size:
             what = f"slice index {begin} of dimension {axis} out of bounds."

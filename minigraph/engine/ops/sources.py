@@ -1,4 +1,4 @@
-"""Where values come from and where they end up, and the ops that merely pass them along."""
+"""The simplest ops: constants, placeholders, Identity, NoOp, and a run's feeds and fetches."""
 
 from typing import Any, NoReturn
 
@@ -68,7 +68,7 @@ PLACEHOLDER_WITH_DEFAULT = OpType(
 
 
 def passing(name: str, sentence: str, takes: str = "input", **more: Any) -> OpType:
-    """An op that hands on its input without looking at it."""
+    """Declare an op that passes on its input without reading or copying it."""
     infer = first_input if takes.startswith("&") else like_first
     return OpType(name, takes, infer, first_input, Effect.SHARES, sentence, unread=1, **more)
 

@@ -52,7 +52,7 @@ STRING_TO_NUMBER = OpType(
 
 
 def _join_rule(*inputs: Spec, separator: bytes) -> Spec:
-    """A scalar is joined to every element. All other inputs have one shape."""
+    """The shape rule of StringJoin. Scalars broadcast, and all other inputs have one shape."""
     others = [x.shape for x in inputs if x.shape != ()]
     return Spec(dtypes.string, axes.merged(others or [()]))
 

@@ -1,4 +1,4 @@
-"""TensorArray ops. Each takes the store, and a `flow`: a scalar whose only use is to order them."""
+"""TensorArray ops. Each takes the store and a `flow`, a scalar that only orders the ops."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +17,7 @@ from minigraph.engine.values.errors import (
 from minigraph.engine.values.shapes import Shape, brackets
 from minigraph.engine.values.tensor_arrays import ArrayStore
 
-MOST_PLACES = 2**22  # each is a Python object, which takes far more room than a number
+MOST_PLACES = 2**22  # each is a Python object, and so much larger than a number
 _FLOW = Spec(dtypes.float32, ())
 
 
@@ -146,7 +146,7 @@ SPLIT = _writing(
 )
 
 
-# Reading. It mutates too, since a place is cleared once it has been read.
+# Reading. A read also changes the store, since it may clear the place that it read.
 
 
 def _read_rule(_: Spec, index: Spec, __: Spec, dtype: DType, element_shape: Shape) -> Spec:
@@ -155,13 +155,13 @@ def _read_rule(_: Spec, index: Spec, __: Spec, dtype: DType, element_shape: Shap
 
 
 def _learn_shape(store: ArrayStore, element_shape: Shape) -> None:
-    """What the program knew of the elements when it built the op. Unwritten ones need it."""
+    """Add the op's static element shape to the store's. Unwritten elements need a shape."""
     if shapes.compatible(store.element_shape, element_shape):
         store.element_shape = shapes.merge(store.element_shape, element_shape)
 
 
 def _read_alike(store: ArrayStore, indices: Iterable[int], shape: Shape, skip: int) -> list[Value]:
-    """The elements, whose shapes must agree but for the first `skip` axes."""
+    """Read these elements, and check that their shapes agree after the first `skip` axes."""
     _learn_shape(store, shape)
     elements = [store.read(index) for index in indices]
     for number, element in enumerate(elements):
@@ -176,7 +176,7 @@ def _read_alike(store: ArrayStore, indices: Iterable[int], shape: Shape, skip: i
     return elements
 
 
-def _nothing(store: ArrayStore, row_shape: Shape) -> Value:
+def _empty_result(store: ArrayStore, row_shape: Shape) -> Value:
     if not shapes.is_known(row_shape):
         raise UnimplementedError.saying(
             f"TensorArray has size zero, but element shape {shapes.show(store.element_shape)} "
@@ -190,13 +190,13 @@ def _gather(
     store: ArrayStore, indices: Value, _: Value, dtype: DType, element_shape: Shape
 ) -> Value:
     elements = _read_alike(store, indices.tolist(), element_shape, skip=0)
-    return allocate(np.stack(elements)) if elements else _nothing(store, store.element_shape)
+    return allocate(np.stack(elements)) if elements else _empty_result(store, store.element_shape)
 
 
 def _concat(store: ArrayStore, _: Value, dtype: DType, element_shape: Shape) -> Value:
     elements = _read_alike(store, range(store.size), element_shape, skip=1)
     if not elements:
-        return _nothing(store, shapes.rest(store.element_shape))
+        return _empty_result(store, shapes.rest(store.element_shape))
     if not elements[0].ndim:
         what = "Concat saw a scalar shape at index 0 but requires at least vectors."
         raise InvalidArgumentError.saying(what, "Scalars have no axis to join on. Use stack.")
@@ -204,7 +204,10 @@ def _concat(store: ArrayStore, _: Value, dtype: DType, element_shape: Shape) -> 
 
 
 def _places_read(store: ArrayStore, indices: Value, *_: Value, **__: Any) -> Value | None:
-    """What an unwritten place gives depends on the size and the shape, which any write may set."""
+    """The indices that a read depends on, or None (all) if one of them is unwritten.
+
+    An unwritten element depends on the array's size and shape, which any write may change.
+    """
     return indices.ravel() if all(int(i) in store.items for i in indices.flat) else None
 
 
@@ -239,7 +242,7 @@ CONCAT = OpType(
 )
 
 
-# Gradients. That of a read is a write into a second set of places, and that of a write a read.
+# Gradients. The gradient of a read writes to `store.gradients`, and that of a write reads from it.
 
 
 def _add_gradient(store: ArrayStore, indices: Value, grad: Value, source: str) -> Value:

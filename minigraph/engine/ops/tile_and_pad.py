@@ -1,4 +1,4 @@
-"""Ops that spread a tensor over a larger one. Each shares its input if the shape stays the same."""
+"""Ops that tile, broadcast or pad a tensor. Each shares its input if the shape is unchanged."""
 
 from collections.abc import Callable, Sized
 from typing import Any
@@ -66,7 +66,7 @@ BROADCAST_TO = OpType(
 
 
 def stretched_axes(shape: tuple[int, ...], other: Sized) -> list[int]:
-    """The axes of the result along which a tensor is repeated when it meets another."""
+    """The result's axes along which a tensor of this shape is broadcast against `other`."""
     rank = max(len(shape), len(other))
     return [axis for axis, size in enumerate((1,) * (rank - len(shape)) + shape) if size == 1]
 
@@ -79,7 +79,7 @@ def _sum_to_shape(x: Value, other: Value, grad: Value) -> Any:
 
 SUM_TO_SHAPE = OpType(
     "SumToShape",
-    # `other` is the operand that x was stretched to meet. TensorFlow's gradient waits for it too.
+    # `other` is the operand that x was broadcast against. TensorFlow waits for it too.
     takes="x other grad",
     infer=lambda x, other, grad: Spec(grad.dtype.base_dtype, x.shape),
     kernel=_sum_to_shape,

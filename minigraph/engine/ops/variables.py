@@ -1,4 +1,4 @@
-"""Variables of both kinds. A ref variable is written in place; a resource variable never is."""
+"""Ops on variables. A ref variable is written in place, and a resource variable never is."""
 
 from typing import Any
 
@@ -20,6 +20,8 @@ from minigraph.engine.values.slots import INITIALIZE_IT, RefSlot, ResourceSlot, 
 
 
 def _opening(slot_class: type[RefSlot | ResourceSlot]) -> Any:
+    """Make the kernel that returns a variable's slot, and creates the slot on first use."""
+
     def open_slot(context: KernelContext, **_: Any) -> Slot:
         return context.state.open(context.name, slot_class)
 
@@ -83,7 +85,7 @@ ASSIGN_OF_ANOTHER_SIZE = "changes the size of {0}, and copies {1} into a new buf
 
 
 def in_place(name: str, write: Write) -> OpType:
-    """The op that applies a write to a ref variable's own buffer, and hands on the ref."""
+    """Declare the op that applies a write to a ref variable's own buffer, and returns the ref."""
 
     def infer(ref: Spec, *inputs: Spec, **attrs: Any) -> Spec:
         write.check(ref.shape, *inputs, **attrs)
@@ -155,6 +157,7 @@ READ_VARIABLE = OpType(
 
 
 def _adopt(slot: ResourceSlot, value: Value) -> tuple[()]:
+    """Make the variable use the value's buffer, without a copy."""
     slot.value = value
     return ()
 
@@ -183,7 +186,7 @@ RESOURCE_COUNT_UP_TO = OpType(
 
 
 def on_a_copy(name: str, write: Write) -> OpType:
-    """The op that gives a resource variable a new buffer, and applies a write to that."""
+    """Declare the op that copies a resource variable to a new buffer, and applies a write there."""
 
     def kernel(slot: ResourceSlot, *values: Value, **attrs: Any) -> tuple[()]:
         if slot.value is None:

@@ -19,6 +19,8 @@ Combine = Callable[[Any, Any], Any]  # from the old elements and the given ones,
 
 @dataclass(frozen=True)
 class Write:
+    """One way to update an array. variables.py makes an op of it for each kind of variable."""
+
     takes: str  # the parameters after the variable
     apply: Callable[..., None]  # changes its first argument
     check: Callable[..., object]  # raises ValueError unless the static shapes fit
@@ -37,6 +39,8 @@ def _allowed(combine: Combine) -> tuple[DType, ...] | None:
 
 
 def whole(combine: Combine, does: str) -> Write:
+    """Make a write that combines every element with a value of the same shape."""
+
     def apply(target: Value, value: Value) -> None:
         if target.shape != value.shape:
             raise InvalidArgumentError.saying(
@@ -67,7 +71,11 @@ def _check_updates(expected: tuple[int, ...], updates: Value) -> None:
 
 
 def rows(combine: Combine, does: str) -> Write:
-    """Rows change one after another, so repeats add up and a bad index keeps the earlier ones."""
+    """Make a write that updates the rows at given indices.
+
+    Rows are updated one at a time. So a repeated index is applied twice, and the rows before a bad
+    index stay updated.
+    """
 
     def apply(target: Value, indices: Value, updates: Value) -> None:
         if not target.ndim:
@@ -93,7 +101,7 @@ def rows(combine: Combine, does: str) -> Write:
 
 
 def points(combine: Combine, does: str) -> Write:
-    """Like `rows`, but the last axis of the indices holds one coordinate for each of some axes."""
+    """Make a write like `rows`, in which each index is a list of coordinates."""
 
     def apply(target: Value, indices: Value, updates: Value) -> None:
         if not indices.ndim or indices.shape[-1] > target.ndim:
@@ -158,6 +166,7 @@ SLICE = Write(
 
 
 def _descend(target: Value, rate: Value, gradient: Value) -> None:
+    """Take one step of gradient descent, in place."""
     if rate.ndim or target.shape != gradient.shape:
         raise InvalidArgumentError.saying(
             "var and delta do not have the same shape, or alpha is not a scalar: "
@@ -177,7 +186,7 @@ DESCENT = Write(
     does="takes {1} times the gradient {2} from {0}",
 )
 
-# Each by the name of its op for ref variables.
+# Each write, by the name of its op for ref variables.
 WRITES = {
     "AssignAdd": whole(np.add, "adds {1} to {0}"),
     "AssignSub": whole(np.subtract, "takes {1} from {0}"),

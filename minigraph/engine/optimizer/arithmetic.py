@@ -111,7 +111,8 @@ def negation_absorption(op: Operation) -> Tensor | None:
     """a + -b becomes a - b, which reads b later than the negation did."""
     if op.type not in (*SUMS, "Sub"):
         return None
-    for a, b in [op.inputs, op.inputs[::-1]][: 1 + (op.type in SUMS)]:
+    orders = [op.inputs, op.inputs[::-1]] if op.type in SUMS else [op.inputs]
+    for a, b in orders:
         if b.op.type == "Neg":
             kind = SUB if op.type in SUMS else ADD_V2
             return build(kind, a, b.op.inputs[0], after=b.op.control_inputs)
@@ -177,6 +178,7 @@ def add_to_add_n(op: Operation) -> Tensor | None:
 
 
 def _is_plain_sum(op: Operation) -> bool:
+    """Whether the op is a sum that does not broadcast, is not fetched, and has no control edges."""
     if op.type not in (*SUMS, "AddN") or is_preserved(op) or op.outputs[0].dtype.numpy.hasobject:
         return False
     shape, users = op.outputs[0].spec.shape, rewriter_of(op).users[op]

@@ -80,7 +80,8 @@ def neutral_element(op: Operation) -> Tensor | None:
     if op.type not in _NEUTRAL:
         return None
     neutral, commutes = _NEUTRAL[op.type]
-    for x, other in [op.inputs, op.inputs[::-1]][: 1 + commutes]:
+    orders = [op.inputs, op.inputs[::-1]] if commutes else [op.inputs]
+    for x, other in orders:
         if is_uniformly(neutral, other) and keeps_shape(x, other):
             # If this run writes in place, the copy is kept. Writes in other runs are ignored.
             return build(

@@ -68,6 +68,7 @@ def could_matter(change: Change) -> bool:
 
 
 def _until_settled(graph: Rewriter, rules: Sequence[Rule]) -> Iterator[Change]:
+    """Apply the rules again and again, until they change nothing or the limit is reached."""
     for _ in range(MAX_SWEEPS):
         before = len(graph.log)
         yield from graph.sweep(rules)

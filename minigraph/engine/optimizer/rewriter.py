@@ -6,7 +6,7 @@
             return op.inputs[0].op.inputs[0]
 
 The op's users then take that tensor, and dead-code elimination drops what nothing needs any more.
-The rule's docstring is the sentence that the student reads.
+The first line of the rule's docstring is logged as the reason for the change.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -62,6 +62,7 @@ class Rewriter(RewrittenGraph):
                     yield change
 
     def _try(self, rule: Rule, op: Operation) -> Change | None:
+        """Apply a rule to an op. Return the change, or None if the rule does not apply."""
         sources, moves_fetch = op.sources, op in self.preserved and hasattr(rule, "moves_fetches")
         with self.beside(op) as built:
             result = rule(op)
@@ -149,4 +150,5 @@ def readers_of(op: Operation) -> list[Operation]:
 
 
 def is_preserved(op: Operation) -> bool:
+    """Whether the op is fetched or fed, and so must stay in the graph."""
     return op in rewriter_of(op).preserved

@@ -1,6 +1,7 @@
-"""Buffers are real: a value is a NumPy array, and two values share a buffer by being views of it.
+"""Values and their buffers. A value is a NumPy array, and its buffer owns its memory.
 
-Every value covers one unbroken stretch of its buffer, in order, and nearly always all of it.
+Two values share a buffer when they are views of it, so a write to one changes the other. Every
+value is a contiguous part of its buffer, and nearly always all of it.
 """
 
 import math
@@ -13,7 +14,7 @@ from minigraph.engine.values.errors import ResourceExhaustedError
 Value = np.ndarray[Any, np.dtype[Any]]
 
 MAX_ELEMENTS = 2**27  # in one tensor: 512 MiB of float32
-ALIGNMENT = 64  # bytes, which the widest vector instructions want
+ALIGNMENT = 64  # bytes, as the widest vector instructions require
 
 
 def buffer_of(value: Value) -> Value:
@@ -22,19 +23,19 @@ def buffer_of(value: Value) -> Value:
 
 
 def allocate(contents: Any, dtype: np.dtype[Any] | None = None) -> Value:
-    """A value on a new buffer."""
+    """Copy the contents to a new buffer."""
     return np.array(contents, dtype, order="C")
 
 
 def span(value: Value) -> range:
-    """The places in its buffer that the value covers."""
+    """The positions in its buffer that the value covers."""
     buffer = buffer_of(value)
     start = 0 if buffer.size == value.size else _bytes_into(buffer, value) // value.itemsize
     return range(start, start + value.size)
 
 
 def share_if_in_order(view: Any, dtype: np.dtype[Any]) -> Value:
-    """Keep a view that is one unbroken stretch of a buffer, and copy anything else."""
+    """Return the view itself if it is contiguous and has this dtype, and otherwise a copy."""
     is_array = isinstance(view, np.ndarray) and isinstance(buffer_of(view), np.ndarray)
     if is_array and view.dtype == dtype and view.flags.c_contiguous:
         return cast(Value, view)
@@ -47,7 +48,10 @@ def has_aligned_rows(whole: Value) -> bool:
 
 
 def share_if_aligned(part: Value, whole: Value) -> Value:
-    """Keep a slice that takes everything, or aligned rows, or an aligned stretch of a vector."""
+    """Return a slice of `whole` itself where TensorFlow would share it, and otherwise a copy.
+
+    A slice is shared if it is the whole array, aligned rows, or an aligned part of a vector.
+    """
     if part.size == whole.size:
         return part
     is_vector = whole.ndim == 1
@@ -63,11 +67,12 @@ def _bytes_into(whole: Value, part: Value) -> int:
 
 
 def positions(value: Value) -> Value:
-    """Each element's place in the buffer. Index this as an op would, to see what it touches."""
+    """Number the value's elements. Index the result as an op would, to see which it touches."""
     return np.arange(value.size).reshape(value.shape)
 
 
 def check_size(shape: tuple[int, ...]) -> None:
+    """Raise ResourceExhaustedError if a tensor of this shape would exceed the size limit."""
     if math.prod(shape) > MAX_ELEMENTS:
         raise ResourceExhaustedError.saying(
             f"OOM when allocating tensor with shape {list(shape)}",

@@ -10,7 +10,7 @@ from minigraph.engine.values.permanent import Permanent
 
 
 class DType(Permanent):
-    """There is one object per type. It also compares equal to its name and its NumPy type."""
+    """An element type. There is one object per type, equal also to its name and NumPy type."""
 
     def __init__(self, name: str, numpy: Any, number: int, base: DType | None = None) -> None:
         self.name = name
@@ -33,7 +33,7 @@ class DType(Permanent):
 
     @property
     def kernel_name(self) -> str:
-        """The spelling in run-time errors, which is C's: `float` for float32."""
+        """The name used in run-time errors, which is the C name: `float` for float32."""
         return self.name.replace("float32", "float").replace("float64", "double")
 
     @property
@@ -105,7 +105,7 @@ def as_dtype(type_value: Any) -> DType:
         return _BY_NAME[type_value]
     if type_value is float:
         return float32
-    if isinstance(type_value, type | np.dtype) and type_value is not int:  # int names no width
+    if isinstance(type_value, type | np.dtype) and type_value is not int:  # int has no width
         numpy = np.dtype(type_value)
         if numpy.kind in "SU":
             return string

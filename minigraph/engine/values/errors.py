@@ -4,7 +4,7 @@ from typing import Any, Self
 
 
 def teaching(what: str, advice: str) -> str:
-    """An error's text: the words that people search for, then what they mean and what to do."""
+    """Make an error's text from the words that people search for, and advice on what to do."""
     return f"{what}\n\n{advice}"
 
 
@@ -13,14 +13,14 @@ BUG_ERRORS = (AssertionError, AttributeError, LookupError, RuntimeError, TypeErr
 
 
 class EngineFault(Exception):
-    """A bug of our own. No filter hides its frames, and no `except tf.OpError` swallows it."""
+    """A bug in minigraph. Its traceback is never filtered, and it is not an OpError."""
 
     def __str__(self) -> str:
         return f"minigraph has a bug in {self.args[0]}. Please report it, with both tracebacks."
 
 
 class OpError(Exception):
-    """An op failed while it ran. `op` is that op, where one is to blame."""
+    """An op failed while it ran. `op` is that op, if it is known."""
 
     error_code = 2
 
@@ -32,6 +32,7 @@ class OpError(Exception):
 
     @classmethod
     def saying(cls, what: str, advice: str, op: Any = None) -> Self:
+        """Make an error of this class from a message and advice."""
         return cls(None, op, teaching(what, advice))
 
     @property
@@ -43,7 +44,7 @@ class OpError(Exception):
 
 
 class CancelledError(OpError):
-    """The op was called off, because its queue or its session was closed."""
+    """The op was cancelled, because its queue or its session was closed."""
 
     error_code = 1
 
@@ -59,13 +60,13 @@ class InvalidArgumentError(OpError):
 
 
 class DeadlineExceededError(OpError):
-    """The run used up its time."""
+    """The run took longer than its timeout."""
 
     error_code = 4
 
 
 class DeadlockError(DeadlineExceededError):
-    """The run waits on a queue that nothing can serve. TensorFlow would wait for ever."""
+    """The run waits on a queue that nothing can serve. TensorFlow would wait forever."""
 
 
 class NotFoundError(OpError):
@@ -81,7 +82,7 @@ class ResourceExhaustedError(OpError):
 
 
 class FailedPreconditionError(OpError):
-    """The session is not in the state that the op needs; usually a variable is empty."""
+    """The session's state is not ready for the op. Usually a variable is uninitialized."""
 
     error_code = 9
 
@@ -93,7 +94,7 @@ class AbortedError(OpError):
 
 
 class OutOfRangeError(OpError):
-    """The input has run out."""
+    """The input has ended."""
 
     error_code = 11
 

@@ -24,7 +24,10 @@ _ACCEPTS = {"b": "b", "i": "bi", "u": "bi", "f": "bif", "c": "bifc", "O": "O"}
 
 
 def literal(data: Any, dtype: DType | None = None) -> Value:
-    """A constant's value. NumPy data keeps its type; Python numbers become int32 or float32."""
+    """Convert data to a constant's value.
+
+    Without `dtype`, NumPy data keeps its type, and Python numbers become int32 or float32.
+    """
     if data is None:
         advice = "None stands where a tensor should. Is it a missing gradient, or a missing return?"
         raise ValueError(teaching("None values not supported.", advice))
@@ -48,7 +51,10 @@ def literal(data: Any, dtype: DType | None = None) -> Value:
 
 
 def coerce(data: Any, dtype: DType) -> Value:
-    """The data on a new buffer, cast as freely as NumPy casts. Feeds are converted so."""
+    """Copy the data to a new buffer, with any cast that NumPy allows.
+
+    Feeds are converted by this.
+    """
     if dtype.base_dtype is not dtypes.string:
         return allocate(data, dtype.numpy)
     strings = allocate(data, dtype.numpy)
@@ -63,7 +69,7 @@ def coerce(data: Any, dtype: DType) -> Value:
 
 
 def _check_nesting(data: Any, dtype: DType | None) -> None:
-    """TensorFlow measures data down its first items, and looks into lists and tuples only."""
+    """Reject a range or a list of arrays, as TensorFlow does. Only first items are checked."""
     first = data
     while isinstance(first, list | tuple) and first:
         first = first[0]
@@ -77,6 +83,7 @@ def _check_nesting(data: Any, dtype: DType | None) -> None:
 
 
 def _without_dimensions(data: Any) -> Any:
+    """The data with each TensorShape and Dimension replaced by plain numbers."""
     if isinstance(data, TensorShape | Dimension):
         sizes = data.sizes if isinstance(data, TensorShape) else (data.value,)
         if sizes is None or None in sizes:
@@ -97,6 +104,7 @@ def _without_dimensions(data: Any) -> Any:
 
 
 def _leaves(data: Any) -> Iterator[Any]:
+    """Yield the scalars in nested lists. An array yields only its first element, as a sample."""
     if isinstance(data, list):
         for item in data:
             yield from _leaves(item)
@@ -107,6 +115,7 @@ def _leaves(data: Any) -> Iterator[Any]:
 
 
 def _kind(leaf: Any, data: Any) -> str:
+    """The NumPy kind code of a Python scalar, such as "f" for a float."""
     for python_type, kind in _PYTHON_KINDS.items():
         if isinstance(leaf, python_type):
             return kind

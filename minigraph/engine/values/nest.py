@@ -22,7 +22,7 @@ def flatten(nest: Any) -> list[Any]:
 
 
 def flatten_up_to(shallow: Any, nest: Any) -> list[Any]:
-    """The parts of `nest` that stand where `shallow` has its leaves."""
+    """Flatten `nest` only as deeply as `shallow` is nested."""
     if not is_nested(shallow):
         return [nest]
     if not is_nested(nest) or len(nest) != len(shallow):
@@ -33,7 +33,7 @@ def flatten_up_to(shallow: Any, nest: Any) -> list[Any]:
 
 
 def pack(like: Any, leaves: Iterable[Any]) -> Any:
-    """The reverse of `flatten`: the leaves in containers like those of `like`."""
+    """Put the leaves in containers like those of `like`. This is the reverse of `flatten`."""
     return _fill(like, iter(leaves))
 
 
@@ -42,7 +42,7 @@ def map_leaves(function: Callable[[Any], Any], nest: Any) -> Any:
 
 
 def check_same_structure(a: Any, b: Any, advice: str) -> None:
-    """Raises ValueError if the leaves do not pair up, and TypeError if only containers differ."""
+    """Raise ValueError if two nests differ in structure, or TypeError if in container types."""
     outlines = [map_leaves(lambda _: "x", nest) for nest in (a, b)]
     what = "The two structures don't have the same nested structure: {} against {}".format(
         *outlines

@@ -6,22 +6,23 @@ from minigraph.engine.values.buffers import Value
 
 
 def first_elements(value: Value, limit: int) -> str:
-    """As Print and Assert show it: `[[1 2][3...]...]`. A negative limit means all."""
+    """Format a value as Print and Assert do: `[[1 2][3...]...]`. A negative limit shows all."""
     limit = value.size if limit < 0 else limit
-    is_cut = value.ndim > 1 and value.size > limit
-    return f"[{_leading(value, limit)}{'...' * is_cut}]"
+    ellipsis = "..." if value.ndim > 1 and value.size > limit else ""
+    return f"[{_leading(value, limit)}{ellipsis}]"
 
 
 def _leading(value: Value, limit: int) -> str:
     if value.ndim <= 1 or not value.size:
-        return " ".join(map(_element, value.ravel()[:limit])) + "..." * (value.size > limit)
+        ellipsis = "..." if value.size > limit else ""
+        return " ".join(map(_element, value.ravel()[:limit])) + ellipsis
     starts = range(0, min(limit, value.size), value[0].size)
     pairs = zip(value, starts, strict=False)
     return "".join(f"[{_leading(row, limit - start)}]" for row, start in pairs)
 
 
 def both_ends(value: Value, limit: int, depth: int = 1) -> str:
-    """As tf.print shows it: `[0 1 2 ... 7 8 9]`, with a row to a line."""
+    """Format a value as tf.print does: `[0 1 2 ... 7 8 9]`, with one row on each line."""
     if not value.ndim:
         return f'"{_element(value[()])}"' if value.dtype.hasobject else _element(value[()])
     size = len(value)
@@ -33,7 +34,7 @@ def both_ends(value: Value, limit: int, depth: int = 1) -> str:
 
 
 def _element(element: object) -> str:
-    """A float gets few digits if those identify it, and else all that it needs."""
+    """Format one element. A float gets the short form only if that reads back exactly."""
     if isinstance(element, bytes):
         return element.decode(errors="backslashreplace")
     if isinstance(element, np.floating):

@@ -1,4 +1,4 @@
-"""A queue's contents, and the two lines of requests that wait on it."""
+"""A queue's items, and its two waiting lines: requests to enqueue and requests to dequeue."""
 
 import bisect
 import random
@@ -15,36 +15,42 @@ from minigraph.engine.values.resources import Resource
 from minigraph.engine.values.shapes import Shape
 
 Item = tuple[Value, ...]  # one value per component
-Ticket = Hashable  # says whose request this is
+Ticket = Hashable  # identifies the firing that made a request
 Answer = Item | OpError
-Pick = Callable[[int, int], int]  # given how many items there are and which was drawn, says which
+Pick = Callable[[int, int], int]  # from the number of items and a random index, the index to take
 
 
 ENQUEUE_CANCELLED = "Enqueue operation was cancelled"
 
 
 class Put(NamedTuple):
+    """A request to enqueue one item, or each row of a batch."""
+
     ticket: Ticket
     values: Item
     rows: int | None = None  # None: the values are one item, and go in without a copy
-    moved: int = 0
+    moved: int = 0  # how many rows are already in the queue
 
 
 class Close(NamedTuple):
+    """A request to close the queue. It waits behind the earlier requests to enqueue."""
+
     ticket: Ticket
 
 
 class Take(NamedTuple):
+    """A request to dequeue one item, or a batch of `rows` items."""
+
     ticket: Ticket
     rows: int | None = None  # None: one item, which comes out without a copy
-    fewer_will_do: bool = False
+    allow_fewer: bool = False
     taken: tuple[Item, ...] = ()
 
 
 class Queue(Resource):
-    """First in, first out. The other kinds differ in where an item goes in or comes out."""
+    """A first-in, first-out queue. Subclasses change where an item goes in or comes out."""
 
-    title = "FIFOQueue"  # its class in `tf`, which errors begin with
+    title = "FIFOQueue"  # its class name in `tf`, for error messages
     floor = 0  # how many items must stay behind while the queue is open
 
     def __init__(
@@ -61,7 +67,7 @@ class Queue(Resource):
         self.answers: dict[Ticket, Answer] = {}
 
     def submit(self, request: Put | Close | Take, pick: Pick) -> None:
-        """Join a line. The answer appears in `answers` once the request has been served."""
+        """Add a request to its waiting line. Once it is served, its answer is in `answers`."""
         if isinstance(request, Take):
             self.takers.append(request)
         elif self.closed:
@@ -71,7 +77,7 @@ class Queue(Resource):
         self._serve(pick)
 
     def close_now(self, pick: Pick) -> None:
-        """Close without waiting in line, which turns away all who wait to enqueue."""
+        """Close the queue at once, and cancel all the requests that wait to enqueue."""
         advice = "Its queue was closed with cancel_pending_enqueues=True while it waited for room."
         while self.putters:
             self._answer(self.putters, CancelledError.saying(ENQUEUE_CANCELLED, advice))
@@ -79,13 +85,14 @@ class Queue(Resource):
         self._serve(pick)
 
     def withdraw(self, ticket: Ticket) -> None:
-        """Leave the line. What the request had already added or taken stays so."""
+        """Cancel a request. The items that it has already added or taken are not restored."""
         self.putters = deque(put for put in self.putters if put.ticket != ticket)
         self.takers = deque(take for take in self.takers if take.ticket != ticket)
         self.answers.pop(ticket, None)
         self._serve(lambda _, drawn: drawn)
 
     def why_waiting(self, ticket: Ticket) -> str:
+        """Say why a request cannot be served, in words that follow the queue's name."""
         size = len(self.items)
         take = next((take for take in self.takers if take.ticket == ticket), None)
         if take is None:
@@ -97,11 +104,12 @@ class Queue(Resource):
         return f"{short}, and nothing enqueues to it or closes it"
 
     def _serve(self, pick: Pick) -> None:
+        """Serve the waiting requests until none can make progress."""
         while self._serve_putter() | self._serve_taker(pick):
             pass
 
     def _serve_putter(self) -> bool:
-        """Move the head of the enqueue line on as far as it can go, and say if it moved."""
+        """Serve the first request to enqueue as far as possible. Return whether it progressed."""
         if not self.putters:
             return False
         put = self.putters[0]
@@ -124,14 +132,14 @@ class Queue(Resource):
         return self._answer(self.putters, ())
 
     def _serve_taker(self, pick: Pick) -> bool:
-        """Move the head of the dequeue line on as far as it can go, and say if it moved."""
+        """Serve the first request to dequeue as far as possible. Return whether it progressed."""
         if not self.takers:
             return False
         take = self.takers[0]
         missing = 1 if take.rows is None else take.rows - len(take.taken)
         available = len(self.items) - (0 if self.closed else self.floor)
         if self.closed and available < missing:
-            if not (take.fewer_will_do and (available or take.taken)):
+            if not (take.allow_fewer and (available or take.taken)):
                 self.items.extendleft(reversed(take.taken))
                 return self._answer(self.takers, self._exhausted_error(take))
             missing = available
@@ -146,6 +154,7 @@ class Queue(Resource):
         return self._answer(self.takers, self._batch([*take.taken, *moved]))
 
     def _answer(self, line: deque[Any], answer: Answer) -> bool:
+        """Answer the first request in a line and remove it. Always returns True, for progress."""
         self.answers[line.popleft().ticket] = answer
         return True
 
@@ -156,7 +165,7 @@ class Queue(Resource):
         return self.items.popleft()
 
     def _batch(self, items: list[Item]) -> Item:
-        """Stack the items. Where sizes differ, as a padding queue allows, fill up with zeros."""
+        """Stack the items. In a padding queue their sizes may differ, and zeros fill the rest."""
         batches = []
         for component, shape in enumerate(self.item_shapes or ()):
             rows = [item[component] for item in items]
@@ -207,7 +216,7 @@ class PaddingQueue(Queue):
 
 
 class ShuffleQueue(Queue):
-    """Gives out a random item, while more than `floor` are inside."""
+    """A queue that dequeues a random item. While it is open, it keeps `floor` items."""
 
     title = "RandomShuffleQueue"
     seed = 0
@@ -228,7 +237,7 @@ class ShuffleQueue(Queue):
 
 
 class PriorityQueue(Queue):
-    """Gives out the item whose first component is smallest."""
+    """A queue that dequeues the item whose first component is smallest."""
 
     title = "PriorityQueue"
 

@@ -18,12 +18,12 @@ def show(shape: Shape) -> str:
 
 
 def brackets(shape: Shape) -> str:
-    """A shape as it stands in errors: `[?,3]`."""
+    """A shape as error messages print it: `[?,3]`."""
     return "?" if shape is None else str(list(shape)).replace("None", "?").replace(" ", "")
 
 
 def compatible(a: Shape, b: Shape) -> bool:
-    """Could one value have both shapes?"""
+    """Whether one value could have both shapes."""
     if a is None or b is None or a == b:
         return True
     return len(a) == len(b) and all(map(_agree, a, b))
@@ -34,7 +34,7 @@ def _agree(size: int | None, other: int | None) -> bool:
 
 
 def merge(a: Shape, b: Shape) -> Shape:
-    """All that is known about a value that has both shapes."""
+    """The shape of a value that has both shapes. Raises ValueError if they are incompatible."""
     if a is None or b is None:
         return b if a is None else a
     advice = f"The shapes {show(a)} and {show(b)} have to be the same; nothing broadcasts here."
@@ -50,13 +50,14 @@ def merge(a: Shape, b: Shape) -> Shape:
 
 
 def common(a: Shape, b: Shape) -> Shape:
-    """All that is known about a value that has one shape or the other."""
+    """The most specific shape of a value that has one shape or the other."""
     if a is None or b is None or len(a) != len(b):
         return None
     return tuple(m if m == n else None for m, n in zip(a, b, strict=True))
 
 
 def join(a: Shape, b: Shape) -> Shape:
+    """The axes of `a`, followed by the axes of `b`."""
     return None if a is None or b is None else a + b
 
 
@@ -66,6 +67,7 @@ def rest(shape: Shape) -> Shape:
 
 
 def with_rank(shape: Shape, rank: int) -> tuple[Size, ...]:
+    """Return the shape with this rank, or raise ValueError if it is known to have another."""
     if shape is None:
         return (None,) * rank
     if len(shape) != rank:

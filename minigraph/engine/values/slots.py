@@ -20,28 +20,30 @@ class Slot(Resource):
         self.value: Value | None = None
 
     def read(self) -> Value:
-        """The value on the slot's own buffer: reading copies nothing."""
+        """Return the value itself, without a copy. Raises if the variable is uninitialized."""
         if self.value is None:
-            raise FailedPreconditionError.saying(self._complaint(), INITIALIZE_IT)
+            raise FailedPreconditionError.saying(self._uninitialized_message(), INITIALIZE_IT)
         return self.value
 
-    writable = read  # the array into which an update is to be written
+    writable = read  # returns the array that an update should write to
 
     def held(self) -> Iterator[Value]:
         if self.value is not None:
             yield self.value
 
-    def _complaint(self) -> str:
+    def _uninitialized_message(self) -> str:
         return f"Attempting to use uninitialized value {self.name}"
 
 
 class RefSlot(Slot):
-    """A ref variable writes into its buffer, so everyone who shares the buffer sees the write."""
+    """A ref variable's storage. It is written in place, so all views of its buffer change."""
 
     def fits(self, value: Value) -> bool:
+        """Whether the value can be written into the current buffer."""
         return self.value is not None and self.value.size == value.size
 
     def assign(self, value: Value) -> None:
+        """Copy the value into the current buffer, or into a new one if the sizes differ."""
         if not self.fits(value):
             self.value = allocate(value)
             return
@@ -59,7 +61,7 @@ class RefSlot(Slot):
 
 
 class ResourceSlot(Slot):
-    """A resource variable never writes into a buffer. Each update gives it another."""
+    """A resource variable's storage. Each update gives it a new buffer, so old values stay."""
 
     def writable(self) -> Value:
         self.value = allocate(self.read())
@@ -71,7 +73,7 @@ class ResourceSlot(Slot):
     def restore(self, saved: tuple[Any, ...]) -> None:
         (self.value,) = saved
 
-    def _complaint(self) -> str:
+    def _uninitialized_message(self) -> str:
         return (
             f"Error while reading resource variable {self.name}: "
             "the variable was uninitialized, so its storage does not exist."

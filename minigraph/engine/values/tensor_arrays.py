@@ -35,7 +35,7 @@ class ArrayStore(Resource):
         self.gradients: dict[tuple[str, int], Value] = {}  # by the call of tf.gradients, and place
 
     def write(self, index: int, value: Value) -> None:
-        """Keep the value's own buffer: writing copies nothing."""
+        """Store the value itself, without a copy."""
         self._check_write(index, value)
         self.items[index] = value
         self.size = max(self.size, index + 1)
@@ -83,7 +83,7 @@ class ArrayStore(Resource):
             raise self._error(f"{cannot} it has already been {done}.", advice)
 
     def _zeros(self, index: int) -> Value:
-        """What a place holds if nothing was written to it."""
+        """The zeros that a read returns for an index that was never written."""
         if not shapes.is_known(self.element_shape):
             raise self._error(
                 f"Could not read from TensorArray index {index}: it has not been written to, "

@@ -1,4 +1,4 @@
-"""TensorShape and Dimension: a static shape as TensorFlow 1 hands it to a program."""
+"""TensorShape and Dimension: the public classes for static shapes, as in TensorFlow 1."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _ASK_THE_RUN = "That size is not known until the run. tf.shape(x) gives it as a 
 
 
 def _sizewise(operation: Callable[[int, int], Any], wrap: bool = True) -> Any:
-    """An operator of Dimension, whose answer is unknown if either size is."""
+    """Make an operator method for Dimension. Its result is unknown if either size is unknown."""
 
     def method(self: Dimension, other: Any) -> Any:
         if not isinstance(other, Dimension | Integral | None):
@@ -74,7 +74,7 @@ class Dimension:
 
 
 class TensorShape:
-    """A list of Dimensions, or nothing at all where even the rank is unknown."""
+    """A list of Dimensions. `sizes` is None if even the rank is unknown."""
 
     def __init__(self, dims: Any) -> None:
         self.sizes: Shape = as_shape(dims)
@@ -90,7 +90,7 @@ class TensorShape:
     ndims = rank
 
     def as_list(self) -> list[Size]:
-        return list(self._ranked("as_list() is not defined on an unknown TensorShape."))
+        return list(self._require_rank("as_list() is not defined on an unknown TensorShape."))
 
     def num_elements(self) -> int | None:
         return math.prod(self.sizes) if shapes.is_known(self.sizes) else None
@@ -150,12 +150,12 @@ class TensorShape:
     def __radd__(self, other: Any) -> TensorShape:
         return TensorShape(other).concatenate(self)
 
-    def _ranked(self, complaint: str) -> tuple[Size, ...]:
+    def _require_rank(self, message: str) -> tuple[Size, ...]:
         if self.sizes is None:
             advice = (
                 "Not even the number of axes is known. Give one with set_shape, or use tf.shape."
             )
-            raise ValueError(teaching(complaint, advice))
+            raise ValueError(teaching(message, advice))
         return self.sizes
 
     def __getitem__(self, key: Any) -> Any:
@@ -163,10 +163,10 @@ class TensorShape:
         return TensorShape(picked) if isinstance(key, slice) else Dimension(picked)
 
     def __iter__(self) -> Iterator[Dimension]:
-        return map(Dimension, self._ranked("Cannot iterate over a shape with unknown rank."))
+        return map(Dimension, self._require_rank("Cannot iterate over a shape with unknown rank."))
 
     def __len__(self) -> int:
-        return len(self._ranked("Cannot take the length of shape with unknown rank."))
+        return len(self._require_rank("Cannot take the length of shape with unknown rank."))
 
     def __bool__(self) -> bool:
         return self.sizes is not None
@@ -186,6 +186,7 @@ class TensorShape:
 
 
 def size_of(value: Any) -> Size:
+    """Convert a number, a Dimension or None to a Size, and check it."""
     if isinstance(value, Dimension):
         return value.value
     if value is None:
@@ -200,7 +201,7 @@ def size_of(value: Any) -> Size:
 
 
 def as_shape(dims: Any) -> Shape:
-    """The Shape that a program means by a list, a TensorShape, a single size or None."""
+    """Convert a list, a TensorShape, a single size or None to a Shape."""
     if isinstance(dims, TensorShape):
         return dims.sizes
     if dims is None:

@@ -10,7 +10,7 @@ from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.ops.datasets import Call
 from minigraph.engine.ops.op_def import Role
-from minigraph.engine.ops.random import Stream as RandomStream
+from minigraph.engine.ops.random import RandomStream
 from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.plan import Plan
 from minigraph.engine.values import nest
