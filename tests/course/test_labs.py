@@ -204,6 +204,23 @@ def test_a_check_leaves_the_notebook_and_both_engines_as_they_were(ending):
         assert tf.Session().run(tf.constant(2) + 3) == 5
 
 
+def test_a_table_of_the_students_unfinished_stages_gets_ours():
+    source = (
+        "def matmul_rule(graph, node, gradient): ...\n"
+        "RULES = {'MatMul': matmul_rule}\n"
+        + solution("reverse_mode").replace("= matmul_rule if", "= RULES[node.type] if")
+    )
+    assert "RULES[node.type]" in source
+    assert checked("reverse_mode", source).status == "passed"
+
+
+def test_a_sum_that_ignores_a_part_is_not_told_about_repeats():
+    source = solution("sum_of_parts").replace(", parts)\n", ", parts[:2])\n")
+    message = checked("sum_of_parts", source).message
+    assert "should be 7.0" in message
+    assert "twice" not in message
+
+
 def yours(names, capsys):
     my_engine(names)
     return capsys.readouterr().out.splitlines()[0]

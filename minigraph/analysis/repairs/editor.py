@@ -9,6 +9,7 @@ import copy
 import io
 import keyword
 import re
+import sys
 import textwrap
 import tokenize
 from collections.abc import Callable, Iterator, Sequence
@@ -71,6 +72,8 @@ class Editor(Syntax):
         if self.tf_name:
             return self.tf_name
         name = self.new_name("tf")
+        if name in _known_elsewhere() and "tensorflow" not in self.original:
+            return name
         first = next(x for x in self.module.body if not _must_come_first(x))
         if "tensorflow" in self.original:
             self.insert(first, f"import tensorflow as {name}")
@@ -215,7 +218,7 @@ class Editor(Syntax):
             undefined = undefined_names(text)
         except SyntaxError:
             raise CannotEdit from None
-        if undefined - undefined_names(self.original):
+        if undefined - undefined_names(self.original) - _known_elsewhere():
             raise CannotEdit
         return text
 
@@ -288,6 +291,12 @@ class Editor(Syntax):
 
     def _offset(self, row: int, utf8_column: int) -> int:
         return self._row_starts[row - 1] + len(self._rows[row - 1].encode()[:utf8_column].decode())
+
+
+def _known_elsewhere() -> set[str]:
+    """Return {"tf"} if another cell of the notebook has imported it, and else an empty set."""
+    module = getattr(sys.modules["__main__"], "tf", None)
+    return {"tf"} if getattr(module, "__name__", "") == "minigraph.tf" else set()
 
 
 def _with_margin(code: str, old: str, new: str) -> str:

@@ -90,14 +90,16 @@ def elementwise_rule(engine: CheckedEngine) -> None:
     mistakes={", parts)": ", parts[:2])", '"Add"': '"Mul"', "part), parts)": "part), set(parts))"},
 )
 def sum_of_parts(engine: CheckedEngine) -> None:
-    for count, repeats in product(range(1, 7), [0, 1]):
+    for repeats, count in product([0, 1], range(1, 7)):
         numbers = [2.0**n for n in range(count)]
         graph, edges, state = plain(*map(tf.constant, numbers))
         total = engine.sum_of_parts(graph, edges + edges[:repeats])
         require_edges(graph, [total], "You return")
         parts = numbers + numbers[:repeats]
-        note = "One edge is in the list twice, and counts twice." if repeats else ""
-        expect_equal(value_on(total, graph, state), sum(parts), f"your sum of {parts}", note)
+        value = value_on(total, graph, state)
+        skips_the_repeat = repeats and np.array_equal(value, sum(numbers))
+        note = "One edge is in the list twice, and counts twice." if skips_the_repeat else ""
+        expect_equal(value, sum(parts), f"your sum of {parts}", note)
     _differentiate(engine)
 
 

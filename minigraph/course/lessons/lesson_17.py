@@ -106,7 +106,7 @@ def fork_execution(engine: CheckedEngine) -> None:
             expect(
                 isinstance(copy, Execution), f"It should return an Execution, not {shown(copy)}."
             )
-            where = f"After {', '.join(name for name, _ in execution.fired)}"
+            where = f"When the fired tasks are {[name for name, _ in execution.fired]}"
             is_complete = (
                 copy.fired == execution.fired and copy.sent.keys() == execution.sent.keys()
             )

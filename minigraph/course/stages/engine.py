@@ -129,6 +129,11 @@ class CheckedEngine(Engine):
         }
 
     def _install(self, patches: Patches) -> None:
+        for name, ours in self._stages.items():  # a table may hold the student's version of one
+            theirs = self._namespaces[-1].get(name)
+            is_replaceable = inspect.isfunction(theirs) and not theirs.__closure__
+            if is_replaceable and theirs is not self._answer and not is_ours(theirs):
+                patches.redirect(theirs, ours)
         super()._install(patches)
         # Every use of the real engine builds an op or starts a run.
         patches.redirect(Operation.__init__, self._refuse_the_real_engine)
