@@ -30,7 +30,7 @@ STILL_RIGHT = {
     "count_votes": ["return tf.abs(tf.while_loop(lambda i: i < n, body, [0]))"],
     "looped_factorial": ["_, product = tf.while_loop(lambda i, product: i <= n, body, [2, 1])"],
     "totals_by_value": ["return tf.while_loop(lambda i, totals: i <= n, body, [1, values])[1]"],
-    "descent_step": ["return tf.abs(tf.assign_sub(w, rate * slope))"],
+    "descent_step": ["return tf.abs(tf.assign_sub(w, rate * gradient))"],
     "distance_moved": ["old = w - 0"],
     "square_products": ["return tf.abs(tf.square(op.inputs[0]))", "return tf.square(op.inputs[1])"],
     "reverse_mode": [
