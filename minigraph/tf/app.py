@@ -1,4 +1,4 @@
-"""`tf.app`: the way in which many old scripts call their `main`."""
+"""`tf.app`: how many old scripts call their `main`."""
 
 import sys as _sys
 import typing as _typing

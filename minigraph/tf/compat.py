@@ -1,4 +1,4 @@
-"""`tf.compat`: under `v1`, the very same names as under `tf`."""
+"""`tf.compat`: its `v1` has the same names as `tf`."""
 
 import sys as _sys
 

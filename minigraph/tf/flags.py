@@ -10,7 +10,7 @@ from minigraph.tf._core.namespaces import lacking as _lacking
 
 class _Flags:
     def __call__(self, argv: list[str]) -> list[str]:
-        """Read the flags, and give the arguments that are left."""
+        """Parse the flags, and return the remaining arguments."""
         parser = _argparse.ArgumentParser(argv[0], allow_abbrev=False)
         for name, options in _process.flags.items():
             parser.add_argument(f"--{name}", **options)

@@ -1,4 +1,4 @@
-"""`tf.graph_util`: cutting a graph down, and freezing its variables."""
+"""`tf.graph_util`: extracting part of a graph, and turning its variables into constants."""
 
 from minigraph.tf._core.namespaces import lacking as _lacking
 from minigraph.tf._state.freezing import convert_variables_to_constants, extract_sub_graph

@@ -1,4 +1,4 @@
-"""Broadcasting repeats elements, so its gradient adds them up again."""
+"""Broadcasting. It repeats elements, so its gradient sums over the repeats."""
 
 from typing import Any
 
@@ -17,8 +17,8 @@ def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
     return build(BROADCAST_TO, input, shape, name=name)
 
 
-def summed_back(grad: Tensor, x: Tensor, other: Tensor) -> Tensor:
-    """The gradient of `x`, from that of the `x` that was stretched to meet `other`."""
+def unbroadcast(grad: Tensor, x: Tensor, other: Tensor) -> Tensor:
+    """Sum a gradient over the axes along which `x` was broadcast against `other`."""
     mine, theirs = x.spec.shape, other.spec.shape
     if mine is not None and theirs is not None:
         pairs = zip(reversed(mine), reversed(theirs), strict=False)
@@ -33,10 +33,10 @@ def summed_back(grad: Tensor, x: Tensor, other: Tensor) -> Tensor:
 
 
 @gradient_of(SUM_TO_SHAPE)
-def _sum_to_shape_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _sum_to_shape_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None, None, broadcast_to(grad, shape(op.inputs[2]))]
 
 
 @gradient_of(BROADCAST_TO)
-def _broadcast_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    return [summed_back(grad, op.inputs[0], grad)]
+def _broadcast_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    return [unbroadcast(grad, op.inputs[0], grad)]

@@ -1,4 +1,4 @@
-"""Changing a tensor's dtype, which nothing does unasked."""
+"""Changing a tensor's dtype. No op does that implicitly."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ __all__ = ["cast", "to_double", "to_float", "to_int32", "to_int64"]
 
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
-    """A tensor or variable that already has the type is given back, and no op is built."""
+    """Convert to another dtype. If `x` already has it, `x` is returned and no op is built."""
     wanted = dtypes.as_dtype(dtype).base_dtype
     if getattr(x, "dtype", None) is wanted:
         return x
@@ -25,7 +25,7 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
 
 
 @gradient_of(CAST)
-def _cast_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _cast_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     source = op.inputs[0].dtype
     return [cast(grad, source)] if source.is_floating else []
 

@@ -37,7 +37,7 @@ def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
 
 
 @gradient_of(ops.CONCAT)
-def _concat_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _concat_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     *values, axis = op.inputs
     return split(grad, [shape(value)[axis] for value in values], axis)
 
@@ -65,7 +65,7 @@ gradient_of(ops.SPLIT_V)(lambda op, *grads: [concat(grads, op.inputs[2])])
 
 
 def _count(num: Any, tensor: Tensor, axis: int) -> int:
-    """How many outputs an op gets, which has to be known while it is built."""
+    """The number of outputs of a split or an unstack, which must be known before the run."""
     sizes = tensor.spec.shape
     if num is None and sizes is not None:
         rank = len(sizes)

@@ -13,7 +13,7 @@ from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.literals import literal
 from minigraph.engine.values.tensor_shape import Dimension, TensorShape, as_shape
-from minigraph.tf._array.broadcasting import summed_back
+from minigraph.tf._array.broadcasting import unbroadcast
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.shapes import reshape
 from minigraph.tf._array.shapes import shape as tf_shape
@@ -25,7 +25,7 @@ __all__ = [
     "fill", "lin_space", "linspace", "one_hot", "ones", "ones_like", "range", "zeros", "zeros_like",
 ]  # fmt: skip
 
-_LARGEST_CONSTANT = 999  # more zeros or ones than this are made by the run that needs them
+_LARGEST_CONSTANT = 999  # elements; a larger tensor of zeros or ones is a Fill op
 
 
 def fill(dims: Any, value: Any, name: str | None = None) -> Tensor:
@@ -33,12 +33,12 @@ def fill(dims: Any, value: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(ops.FILL)
-def _fill_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    return [None, summed_back(grad, op.inputs[1], grad)]
+def _fill_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    return [None, unbroadcast(grad, op.inputs[1], grad)]
 
 
 def filled(shape: Any, element: Any, name: str | None, default_name: str) -> Tensor:
-    """A constant if the shape is known and small, and else a Fill."""
+    """Build a tensor of one repeated element: a Const if it is small and known, or a Fill."""
     with name_scope(name, default_name, shape) as scope:
         if holds_operands(shape):
             dims = convert_to_tensor(shape, name="packed")
@@ -51,7 +51,7 @@ def filled(shape: Any, element: Any, name: str | None, default_name: str) -> Ten
             what = "Failed to convert object of type list. Expected int32, got None of type"
             advice = "For a size that is unknown until the run, use tf.shape(x)[axis], not None."
             raise TypeError(teaching(f"{what} 'NoneType' instead.", advice))
-        listed = sizes if shapes.is_known(sizes) else shape  # converting that says what is unknown
+        listed = sizes if shapes.is_known(sizes) else shape  # the error names what is unknown
         return fill(convert_to_tensor(listed, name="shape_as_tensor"), constant(element), scope)
 
 

@@ -10,7 +10,7 @@ from minigraph.engine.ops import arithmetic, elementwise
 from minigraph.engine.ops.gather_and_scatter import WHERE
 from minigraph.engine.ops.op_def import OpType
 from minigraph.engine.values.errors import teaching
-from minigraph.tf._array.broadcasting import summed_back
+from minigraph.tf._array.broadcasting import unbroadcast
 from minigraph.tf._array.filling import zeros, zeros_like
 from minigraph.tf._core.building import build, name_scope, of_one, of_two
 from minigraph.tf._core.gradient_registry import gradient_of
@@ -42,7 +42,10 @@ def logical_xor(x: Any, y: Any, name: str = "LogicalXor") -> Any:
 
 def _choosing(kind: OpType) -> Callable[..., Tensor]:
     def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
-        """Elements of x where the condition holds and of y elsewhere; or just where it holds."""
+        """Take x where the condition is true, and y elsewhere.
+
+        Without x and y, return the indices at which the condition is true.
+        """
         if x is None and y is None:
             with name_scope(name, "Where", condition) as scope:
                 return build(WHERE, convert_to_tensor(condition, name="condition"), name=scope)
@@ -59,13 +62,13 @@ where_v2 = _choosing(elementwise.SELECT_V2)
 
 
 @gradient_of(elementwise.SELECT)
-def _select_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
-    condition, nothing = op.inputs[0], zeros_like(op.inputs[1])
-    return [None, where(condition, grad, nothing), where(condition, nothing, grad)]
+def _select_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
+    condition, no_gradient = op.inputs[0], zeros_like(op.inputs[1])
+    return [None, where(condition, grad, no_gradient), where(condition, no_gradient, grad)]
 
 
 @gradient_of(elementwise.SELECT_V2)
-def _select_v2_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _select_v2_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     (condition, x, y), zero = op.inputs, zeros([], grad.dtype)
-    by_x = summed_back(where_v2(condition, grad, zero), x, op.outputs[0])
-    return [None, by_x, summed_back(where_v2(condition, zero, grad), y, op.outputs[0])]
+    by_x = unbroadcast(where_v2(condition, grad, zero), x, op.outputs[0])
+    return [None, by_x, unbroadcast(where_v2(condition, zero, grad), y, op.outputs[0])]

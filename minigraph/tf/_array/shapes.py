@@ -1,4 +1,4 @@
-"""Measuring a tensor, and giving its elements other axes."""
+"""Functions that return a tensor's shape or size, and functions that change its axes."""
 
 import math
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ __all__ = [
 
 
 def _measure(kind: OpType, input: Any, name: str | None, out_type: Any) -> Tensor:
-    """What the static shape already tells is a constant, which needs no input to run."""
+    """Build a Shape, Size or Rank op, or a constant if the static shape gives the answer."""
     dtype = dtypes.as_dtype(out_type)
     with name_scope(name, kind.name, input) as scope:
         tensor = convert_to_tensor(input)
@@ -73,7 +73,7 @@ def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any 
 
 
 @gradient_of(ops.RESHAPE, ops.SQUEEZE, ops.EXPAND_DIMS)
-def _regroup_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _regroup_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [reshape(grad, shape(op.inputs[0]))]
 
 
@@ -96,5 +96,5 @@ def invert_permutation(x: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(ops.TRANSPOSE)
-def _transpose_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _transpose_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [transpose(grad, invert_permutation(op.inputs[1]))]

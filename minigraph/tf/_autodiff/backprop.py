@@ -1,4 +1,4 @@
-"""Backpropagation, or reverse-mode automatic differentiation. It computes nothing: it adds graph.
+"""Backpropagation, or reverse-mode automatic differentiation. It only builds ops.
 
 For `y = square(x * 3)` the walk starts with a gradient of 1 at y. Square's rule turns that into
 `1 * 2 * (x * 3)` at the product, and Mul's rule into `1 * 2 * (x * 3) * 3` at x. A tensor that is
@@ -24,7 +24,7 @@ __all__ = ["IndexedSlices", "UnconnectedGradients", "gradients"]
 
 
 class UnconnectedGradients:
-    """What stands for the gradient of an x on which no y depends."""
+    """What `gradients` returns for an x on which no y depends: None or zeros."""
 
     NONE = "none"
     ZERO = "zero"
@@ -41,7 +41,7 @@ def gradients(
     stop_gradients: Any = None,
     unconnected_gradients: str = UnconnectedGradients.NONE,
 ) -> list[Any]:
-    """For each x, the gradient of the sum of all elements of all ys.
+    """Build, for each x, the gradient of the sum of all elements of all ys.
 
     With `gate_gradients`, the gradients of one op's inputs all wait for each other.
     """

@@ -1,4 +1,4 @@
-"""Gradients through branches and loops, as more graph.
+"""Building the gradients of branches and loops.
 
 The gradient of a cond is a cond on the same predicate. The gradient of a loop is a loop that runs
 as many times, backwards. For `p = p * x` three times over, it starts from the last p's gradient
@@ -46,6 +46,8 @@ Gradient = Tensor | IndexedSlices
 
 
 class Walking(Protocol):
+    """The methods of `walk.Walk` that this module calls. That module imports this one."""
+
     between: set[Operation]
 
     def send(self, tensor: Tensor, grad: Gradient) -> None: ...
@@ -55,6 +57,7 @@ class Walking(Protocol):
 
 
 def through_cond(if_true: Branch, merges: list[Operation], walk: Walking) -> None:
+    """Build the gradient of a cond, and send it to the tensors that its branches use."""
     grads = {op: grad for op in merges if (grad := walk.total(op.outputs[0])) is not None}
     captured = [x for side in (if_true, if_true.other) for x in _captured_between(side, walk)]
     outside = [
@@ -104,7 +107,7 @@ def _merged(parts: dict[Branch, Gradient | None], like: Tensor) -> Gradient:
 
 
 def _as_rows(grad: Gradient | None, like: Tensor) -> list[Tensor]:
-    """The values, indices and whole shape of a gradient. A dense one lists every row."""
+    """The values, indices and dense shape of a gradient. A dense gradient lists every row."""
     if not isinstance(grad, IndexedSlices):
         dense = _dense_or_zeros(grad, like)
         grad = IndexedSlices(dense, tf_range(shape(dense)[0]), shape(dense))
@@ -112,6 +115,7 @@ def _as_rows(grad: Gradient | None, like: Tensor) -> list[Tensor]:
 
 
 def through_loop(loop: Loop, walk: Walking) -> None:
+    """Build the backward loop, and send its gradients to the tensors that enter the loop."""
     carried = [x for x in loop.variables if x.merge in walk.between]
     if all(walk.total(x.exit.outputs[0]) is None for x in carried):
         return
@@ -150,7 +154,7 @@ def through_loop(loop: Loop, walk: Walking) -> None:
 
 
 class _History:
-    """What a forward loop keeps of each iteration."""
+    """The values of a forward loop that its backward loop needs, saved in each iteration."""
 
     def __init__(self, loop: Loop) -> None:
         self._loop, self._graph = loop, get_default_graph()
@@ -181,7 +185,7 @@ class _History:
         ]
 
     def __call__(self, tensor: Tensor) -> Tensor:
-        """The forward tensor, as it was in the iteration that the backward loop has come to."""
+        """The forward tensor, as it was in the iteration that the backward loop has reached."""
         if tensor not in self._recalled:
             with self._graph.inside(self._backward, ()):
                 self._recalled[tensor] = self._recall(tensor)
@@ -204,13 +208,13 @@ class _History:
         return build(history.POP, handle, self._backward_iterations, name="recall", **like)
 
     def finish(self) -> None:
-        """Make the count wait for all the values to be kept. The backward loop waits for it."""
+        """Make the iteration count, and so the backward loop, wait until all values are saved."""
         with self._graph.inside(self._loop, ()), self._graph.control_dependencies(self._pushes):
             close_variable(self._counter, self._counter.current.outputs[0] + 1)
 
 
 def _summed(backward: Loop, part: Gradient, like: Tensor) -> Gradient:
-    """The sum of a part from each iteration. Sparse parts are summed by listing all their rows."""
+    """Sum a gradient over all iterations. Sparse gradients are summed by joining their rows."""
     graph = get_default_graph()
 
     def folded(
@@ -241,7 +245,7 @@ def _summed(backward: Loop, part: Gradient, like: Tensor) -> Gradient:
 
 
 def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
-    """A value for every iteration: the tensor, or an unused one if its branch is not taken."""
+    """Make a tensor that is live in every iteration, with a dummy if its branch is not taken."""
     graph = get_default_graph()
     while isinstance(branch := tensor.op.context, Branch) and loop.contains(branch):
         with graph.inside(branch.other, ()):
@@ -255,18 +259,19 @@ def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
 
 
 def _captured_between(context: Context, walk: Walking) -> list[Tensor]:
+    """The outside tensors that the context uses on a path from the xs to the ys."""
     captured = context.captured.items()
     return [x for x, inside in captured if inside is not x and inside.op in walk.between]
 
 
 def _as_seen_by(tensor: Tensor, context: Context, walk: Walking) -> Tensor:
-    """What stands for the tensor just outside the context. Its gradient goes there."""
+    """The version of the tensor just outside the context, to which its gradient is sent."""
     outside = get_default_graph().capture(tensor, context.outer)
     return walk.original(outside)
 
 
 def _source(tensor: Tensor, until: Context | None = None) -> Tensor:
-    """The tensor behind a stand-in."""
+    """The outside tensor that an Enter or a Switch has captured."""
     while (
         (context := tensor.op.context) is not until
         and context
@@ -279,6 +284,7 @@ def _source(tensor: Tensor, until: Context | None = None) -> Tensor:
 
 
 def _value_of(tensor: Tensor) -> Tensor:
+    """The tensor itself, or a read of the variable if the tensor is a handle."""
     if tensor.dtype is not dtypes.resource:
         return tensor
     return build(READ_VARIABLE, tensor, **_source(tensor).op.attrs)

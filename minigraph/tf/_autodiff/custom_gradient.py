@@ -23,7 +23,7 @@ _REGISTERED: dict[str, Function] = {}
 
 
 def RegisterGradient(op_type: str) -> Callable[[Function], Function]:
-    """Name a rule for `gradient_override_map`. Naming it again replaces it, so a cell can rerun."""
+    """Register a rule for `gradient_override_map`. A later rule of that name replaces it."""
     if op_type in _built_in_rules():
         advice = "Choose a new name, and ask for it with graph.gradient_override_map."
         raise KeyError(f"Registering two gradient with name '{op_type}'! {advice}")
@@ -59,7 +59,7 @@ def custom_gradient(f: Function) -> Function:
             advice = f"The function uses '{variables[0].name}', which needs a gradient too."
             raise TypeError(teaching(what, advice))
         count, extra = len(outputs), {"variables": variables} if variables else {}
-        # One op takes them all, and sends the gradient straight back, past the ops of `f`.
+        # One IdentityN takes them all, and its gradient skips the ops of `f`.
         passed = identity_n(outputs + inputs + variables)
         passed[0].op.gradient = lambda _, *grads: [
             [None] * count,
@@ -102,6 +102,8 @@ def _built_in_rules() -> dict[str, Rule]:
 
 
 def _checked(function: Function) -> Rule:
+    """Wrap a user's gradient function, to check the number and the shapes of its results."""
+
     def rule(op: Operation, *grads: Any) -> list[Any]:
         results = nest.flatten(function(op, *grads))
         if len(results) != len(op.inputs):

@@ -1,4 +1,4 @@
-"""The backward walk. A cond or a loop counts as one step of it, with a walk of its own inside."""
+"""The backward walk over a graph. A cond or a loop is one step, with its own walk inside."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -33,7 +33,7 @@ def carries_gradient(tensor: Tensor) -> bool:
 
 
 class Walk:
-    """Holds the gradients that have reached each tensor, one for each of its uses."""
+    """One backward pass. It holds the gradients that reach each tensor, one for each use."""
 
     def __init__(
         self, xs: Sequence[Tensor], ys: Sequence[Tensor], stops: Collection[Operation], gated: bool
@@ -41,7 +41,8 @@ class Walk:
         self.stops, self.gated = stops, gated
         self.arrived: dict[Tensor, list[Gradient]] = defaultdict(list)
         self._base = get_default_graph().context
-        # Inside a loop or a branch, an outside tensor has a stand-in, which the walk sees through.
+        # In a loop or a branch, an outside tensor comes through an Enter or a Switch. The walk
+        # skips those.
         self._originals = originals_in(self._base)
         self.between = self._ops_between(xs, ys)
 
@@ -54,6 +55,7 @@ class Walk:
         return tensor
 
     def _ops_between(self, xs: Sequence[Tensor], ys: Sequence[Tensor]) -> set[Operation]:
+        """The ops on a path from an x to a y that a gradient can follow."""
         users: dict[Tensor, list[Operation]] = defaultdict(list)
         for op in reachable([y.op for y in ys], lambda op: [x.op for x in self._inputs_of(op)]):
             loop = loop_of(op.context) if op.kind.flow is Flow.ENTER else None
@@ -65,11 +67,13 @@ class Walk:
         )
 
     def send(self, tensor: Tensor, grad: Gradient) -> None:
+        """Record one more gradient for the tensor."""
         if isinstance(grad, Tensor) and tensor.dtype is not dtypes.resource:
             grad.set_shape(tensor.shape)
         self.arrived[tensor].append(grad)
 
     def total(self, tensor: Tensor) -> Gradient | None:
+        """The sum of the gradients that were sent to the tensor, or None."""
         parts = self.arrived[tensor]
         if len(parts) > 1:
             sparse = [part for part in parts if isinstance(part, IndexedSlices)]
@@ -77,7 +81,7 @@ class Walk:
         return parts[0] if parts else None
 
     def through(self, region: Context | None) -> None:
-        """Pass back through one branch or loop body, or through all that is outside them."""
+        """Propagate gradients back through one branch or loop body, or with None the top level."""
         ops = sorted(self.between, key=lambda op: op.number)
         inside = [op for op in ops if region is None or region.contains(op.context)]
         step_of = {op: step for op in inside if (step := self._step_of(op, region))}
@@ -100,7 +104,7 @@ class Walk:
                     through_cond(step, [x for x in members[step] if x.context is step.outer], self)
 
     def _step_of(self, op: Operation, region: Context | None) -> Step | None:
-        """The op, or the loop or cond that it is in. None for the plumbing of the region itself."""
+        """The op, or the loop or cond that it is in. None for the region's own control flow."""
         is_result = op.kind.flow in (Flow.EXIT, Flow.MERGE) and op.part is not Part.LOOP_VARIABLE
         context = op.inputs[-1].op.context if is_result else op.context
         around = list(outward(region or self._base))
@@ -133,6 +137,7 @@ class Walk:
 
     @contextmanager
     def _as_gradient_of(self, op: Operation, name: str) -> Iterator[None]:
+        """Name the ops built in the `with` block, and mark them as part of this op's gradient."""
         before = op.graph.version
         with name_scope(f"{name}_grad"):
             yield
@@ -141,7 +146,7 @@ class Walk:
 
 
 def _could_race(results: Sequence[Any], grads: Sequence[Any], built: list[Operation]) -> bool:
-    """Whether one result could be used to change what another has still to read.
+    """Whether an update with one gradient could change a value that another still has to read.
 
     That is impossible if they use only the incoming gradients, as those of an addition do.
     """
@@ -162,7 +167,7 @@ def _dense(grad: Gradient | None) -> Tensor | None:
 
 
 def _all_rows(sparse: list[IndexedSlices]) -> IndexedSlices:
-    """A sum of IndexedSlices just lists the rows of them all."""
+    """Sum IndexedSlices by joining their rows."""
     widest = max((part.indices.dtype.base_dtype for part in sparse), key=lambda dtype: dtype.size)
     indices = concat([cast(part.indices, widest) for part in sparse], 0)
     values = concat([part.values for part in sparse], 0)

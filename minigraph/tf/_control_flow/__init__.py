@@ -1,1 +1,1 @@
-"""Branches and loops, and the ops that reach out of a run."""
+"""Branches, loops, and the ops that check, print or call Python."""

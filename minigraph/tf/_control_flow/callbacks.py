@@ -46,7 +46,7 @@ def Print(
     summarize: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """An identity that prints `data` to standard error. Use its result, or it will not run."""
+    """Build an identity that prints `data` to standard error. It runs only if it is used."""
     first_n = -1 if first_n is None else first_n
     summarize = ELEMENTS_SHOWN if summarize is None else summarize
     return build(
@@ -55,7 +55,7 @@ def Print(
 
 
 class _Gap:
-    """Stands for a tensor in the text, until a run fills it in."""
+    """A placeholder for a tensor's value in the text to print."""
 
     def __repr__(self) -> str:
         return "\0"
@@ -69,7 +69,7 @@ def print(
     end: str = "\n",
     name: str | None = None,
 ) -> Operation:
-    """An op that prints. It has no output, so run it or make something wait for it."""
+    """Build an op that prints. It has no output, so run it or make something wait for it."""
     if output_stream not in (None, sys.stdout, sys.stderr):
         what = f"Unsupported output stream: {output_stream!r}"
         raise ValueError(teaching(what, "minigraph prints to sys.stdout or sys.stderr."))

@@ -1,4 +1,4 @@
-"""What a loop or a branch can carry: nests of tensors, and wrappers that travel as one tensor."""
+"""What a loop or a branch can carry: nests of tensors and TensorArrays."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol, Self, runtime_checkable
@@ -19,7 +19,7 @@ class Flowing(Protocol):
 
 
 def unwrap(carried: Any) -> list[Any]:
-    """The leaves, with a flow in place of each wrapper."""
+    """Flatten a nest, with each TensorArray replaced by its flow tensor."""
     return [leaf.flow if _flows(leaf) else leaf for leaf in nest.flatten(carried)]
 
 
@@ -30,7 +30,7 @@ def rewrap(like: Any, tensors: Sequence[Any]) -> Any:
 
 
 def originals_in(context: Context | None) -> dict[Tensor, Tensor]:
-    """For each Enter or Switch that leads a tensor into this context, that outside tensor."""
+    """Map each tensor that this context, or one around it, has captured to its outside tensor."""
     return {
         inside: outside
         for enclosing in outward(context)

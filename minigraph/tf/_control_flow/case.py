@@ -34,7 +34,7 @@ def case(
     strict: bool = False,
     name: str = "case",
 ) -> Any:
-    """The first branch whose predicate is true. With no default, one of them must be."""
+    """Run the first branch whose predicate is true. With no default, one must be true."""
     pairs = _checked_pairs(pred_fn_pairs)
     with name_scope(name, "case", [predicate for predicate, _ in pairs]):
         if default is None:
@@ -51,7 +51,7 @@ def case(
 def switch_case(
     branch_index: Any, branch_fns: Any, default: Branch | None = None, name: str = "switch_case"
 ) -> Any:
-    """The branch with this number. Any other number takes the default, or the last branch."""
+    """Run the branch with this index. Any other index runs the default, or the last branch."""
     if not isinstance(branch_index, Tensor) or not branch_index.dtype.is_integer:
         what = f"branch_index must be an integer Tensor, got {branch_index!r}"
         raise TypeError(teaching(what, "If Python knows the number, index the list itself."))
@@ -76,7 +76,7 @@ def _first_true(pairs: Sequence[tuple[Tensor, Branch]], default: Branch, strict:
 
 
 def _last_branch(pairs: list[tuple[Tensor, Branch]]) -> Branch:
-    """Take the last pair off the list, to stand in for the default."""
+    """Remove the last pair from the list, and return its branch for use as the default."""
     if not pairs:
         raise ValueError(teaching("There is no branch to choose.", "Give one, or a default."))
     return pairs.pop()[1]

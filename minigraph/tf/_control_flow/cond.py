@@ -31,7 +31,10 @@ def cond(
     fn1: Any = None,
     fn2: Any = None,
 ) -> Any:
-    """Build both branches, by calling each function once. Only what they build is in a branch."""
+    """Build both branches, by calling each function once.
+
+    Only the ops that a function builds are in its branch. An op built earlier runs in either case.
+    """
     true_fn = _function("true_fn", true_fn if fn1 is None else fn1)
     false_fn = _function("false_fn", false_fn if fn2 is None else fn2)
     if isinstance(pred, bool):
@@ -83,7 +86,7 @@ def _function(role: str, function: Any) -> Any:
 def _build_branch(
     branch: Branch, function: Callable[[], Any], strict: bool
 ) -> tuple[Any, list[Tensor]]:
-    """What the function returned, and a tensor of the branch for each leaf of that."""
+    """Call a branch's function. Return its result, and a tensor in the branch for each leaf."""
     graph = get_default_graph()
     with graph.inside(branch):
         result = function()
@@ -101,7 +104,7 @@ def _build_branch(
 
 
 def merge(if_false: Tensor, if_true: Tensor) -> Tensor:
-    """The result of whichever branch is taken."""
+    """Build a Merge, which gives the result of whichever branch is taken."""
     if if_false.dtype.base_dtype is not if_true.dtype.base_dtype:
         types = f"{if_true.dtype.base_dtype.name}, {if_false.dtype.base_dtype.name}"
         what = f"Outputs of true_fn and false_fn must have the same type: {types}"

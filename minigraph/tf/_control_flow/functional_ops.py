@@ -22,7 +22,7 @@ Function = Callable[..., Any]
 
 
 class _Rows:
-    """The rows of a tensor, or of a nest of tensors that are walked in step."""
+    """A loop over the rows of a tensor, or of several tensors at once."""
 
     def __init__(self, fn: Any, elems: Any, back_prop: bool, reverse: bool = False) -> None:
         if not callable(fn):
@@ -41,7 +41,7 @@ class _Rows:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        """Record which ops were built, so that a picture can show only those of the function."""
+        """Record which ops belong to the loop itself, and which to the user's function."""
         if error is None:
             built = self._graph.built_since(self._began)
             own = [op for op in built if op.number not in self._built_by_fn]
@@ -106,7 +106,7 @@ def _written(arrays: list[TensorArray], index: Any, values: Any) -> list[TensorA
 
 
 def _first_accumulator(rows: _Rows, initializer: Any) -> tuple[Any, int]:
-    """The first accumulator, and how many rows that used up."""
+    """The initial accumulator, and how many rows were used for it (0 or 1)."""
     if initializer is None:
         return rows.read(rows.place(0)), 1
     return nest.map_leaves(convert_to_tensor, initializer), 0
@@ -149,7 +149,7 @@ def scan(
     reverse: bool = False,
     name: str | None = None,
 ) -> Any:
-    """A fold that returns every accumulator, and not only the last."""
+    """Fold the rows with `fn`, and return every intermediate accumulator."""
     with name_scope(name, "scan", elems), _Rows(fn, elems, back_prop, reverse) as rows:
         first, used = _first_accumulator(rows, initializer)
         arrays = [

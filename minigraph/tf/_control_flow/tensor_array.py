@@ -31,7 +31,7 @@ __all__ = ["TensorArray"]
 
 @dataclass
 class _Elements:
-    """What is known of the elements' shape. All the objects on one store share it."""
+    """What is known of the elements' shape. All the objects on one store share this."""
 
     shape: Shape
     are_alike: bool
@@ -162,13 +162,13 @@ class TensorArray:
 
 
 @gradient_of(ops.READ, ops.GATHER)
-def _read_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _read_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     handle, indices, _ = op.inputs
     return [None, None, build(ops.ADD_GRADIENT, handle, indices, grad, source=current_pass.get())]
 
 
 @gradient_of(ops.WRITE, ops.SCATTER)
-def _write_back(op: Operation, flow: Tensor) -> list[Tensor | None]:
+def _write_gradient(op: Operation, flow: Tensor) -> list[Tensor | None]:
     handle, indices, value, _ = op.inputs
     if not value.dtype.is_floating:
         return [None, None, None, flow]

@@ -148,6 +148,7 @@ def close_variable(variable: LoopVariable, end: Tensor) -> None:
 
 
 def _loosen_shapes(enters: list[Tensor], loop_vars: Any, invariants: Any) -> None:
+    """Give each loop variable the shape of its invariant, which may be less specific."""
     advice = "shape_invariants holds one tf.TensorShape for each loop variable."
     nest.check_same_structure(list(loop_vars), list(invariants), advice)
     for enter, invariant in zip(enters, nest.flatten(invariants), strict=True):
@@ -180,4 +181,5 @@ def _check_shape_kept(start: Tensor, merge: Tensor, end: Tensor) -> None:
 
 
 def _covers(loose: shapes.Shape, shape: shapes.Shape) -> bool:
+    """Whether `loose` is the same as `shape`, or less specific."""
     return shapes.common(loose, shape) == loose

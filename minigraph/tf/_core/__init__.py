@@ -1,1 +1,1 @@
-"""What the other areas are built on: adding nodes, graphs, dtypes and control edges."""
+"""The basics that the rest of `tf` uses: building ops, graphs, dtypes and control edges."""

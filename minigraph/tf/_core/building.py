@@ -1,4 +1,4 @@
-"""What every `tf` function uses to add nodes."""
+"""Helpers that every `tf` function uses to build ops."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,12 +16,12 @@ def build_op(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) 
 
 
 def build(kind: OpType, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:
-    """Add an op, and give its first output."""
+    """Add an op, and return its first output."""
     return graph_of(*inputs).apply(kind, *inputs, name=name, **attrs).outputs[0]
 
 
 def of_one(kind: OpType) -> Callable[..., Tensor]:
-    """The `tf` function for an op with one input."""
+    """Make the `tf` function for an op with one input."""
 
     def function(x: Any, name: str | None = None) -> Tensor:
         return build(kind, x, name=name)
@@ -30,7 +30,7 @@ def of_one(kind: OpType) -> Callable[..., Tensor]:
 
 
 def of_two(kind: OpType) -> Callable[..., Tensor]:
-    """The `tf` function for an op with two inputs."""
+    """Make the `tf` function for an op with two inputs."""
 
     def function(x: Any, y: Any, name: str | None = None) -> Tensor:
         return build(kind, x, y, name=name)
@@ -42,14 +42,17 @@ def of_two(kind: OpType) -> Callable[..., Tensor]:
 def name_scope(
     name: str | None, default_name: str | None = None, values: Any = None
 ) -> Iterator[str]:
-    """Build under a name, in the graph of `values`. Pass on what it yields to name the last op."""
+    """Open a name scope in the graph of `values`.
+
+    Yields the scope's full name. An op that is given it as its `name` is named like the scope.
+    """
     graph = graph_of(values)
     with graph.as_default(), graph.name_scope(default_name if name is None else name) as scope:
         yield scope
 
 
 def seed_attr(op_seed: int | None) -> tuple[int, int] | None:
-    """The `seed` attribute of the next random op. None means that each session draws anew."""
+    """The `seed` attribute for the next random op. With None, each session draws other numbers."""
     graph = get_default_graph()
     if graph.seed is None and op_seed is None:
         return None
@@ -57,7 +60,7 @@ def seed_attr(op_seed: int | None) -> tuple[int, int] | None:
 
 
 def refuse(function: str, **arguments: Any) -> None:
-    """Stop at any of these arguments that was given, rather than ignore it."""
+    """Raise NotImplementedError if any of these unsupported arguments was given."""
     for argument, value in arguments.items():
         if value is not None and value is not False:
             what = f"minigraph's {function} does not support `{argument}`."
@@ -65,7 +68,7 @@ def refuse(function: str, **arguments: Any) -> None:
 
 
 def either(**spellings: Any) -> Any:
-    """Of an argument's old and new names, the value under the one that was given, or None."""
+    """Return the value of an argument that has two names, or None. Giving both is an error."""
     given = {name: value for name, value in spellings.items() if value is not None}
     if len(given) > 1:
         what = "Cannot specify both '{1}' and '{0}'".format(*given)

@@ -28,7 +28,7 @@ def no_op(name: str | None = None) -> Operation:
 
 @filter_traceback
 def group(*inputs: Any, name: str | None = None) -> Operation:
-    """An op that waits for all of these. It puts them in no order."""
+    """Build an op that waits for all the inputs. It does not order them among themselves."""
     members = nest.flatten(inputs)
     for member in members:
         if not isinstance(member, Operand | Operation):
@@ -39,19 +39,20 @@ def group(*inputs: Any, name: str | None = None) -> Operation:
 
 
 def pass_on(tensor: Tensor, name: str | None = None) -> Tensor:
-    """An identity that keeps a ref a ref."""
+    """Build an Identity, or a RefIdentity if the tensor is a ref."""
     return build(REF_IDENTITY if tensor.dtype.is_ref else IDENTITY, tensor, name=name)
 
 
 def with_dependencies(
     dependencies: Iterable[Any], tensor: Tensor, name: str | None = None
 ) -> Tensor:
+    """Return a tensor with the same value, which also waits for the dependencies."""
     with tensor.graph.control_dependencies(dependencies):
         return pass_on(tensor, name or "control_dependency")
 
 
 def tuple(tensors: Iterable[Any], name: str | None = None, control_inputs: Any = None) -> list[Any]:
-    """The same tensors, each of which now waits for them all."""
+    """Return tensors with the same values, each of which waits for all of the tensors."""
     members = list(tensors)
     with name_scope(name, "tuple", members):
         graph = get_default_graph()

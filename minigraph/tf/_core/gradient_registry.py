@@ -1,7 +1,7 @@
-"""The table of gradient rules. Each rule stands beside the `tf` function that builds its op.
+"""The table of gradient rules. Each rule is defined next to the `tf` function that builds its op.
 
-A rule takes the op and the gradient of each output, and gives the gradient of each input.
-It gives None for an input that has none, and may leave out such inputs at the end.
+A rule takes the op and the gradient of each output, and returns the gradient of each input. It
+returns None for an input that has no gradient, and may omit such inputs at the end.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +19,8 @@ current_pass: ContextVar[str] = ContextVar("current_pass")  # the scope of the c
 
 
 def gradient_of(*kinds: OpType) -> Callable[[AnyRule], AnyRule]:
+    """A decorator that registers a function as the gradient rule of these op types."""
+
     def register(rule: AnyRule) -> AnyRule:
         RULES.update(dict.fromkeys(kinds, rule))
         return rule
@@ -31,9 +33,10 @@ def unchanged(op: Any, grad: Any) -> list[Any]:
 
 
 def passes_gradient(*kinds: OpType) -> None:
-    """These ops give their first input as it is, and so does their gradient."""
+    """Register that these ops pass the gradient to their first input unchanged."""
     gradient_of(*kinds)(unchanged)
 
 
 def stops_gradient(*kinds: OpType) -> None:
+    """Register that these ops give no gradient to any input."""
     gradient_of(*kinds)(lambda op, *grads: [])

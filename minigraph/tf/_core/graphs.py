@@ -97,7 +97,7 @@ def enable_eager_execution(*_: Any, **__: Any) -> NoReturn:
 
 
 def disable_v2_behavior() -> None:
-    """There is only TensorFlow 1's behaviour here, so nothing needs turning off."""
+    """Do nothing: minigraph always behaves like TensorFlow 1."""
 
 
 disable_eager_execution = disable_v2_behavior

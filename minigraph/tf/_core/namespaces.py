@@ -1,4 +1,4 @@
-"""What a `tf` namespace says about a name that it does not have."""
+"""How a `tf` namespace lists its names, loads inner namespaces, and reports a missing name."""
 
 import sys
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from minigraph.engine.values.errors import teaching
 
 
 def public_names(module: str) -> Callable[[], list[str]]:
-    """The namespace's `__dir__`. It lists inner namespaces that have not been loaded yet."""
+    """Make a namespace's `__dir__`, which also lists inner namespaces that are not loaded yet."""
     names = vars(sys.modules[module])
     return lambda: sorted(name for name in {*names, *_inner(module)} if name[0] != "_")
 
@@ -21,10 +21,10 @@ def _inner(module: str) -> list[str]:
 
 
 def lacking(module: str) -> Callable[[str], Any]:
-    """The namespace's `__getattr__`."""
+    """Make a namespace's `__getattr__`, which loads an inner namespace or raises with advice."""
     namespace = module.removeprefix("minigraph.")
 
-    def load_or_complain(name: str) -> Any:
+    def load_or_raise(name: str) -> Any:
         if name in _inner(module):
             return import_module(f"{module}.{name}")
         what = f"module 'tensorflow{namespace.removeprefix('tf')}' has no attribute '{name}'"
@@ -40,11 +40,11 @@ def lacking(module: str) -> Callable[[str], Any]:
         advice += "".join(f" Is it {namespace}.{other}?" for other in near)
         raise AttributeError(teaching(what, advice), name="")  # or Python adds a second guess
 
-    return load_or_complain
+    return load_or_raise
 
 
 def name_functions(module: str) -> None:
-    """Give each function that a factory made its public name, which Python's own errors quote."""
+    """Give each function that a factory made its public name, for Python's error messages."""
     for name, member in vars(sys.modules[module]).items():
         if isinstance(member, FunctionType) and "<locals>" in member.__qualname__:
             member.__name__ = member.__qualname__ = name

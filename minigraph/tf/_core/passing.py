@@ -1,4 +1,4 @@
-"""Functions whose result is their input, on the same buffer."""
+"""Functions whose result equals their input: they check it, copy it or stop its gradient."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ gradient_of(ops.CHECK_NUMERICS)(
 
 
 def DeepCopy(*, x: Any, name: str | None = None) -> Tensor:
-    """A copy of any type, which no optimizer removes. It has no gradient."""
+    """Copy a tensor of any dtype. No optimizer removes the copy, and it has no gradient."""
     return build(ops.DEEP_COPY, x, name=name)
 
 

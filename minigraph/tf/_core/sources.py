@@ -48,7 +48,7 @@ def constant(
 
 
 def _fitted(array: Value, shape: shapes.Shape, exactly: bool) -> Value:
-    """The elements in another shape. If they are too few, the last is repeated."""
+    """Reshape the elements. If there are too few, the last one is repeated."""
     if not shapes.is_known(shape) or (exactly and shape != array.shape):
         what = f"Expected Tensor's shape: {shapes.show(shape)}, got {array.shape}."
         raise TypeError(
@@ -76,7 +76,7 @@ def convert_to_tensor(
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:
-    """The tensor's value if it is known without a run, as a constant's is, and else None."""
+    """The tensor's value if it is known without a run, as a constant's is, or None."""
     if not isinstance(tensor, Operand):
         return tensor
     if not isinstance(tensor, Tensor):
@@ -98,6 +98,7 @@ def placeholder_with_default(input: Any, shape: Any, name: str | None = None) ->
 
 
 def _declared(shape: Any) -> shapes.Shape:
+    """Convert a placeholder's `shape` argument, with TensorFlow's error if it is invalid."""
     try:
         return as_shape(shape)
     except (TypeError, ValueError) as error:

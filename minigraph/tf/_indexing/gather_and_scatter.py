@@ -44,7 +44,7 @@ def gather(
     axis: Any = None,
     batch_dims: int = 0,
 ) -> Tensor:
-    """A resource variable is not read whole: only the rows that are asked for."""
+    """Take the slices at these indices. From a resource variable, only those rows are read."""
     refuse("gather", batch_dims=batch_dims or None)
     axis = 0 if axis is None else axis
     if hasattr(params, "sparse_read") and isinstance(axis, int) and axis == 0:
@@ -60,17 +60,17 @@ def _rows_of(grad: Tensor, indices: Tensor, whole: Tensor) -> IndexedSlices:
 
 
 @gradient_of(ops.RESOURCE_GATHER)
-def _resource_gather_back(op: Operation, grad: Tensor) -> list[Any]:
+def _resource_gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     return [_rows_of(grad, op.inputs[1], convert_to_tensor(op.attrs["shape"]))]
 
 
 @gradient_of(ops.GATHER)
-def _gather_back(op: Operation, grad: Tensor) -> list[Any]:
+def _gather_gradient(op: Operation, grad: Tensor) -> list[Any]:
     params, indices, axis = op.inputs
     whole = shape(params)
     if axis.spec.known == 0:
         return [_rows_of(grad, indices, whole)]
-    # Seen as (before, picked, after), the picked axis can be brought to the front and added up.
+    # Reshape to (before, gathered, after), move the gathered axis first, and sum by index.
     at = cast(axis, dtypes.int32) % rank(params)
     sizes = [reduce_prod(whole[:at]), size(indices), reduce_prod(whole[at + 1 :])]
     rows = transpose(reshape(grad, sizes), [1, 0, 2])
@@ -88,7 +88,7 @@ def scatter_nd(indices: Any, updates: Any, shape: Any, name: str | None = None) 
 
 
 @gradient_of(ops.GATHER_ND)
-def _gather_nd_back(op: Operation, grad: Tensor) -> list[Any]:
+def _gather_nd_gradient(op: Operation, grad: Tensor) -> list[Any]:
     params, indices = op.inputs
     if indices.shape.rank == 2 and indices.shape[1] == 1:  # it takes whole rows, as gather does
         return [IndexedSlices(grad, squeeze(indices, 1), shape(params))]
@@ -114,7 +114,7 @@ gradient_of(ops.TENSOR_SCATTER_SUB)(lambda op, grad: [grad, None, -gather_nd(gra
 
 
 @gradient_of(ops.TENSOR_SCATTER_UPDATE)
-def _overwrite_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _overwrite_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     _, indices, updates = op.inputs
     kept = tensor_scatter_nd_update(grad, indices, zeros_like(updates))
     return [kept, None, gather_nd(grad, indices)]

@@ -1,4 +1,4 @@
-"""Sorting rows into groups, and elements into order."""
+"""Grouping rows by a label, and sorting elements."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -53,7 +53,7 @@ def unsorted_segment_mean(
 
 
 def _of_own_segment(per_segment: Tensor, ids: Tensor) -> Tensor:
-    """For each id, its segment's row; zeros for a negative id."""
+    """For each id, the row of its segment, or zeros if the id is negative."""
     return gather(concat([zeros_like(per_segment[:1]), per_segment], 0), maximum(ids + 1, 0))
 
 
@@ -61,7 +61,7 @@ gradient_of(ops.SEGMENT_SUM)(lambda op, grad: [_of_own_segment(grad, op.inputs[1
 
 
 @gradient_of(ops.SEGMENT_MAX, ops.SEGMENT_MIN)
-def _segment_extreme_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _segment_extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     data, ids, count = op.inputs
     winners = cast(equal(data, _of_own_segment(op.outputs[0], ids)), grad.dtype)
     share = grad / maximum(unsorted_segment_sum(winners, ids, count), 1)
@@ -107,7 +107,7 @@ def dynamic_stitch(indices: Any, data: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(ops.DYNAMIC_PARTITION)
-def _partition_back(op: Operation, *grads: Tensor) -> list[Tensor]:
+def _partition_gradient(op: Operation, *grads: Tensor) -> list[Tensor]:
     data, partitions = op.inputs
     places = reshape(filling.range(size(partitions)), shape(partitions))
     stitched = dynamic_stitch(dynamic_partition(places, partitions, len(grads)), grads)
@@ -115,7 +115,7 @@ def _partition_back(op: Operation, *grads: Tensor) -> list[Tensor]:
 
 
 @gradient_of(ops.DYNAMIC_STITCH)
-def _stitch_back(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _stitch_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     indices = op.inputs[: len(op.inputs) // 2]
     return [*[None for _ in indices], *[gather(grad, places) for places in indices]]
 
@@ -148,12 +148,12 @@ def unique_with_counts(
 
 
 def top_k(input: Any, k: Any = 1, sorted: bool = True, name: str | None = None) -> TopKV2:
-    """Always sorted, which is one of the orders that `sorted=False` allows."""
+    """The k largest elements of each row, and their indices. They are always sorted."""
     return TopKV2(*build_op(ops.TOP_K, input, k, name=name).outputs)
 
 
 @gradient_of(ops.TOP_K)
-def _top_k_back(op: Operation, grad: Tensor, _: None) -> list[Tensor]:
+def _top_k_gradient(op: Operation, grad: Tensor, _: None) -> list[Tensor]:
     x, k = op.inputs
     row_starts = filling.range(0, size(x), shape(x)[-1])
     places = reshape(op.outputs[1], [size(row_starts), k]) + row_starts[:, None]
@@ -173,7 +173,7 @@ def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) ->
 
 
 def _sorted(values: Any, axis: int, direction: str) -> list[Tensor]:
-    """The sorted values, and where each came from."""
+    """The sorted values, and their original indices."""
     if direction not in ("ASCENDING", "DESCENDING"):
         what = f"{direction} should be one of ASCENDING, DESCENDING"
         raise ValueError(teaching(what, "The direction is written in capitals."))
@@ -185,12 +185,12 @@ def _sorted(values: Any, axis: int, direction: str) -> list[Tensor]:
         return [transpose(x, order) for x in _sorted(transpose(values, order), -1, direction)]
     if direction == "DESCENDING":
         return list(top_k(values, shape(values)[-1]))
-    falling, places = top_k(_turned(values), shape(values)[-1])
-    return [_turned(falling), places]
+    falling, places = top_k(_order_reversed(values), shape(values)[-1])
+    return [_order_reversed(falling), places]
 
 
-def _turned(x: Tensor) -> Tensor:
-    """Numbers in the opposite order. Unlike -x, it overflows for no integer."""
+def _order_reversed(x: Tensor) -> Tensor:
+    """Map numbers so that their order is reversed. Unlike -x, this cannot overflow."""
     return int(x.dtype.min + x.dtype.max) - x if x.dtype.is_integer else -x
 
 

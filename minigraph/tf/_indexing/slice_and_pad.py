@@ -1,4 +1,4 @@
-"""Cutting a block out of a tensor, and setting a tensor in a larger one."""
+"""Slicing, padding and tiling."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def slice(input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor
 
 
 @gradient_of(SLICE)
-def _slice_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _slice_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     before = cast(op.inputs[1], dtypes.int32)
     after = shape(op.inputs[0]) - shape(op.outputs[0]) - before
     return [pad(grad, stack([before, after], axis=1))]
@@ -43,7 +43,7 @@ def strided_slice(
     var: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """What `x[...]` builds. Bit i of a mask says what stands in place i between the brackets."""
+    """Build the op behind `x[...]`. Bit i of each mask describes the i-th index."""
     refuse("strided_slice", var=var)
     special = {
         slicing.ELLIPSIS: ellipsis_mask,
@@ -64,13 +64,13 @@ def strided_slice(
 
 
 @gradient_of(slicing.STRIDED_SLICE)
-def _strided_slice_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _strided_slice_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     x, *bounds = op.inputs
     return [build(STRIDED_SLICE_GRAD, shape(x), *bounds, grad, **op.attrs)]
 
 
 @gradient_of(STRIDED_SLICE_GRAD)
-def _slice_again(op: Operation, grad: Tensor) -> list[Tensor | None]:
+def _strided_slice_second_gradient(op: Operation, grad: Tensor) -> list[Tensor | None]:
     return [None] * 4 + [build(slicing.STRIDED_SLICE, grad, *op.inputs[1:4], **op.attrs)]
 
 
@@ -92,7 +92,7 @@ def pad(
 
 
 @gradient_of(tile_and_pad.PAD, tile_and_pad.PAD_V2)
-def _pad_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _pad_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [slice(grad, op.inputs[1][:, 0], shape(op.inputs[0]))]
 
 
@@ -101,8 +101,8 @@ def tile(input: Any, multiples: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(tile_and_pad.TILE)
-def _tile_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    """Each axis is split in two, the copy and the place in it, and the copies are added up."""
+def _tile_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    """The gradient of Tile: split each axis into (copy, position), and sum over the copies."""
     x, multiples = op.inputs
     pairs = reshape(stack([cast(multiples, dtypes.int32), shape(x)], axis=1), [-1])
     return [reduce_sum(reshape(grad, pairs), filling.range(0, size(pairs), 2))]

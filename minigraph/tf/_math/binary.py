@@ -1,4 +1,4 @@
-"""Functions of two numbers, applied to each pair of elements. Each is listed with its gradients."""
+"""Elementwise functions of two tensors, each with its gradient rule."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from minigraph.engine.ops import arithmetic as ops
 from minigraph.engine.ops import elementwise
 from minigraph.engine.ops.op_def import OpType
 from minigraph.engine.values.errors import teaching
-from minigraph.tf._array.broadcasting import summed_back
+from minigraph.tf._array.broadcasting import unbroadcast
 from minigraph.tf._array.filling import ones_like, zeros_like
 from minigraph.tf._array.logic import where
 from minigraph.tf._core.building import build, name_scope, of_two
@@ -24,41 +24,46 @@ __all__ = [
     "squared_difference", "subtract", "truediv", "truncatediv", "truncatemod",
 ]  # fmt: skip
 
-# From x, y, the result and its gradient: the gradients of x and y, in the result's shape.
+# Takes x, y, the result z and z's gradient. Returns the gradients of x and y, in z's shape.
 Partials = Callable[[Tensor, Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
 def _with_partials(kind: OpType, partials: Partials) -> Callable[..., Tensor]:
+    """Register the gradient rule of a binary op, and return the op's `tf` function."""
+
     @gradient_of(kind)
     def chain_rule(op: Operation, grad: Tensor) -> list[Tensor]:
         x, y = op.inputs
         by_x, by_y = partials(x, y, op.outputs[0], grad)
-        return [summed_back(by_x, x, y), summed_back(by_y, y, x)]
+        return [unbroadcast(by_x, x, y), unbroadcast(by_y, y, x)]
 
     return of_two(kind)
 
 
 def _routed(to_first: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
-    nothing = zeros_like(grad)
-    return where(to_first, grad, nothing), where(to_first, nothing, grad)
+    """Send the gradient to the first input where `to_first` is true, or else to the second."""
+    no_gradient = zeros_like(grad)
+    return where(to_first, grad, no_gradient), where(to_first, no_gradient, grad)
 
 
-def _of_product(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def _product_partials(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     return build(ops.MUL, grad, y), build(ops.MUL, grad, x)
 
 
-def _of_power(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def _power_partials(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     log_x = log(where(x > 0, x, ones_like(x)))  # 0 where x has no logarithm
     return grad * y * x ** (y - 1), grad * z * log_x
 
 
-def _of_squared_gap(x: Tensor, y: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def _squared_difference_partials(
+    x: Tensor, y: Tensor, z: Tensor, grad: Tensor
+) -> tuple[Tensor, Tensor]:
     with grad.graph.control_dependencies([grad]):
         by_x = 2 * grad * (x - y)
     return by_x, -by_x
 
 
-def _of_angle(y: Tensor, x: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def _atan2_partials(y: Tensor, x: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     scaled = grad / (square(x) + square(y))
     return x * scaled, -y * scaled
 
@@ -66,7 +71,7 @@ def _of_angle(y: Tensor, x: Tensor, z: Tensor, grad: Tensor) -> tuple[Tensor, Te
 add = _with_partials(ops.ADD, lambda x, y, z, grad: (grad, grad))
 _with_partials(ops.ADD_V2, lambda x, y, z, grad: (grad, grad))
 subtract = _with_partials(ops.SUB, lambda x, y, z, grad: (grad, -grad))
-multiply = _with_partials(ops.MUL, _of_product)
+multiply = _with_partials(ops.MUL, _product_partials)
 multiply_no_nan: Callable[..., Tensor] = _with_partials(
     elementwise.MUL_NO_NAN,
     lambda x, y, z, grad: (multiply_no_nan(grad, y), multiply_no_nan(x, grad)),
@@ -77,11 +82,11 @@ div_no_nan: Callable[..., Tensor] = _with_partials(
     lambda x, y, z, grad: (div_no_nan(grad, y), grad * div_no_nan(div_no_nan(-x, y), y)),
 )
 mod = floormod = _with_partials(ops.FLOOR_MOD, lambda x, y, z, grad: (grad, grad * -(x // y)))
-pow = _with_partials(ops.POW, _of_power)
+pow = _with_partials(ops.POW, _power_partials)
 maximum = _with_partials(elementwise.MAXIMUM, lambda x, y, z, grad: _routed(x >= y, grad))
 minimum = _with_partials(elementwise.MINIMUM, lambda x, y, z, grad: _routed(x <= y, grad))
-squared_difference = _with_partials(elementwise.SQUARED_DIFFERENCE, _of_squared_gap)
-_with_partials(elementwise.ATAN2, _of_angle)
+squared_difference = _with_partials(elementwise.SQUARED_DIFFERENCE, _squared_difference_partials)
+_with_partials(elementwise.ATAN2, _atan2_partials)
 
 floor_div = of_two(ops.FLOOR_DIV)
 truncatediv = of_two(elementwise.TRUNCATE_DIV)
@@ -102,12 +107,12 @@ def truediv(x: Any, y: Any, name: str | None = None) -> Any:
 
 
 def divide(x: Any, y: Any, name: str | None = None) -> Any:
-    """Python's `/`. Without a name, plain numbers give a plain number."""
+    """Divide as Python's `/` does. Without a name, plain numbers give a plain number."""
     return x / y if name is None else truediv(x, y, name)
 
 
 def div(x: Any, y: Any, name: str | None = None) -> Tensor:
-    """Python 2's `/`, which rounds down if it is given integers."""
+    """Divide as Python 2's `/` does, which rounds down for integers."""
     with name_scope(name, "div", [x, y]) as scope:
         x, y = get_default_graph().convert_inputs(ops.REAL_DIV, (x, y))
         return (floor_div if x.dtype.is_integer else realdiv)(x, y, scope)

@@ -11,7 +11,7 @@ from minigraph.engine.ops.arithmetic import MAT_MUL
 from minigraph.engine.values import dtypes
 from minigraph.engine.values.errors import teaching
 from minigraph.tf._array import filling
-from minigraph.tf._array.broadcasting import summed_back
+from minigraph.tf._array.broadcasting import unbroadcast
 from minigraph.tf._array.concat_and_split import concat
 from minigraph.tf._array.logic import where_v2
 from minigraph.tf._array.shapes import reshape, shape, transpose
@@ -54,7 +54,7 @@ def matmul(
     b_is_sparse: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """The `is_sparse` arguments are hints for speed, and change nothing."""
+    """Multiply matrices. The `is_sparse` arguments are only hints for speed, and are ignored."""
     with name_scope(name, "MatMul", [a, b]) as scope:
         a, b = convert_to_tensor(a, name="a"), convert_to_tensor(b, name="b")
         if a.dtype.is_complex:
@@ -65,18 +65,18 @@ def matmul(
 
 
 @gradient_of(MAT_MUL, ops.BATCH_MAT_MUL)
-def _matmul_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _matmul_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     a, b = op.inputs
     flip_a, flip_b = (bool(op.attrs.get(flag)) for flag in ("transpose_a", "transpose_b"))
     by_a = matmul(b, grad, flip_b, True) if flip_a else matmul(grad, b, False, not flip_b)
     by_b = matmul(grad, a, True, flip_a) if flip_b else matmul(a, grad, not flip_a, False)
     if a.shape.rank == b.shape.rank == 2:
         return [by_a, by_b]
-    return [summed_back(by_a, a, by_a), summed_back(by_b, b, by_b)]
+    return [unbroadcast(by_a, a, by_a), unbroadcast(by_b, b, by_b)]
 
 
 def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
-    """Both tensors are regrouped as matrices, with the axes to add up on the inside."""
+    """Sum products over the given axes, by reshaping both tensors to matrices for one matmul."""
     with name_scope(name, "Tensordot", [a, b]) as scope:
         a, b = convert_to_tensor(a, name="a"), convert_to_tensor(b, name="b")
         if isinstance(axes, Integral):
@@ -86,7 +86,7 @@ def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
 
 
 def _as_matrix(x: Tensor, summed: Any) -> tuple[Tensor, list[Any]]:
-    """A matrix whose rows run over the free axes, and the sizes of those axes."""
+    """Reshape to (other axes, summed axes). Also return the sizes of the other axes."""
     rank = len(x.shape)
     listed = [summed] if isinstance(summed, Integral) else summed
     inner = [axis_rules.place(int(axis), rank) for axis in listed]
@@ -124,7 +124,7 @@ gradient_of(ops.MATRIX_DIAG)(lambda op, grad: [matrix_diag_part(grad)])
 
 
 @gradient_of(ops.MATRIX_DIAG_PART)
-def _diag_part_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _diag_part_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     sides = shape(op.inputs[0])
     rows = eye(sides[-2], shape(grad)[-1], dtype=grad.dtype)
     columns = eye(shape(grad)[-1], sides[-1], dtype=grad.dtype)
@@ -132,7 +132,7 @@ def _diag_part_back(op: Operation, grad: Tensor) -> list[Tensor]:
 
 
 def diag(diagonal: Any, name: str | None = None) -> Tensor:
-    """Unlike matrix_diag it knows no batches: a tensor of rank k gives one of rank 2k."""
+    """Put a tensor of rank k on the diagonal of one of rank 2k. There are no batch axes."""
     with name_scope(name, "Diag", diagonal) as scope:
         diagonal = convert_to_tensor(diagonal, name="diagonal")
         if diagonal.shape.rank in (0, 1):
@@ -167,7 +167,7 @@ def matrix_inverse(input: Any, adjoint: bool = False, name: str | None = None) -
 
 
 @gradient_of(ops.MATRIX_INVERSE)
-def _inverse_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _inverse_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     inverse = op.outputs[0]
     return [-matmul(inverse, matmul(grad, inverse, transpose_b=True), transpose_a=True)]
 
@@ -182,8 +182,8 @@ def cholesky(input: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(ops.CHOLESKY)
-def _cholesky_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    """As in Iain Murray, "Differentiation of the Cholesky decomposition" (2016)."""
+def _cholesky_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    """The gradient in Iain Murray, "Differentiation of the Cholesky decomposition" (2016)."""
     inverse = matrix_inverse(op.outputs[0])
     product = matmul(op.outputs[0], grad, transpose_a=True)
     lower = matrix_band_part(product, -1, 0) - matrix_band_part(product, 0, 0) / 2
@@ -196,7 +196,7 @@ def cholesky_solve(chol: Any, rhs: Any, name: str | None = None) -> Tensor:
 
 
 def matrix_band_part(input: Any, num_lower: int, num_upper: int, name: str | None = None) -> Tensor:
-    """Keep so many diagonals on each side of the main one. A negative number keeps all."""
+    """Keep this many diagonals below and above the main one. A negative number keeps all."""
     with name_scope(name, "MatrixBandPart", input) as scope:
         x = convert_to_tensor(input, name="input")
         below = filling.range(shape(x)[-2])[:, None] - filling.range(shape(x)[-1])
@@ -205,7 +205,7 @@ def matrix_band_part(input: Any, num_lower: int, num_upper: int, name: str | Non
 
 
 def einsum(equation: str, *inputs: Any, name: str | None = None) -> Tensor:
-    """Lay every input out along all the axes, multiply, and add up those that are not wanted."""
+    """Broadcast the inputs over all axes, multiply them, and sum the axes not in the result."""
     given, arrow, wanted = equation.replace(" ", "").partition("->")
     terms, axes = given.split(","), sorted(set(given) - {","})
     if not all(term.isalpha() and len(set(term)) == len(term) for term in terms):
@@ -231,7 +231,7 @@ def matrix_determinant(input: Any, name: str | None = None) -> Tensor:
 
 
 @gradient_of(ops.MATRIX_DETERMINANT)
-def _determinant_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _determinant_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [(grad * op.outputs[0])[..., None, None] * matrix_inverse(op.inputs[0], adjoint=True)]
 
 

@@ -1,4 +1,4 @@
-"""Random tensors. Each run draws anew, and a seed makes every session draw the same sequence."""
+"""Random tensors. Each run draws new numbers. A seed gives every session the same sequence."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +22,7 @@ __all__ = [
 
 
 def set_random_seed(seed: int | None) -> None:
-    """Seeds the random ops that are built from now on, in the default graph."""
+    """Seed the random ops that are built in the default graph from now on."""
     get_default_graph().seed = seed
 
 
@@ -41,7 +41,7 @@ def _as_dims(shape: Any) -> Tensor:
     return convert_to_tensor(shape, name="shape", preferred_dtype=dtypes.int32)
 
 
-def _bell(kind: OpType, default_name: str) -> Callable[..., Tensor]:
+def _normal_function(kind: OpType, default_name: str) -> Callable[..., Tensor]:
     def draw(
         shape: Any,
         mean: Any = 0.0,
@@ -60,8 +60,8 @@ def _bell(kind: OpType, default_name: str) -> Callable[..., Tensor]:
     return draw
 
 
-random_normal = _bell(random.NORMAL, "random_normal")
-truncated_normal = _bell(random.TRUNCATED_NORMAL, "truncated_normal")
+random_normal = _normal_function(random.NORMAL, "random_normal")
+truncated_normal = _normal_function(random.TRUNCATED_NORMAL, "truncated_normal")
 
 
 def random_uniform(

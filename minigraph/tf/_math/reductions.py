@@ -30,6 +30,8 @@ Reduce = Callable[[Any, Any, bool, str | None], Tensor]
 
 
 def _with_old_spellings(reduce: Reduce) -> Callable[..., Tensor]:
+    """Give a reduction TensorFlow's signature, with the old and the new argument names."""
+
     def function(
         input_tensor: Any,
         axis: Any = None,
@@ -73,48 +75,51 @@ reduce_all = _reducing(ops.ALL)
 reduce_any = _reducing(ops.ANY)
 
 
-def _lined_up(op: Operation, reduced: Tensor) -> Tensor:
-    """A tensor in the shape of the op's result, with its reduced axes back at size 1."""
+def _with_reduced_axes(op: Operation, reduced: Tensor) -> Tensor:
+    """Reshape a tensor like the op's result so that the reduced axes are back, with size 1."""
     x, axes = op.inputs
     if reduced.spec.shape == ():
-        return reduced  # a scalar lines up with anything
+        return reduced  # a scalar broadcasts to any shape
     return reshape(reduced, build(ops.REDUCED_SHAPE, shape(x), axes))
 
 
 @gradient_of(ops.SUM)
-def _sum_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    return [broadcast_to(_lined_up(op, grad), shape(op.inputs[0]))]
+def _sum_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    return [broadcast_to(_with_reduced_axes(op, grad), shape(op.inputs[0]))]
 
 
 @gradient_of(ops.MEAN)
-def _mean_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _mean_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     x, axes = op.inputs
     return [build(ops.MEAN_GRAD, grad, shape(x), axes)]
 
 
 @gradient_of(ops.MEAN_GRAD)
-def _mean_back_again(op: Operation, grad: Tensor) -> list[Tensor]:
+def _mean_second_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     first, _, axes = op.inputs
     return [reshape(reduce_mean(grad, axes), shape(first))]
 
 
 @gradient_of(ops.MAX, ops.MIN)
-def _extreme_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    """Elements that tie for the extreme share its gradient."""
+def _extreme_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    """The gradient of Max or Min. Elements that tie share it equally."""
     x, axes = op.inputs
-    winners = cast(equal(_lined_up(op, op.outputs[0]), x), grad.dtype)
-    return [winners / reduce_sum(winners, axes, keepdims=True) * _lined_up(op, grad)]
+    winners = cast(equal(_with_reduced_axes(op, op.outputs[0]), x), grad.dtype)
+    return [winners / reduce_sum(winners, axes, keepdims=True) * _with_reduced_axes(op, grad)]
 
 
 @gradient_of(ops.PROD)
-def _product_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    """An element's derivative is the others' product, which dividing gives only if none is 0."""
+def _product_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    """The gradient of Prod. Each element's derivative is the product of the others.
+
+    Dividing the whole product by the element would fail at 0, so zeros are counted separately.
+    """
     x, axes = op.inputs
     is_zero = cast(equal(x, 0), x.dtype)
     nonzero = x + is_zero
     other_zeros = reduce_sum(is_zero, axes, keepdims=True) - is_zero
     others = reduce_prod(nonzero, axes, keepdims=True) / nonzero
-    return [_lined_up(op, grad) * where(other_zeros > 0, zeros_like(x), others)]
+    return [_with_reduced_axes(op, grad) * where(other_zeros > 0, zeros_like(x), others)]
 
 
 @_with_old_spellings
@@ -195,10 +200,10 @@ cumprod = _running(ops.CUMPROD)
 
 
 @gradient_of(ops.CUMSUM)
-def _cumsum_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _cumsum_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [cumsum(grad, op.inputs[1], op.attrs["exclusive"], not op.attrs["reverse"])]
 
 
 @gradient_of(ops.CUMPROD)
-def _cumprod_back(op: Operation, grad: Tensor) -> list[Tensor]:
-    return [_cumsum_back(op, grad * cumprod(*op.inputs, **op.attrs))[0] / op.inputs[0]]
+def _cumprod_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
+    return [_cumsum_gradient(op, grad * cumprod(*op.inputs, **op.attrs))[0] / op.inputs[0]]

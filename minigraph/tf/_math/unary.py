@@ -1,4 +1,4 @@
-"""Functions of one number, applied to each element. Each is listed with its derivative."""
+"""Elementwise functions of one tensor, each with its derivative."""
 
 import math
 from collections.abc import Callable
@@ -24,11 +24,11 @@ Function = Callable[..., Tensor]
 def with_derivative(
     kind: OpType, derivative: Callable[[Tensor, Tensor], Any], times: OpType = MUL
 ) -> Function:
-    """The `tf` function for an op y = f(x), whose derivative is `derivative(x, y)`."""
+    """Register `derivative(x, y)` for an op y = f(x), and return the op's `tf` function."""
 
     @gradient_of(kind)
     def chain_rule(op: Operation, grad: Tensor) -> list[Tensor]:
-        # x is read only once the gradient has arrived, which decides what it can race with.
+        # As in TensorFlow, x is read after the gradient arrives. That decides its races.
         with op.graph.control_dependencies([grad]):
             return [build(times, derivative(op.inputs[0], op.outputs[0]), grad)]
 
@@ -52,7 +52,7 @@ tanh = with_derivative(ops.TANH, lambda x, y: 1 - square(y))
 sigmoid = with_derivative(ops.SIGMOID, lambda x, y: y * (1 - y))
 erf = with_derivative(ops.ERF, lambda x, y: 2 / math.sqrt(math.pi) * exp(-square(x)))
 
-# Where no gradient arrives, these three pass none back, even if their derivative there is infinite.
+# These three give 0 where the incoming gradient is 0, even if their derivative is infinite.
 sqrt = with_derivative(ops.SQRT, lambda x, y: 0.5 / y, ops.MUL_NO_NAN)
 rsqrt: Function = with_derivative(ops.RSQRT, lambda x, y: -0.5 * y**3, ops.MUL_NO_NAN)
 reciprocal: Function = with_derivative(ops.RECIPROCAL, lambda x, y: -square(y), ops.MUL_NO_NAN)

@@ -23,7 +23,10 @@ __all__ = [
 def _write(
     op_type: str, method: str, ref: Any, *inputs: Any, name: str | None, **attrs: Any
 ) -> Any:
-    """TensorFlow takes all but a ref for a resource variable, and looks up `method` on it."""
+    """Build a write to a ref or a resource variable.
+
+    For anything else, raise TensorFlow's error, which says that the attribute `method` is missing.
+    """
     if isinstance(ref, ResourceVariable):
         return ref._write(op_type, *inputs, name=name)
     if isinstance(ref, Variable | Tensor) and ref.dtype.is_ref:
@@ -84,6 +87,6 @@ scatter_nd_update = _scatter("ScatterNdUpdate")
 scatter_nd_add = _scatter("ScatterNdAdd")
 scatter_nd_sub = _scatter("ScatterNdSub")
 
-# As in TensorFlow, a gradient ends quietly at most writes, and is an error at these few.
+# As in TensorFlow, most writes have the gradient None, but asking for these is an error.
 _WITH_NO_RULE = ("ScatterUpdate", "ScatterMin", "ScatterMax", "StridedSliceAssign")
 stops_gradient(ASSIGN, *(kind for name, kind in REF_WRITES.items() if name not in _WITH_NO_RULE))

@@ -1,4 +1,4 @@
-"""Finding the variables of a graph, initializing them, and asking which are still empty."""
+"""Finding the variables of a graph, initializing them, and finding the uninitialized ones."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -65,7 +65,7 @@ def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> O
 
 
 def global_variables_initializer() -> Operation:
-    """Covers the variables that exist now, and none that are made later."""
+    """Build an op that initializes the variables that exist now, and no later ones."""
     return variables_initializer(global_variables())
 
 
@@ -96,7 +96,7 @@ def _these_or_all(var_list: Any) -> list[Any]:
 def report_uninitialized_variables(
     var_list: Any = None, name: str = "report_uninitialized_variables"
 ) -> Tensor:
-    """The names of the empty variables."""
+    """Build a tensor with the names of the uninitialized variables."""
     variables = _these_or_all(var_list)
     with name_scope(name, values=variables):
         names = constant([variable.op.name for variable in variables], dtypes.string)
@@ -106,7 +106,7 @@ def report_uninitialized_variables(
 
 
 def assert_variables_initialized(var_list: Any = None) -> Tensor | None:
-    """A tensor that reads every variable, and so fails if one is empty."""
+    """Build a tensor that reads every variable, and so fails if one is uninitialized."""
     variables = _these_or_all(var_list)
     if not variables:
         return None
@@ -122,7 +122,7 @@ def disable_resource_variables() -> None:
     process.resource_variables = False
 
 
-# Their names in early releases, which old questions still use.
+# The names from early releases of TensorFlow, which old programs still use.
 all_variables = global_variables
 initialize_variables = variables_initializer
 initialize_all_variables = global_variables_initializer

@@ -1,4 +1,4 @@
-"""An initial value may use another variable, which may still be empty when it is computed."""
+"""Initial values that use other variables, which may not be initialized yet."""
 
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.graph.traversal import topological_order
@@ -8,7 +8,7 @@ from minigraph.engine.ops.variables import READ_VARIABLE
 
 
 def safe_to_initialize_from(value: Tensor, suffix: str) -> Tensor:
-    """The same computation, rebuilt on the `initialized_value()` of each variable that it reads."""
+    """Rebuild a computation so that it uses `initialized_value()` of each variable it reads."""
     graph = value.graph
     swapped: dict[Tensor, Tensor] = {}
     for op in topological_order([value.op], _computed_from):
@@ -27,5 +27,5 @@ def safe_to_initialize_from(value: Tensor, suffix: str) -> Tensor:
 
 
 def _computed_from(op: Operation) -> list[Operation]:
-    """It stops at loops and branches."""
+    """The ops that give this op its inputs. Control-flow ops are not followed."""
     return [] if op.kind.role is Role.PLUMBING else [tensor.op for tensor in op.inputs]

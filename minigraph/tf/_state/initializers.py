@@ -1,4 +1,4 @@
-"""An initializer is a recipe for a first value. `get_variable` calls it with a shape and a type."""
+"""Initializers. `get_variable` calls one with a shape and a dtype, to build an initial value."""
 
 import math
 from abc import ABC, abstractmethod
@@ -125,6 +125,7 @@ class VarianceScaling(Initializer):
 
 
 def _fans(shape: Any) -> dict[str, float]:
+    """The numbers of inputs and outputs of a layer with weights of this shape, and their mean."""
     sizes = [int(size) for size in TensorShape(shape)] or [1]
     *window, inputs, outputs = sizes * 2 if len(sizes) == 1 else sizes
     inputs, outputs = inputs * math.prod(window), outputs * math.prod(window)

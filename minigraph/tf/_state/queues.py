@@ -47,7 +47,7 @@ class QueueBase:
 
     @staticmethod
     def from_list(index: Any, queues: Sequence["QueueBase"]) -> "QueueBase":
-        """Whichever of the queues the tensor `index` picks in a run."""
+        """Return a queue that stands for `queues[index]`, where `index` is a tensor."""
         if not queues or not all(isinstance(queue, QueueBase) for queue in queues):
             raise TypeError(teaching("A list of queues expected", "The index comes first."))
         chosen = copy.copy(queues[0])
@@ -112,13 +112,15 @@ class QueueBase:
             what = "You must enqueue a dictionary in a Queue with named fields"
             if self.names is None:
                 what = "Queue must have names to enqueue a dictionary"
-            raise ValueError(teaching(what, "Items are dictionaries just if the queue has names."))
+            raise ValueError(
+                teaching(what, "Enqueue a dictionary if and only if the queue has names.")
+            )
         if self.names is not None:
             if sorted(vals) != sorted(self.names):
                 what = f"Keys in dictionary to enqueue do not match names of Queue: {self.names}"
                 raise ValueError(teaching(what, _COMPONENTS))
             vals = [vals[name] for name in self.names]
-        # As in TensorFlow, components beyond the queue's dtypes are dropped without a word.
+        # As in TensorFlow, components beyond the queue's dtypes are silently dropped.
         pairs = enumerate(zip(_listed(vals), self.dtypes, strict=False))
         return [convert_to_tensor(value, dtype, f"component_{i}") for i, (value, dtype) in pairs]
 
@@ -153,7 +155,7 @@ class FIFOQueue(QueueBase):
 
 
 class PaddingFIFOQueue(QueueBase):
-    """Its shapes may have sizes of None, which a batch pads to its longest item."""
+    """A queue whose shapes may have sizes of None. A batch is padded to its longest item."""
 
     def __init__(
         self,
@@ -189,7 +191,7 @@ class RandomShuffleQueue(QueueBase):
 
 
 class PriorityQueue(QueueBase):
-    """Each item has an int64 priority as an extra first component. The smallest leaves first."""
+    """A queue whose items start with an int64 priority. The smallest priority leaves first."""
 
     def __init__(
         self,

@@ -68,7 +68,7 @@ def _belongs_to_table(op: Operation) -> bool:
 
 
 def _unchanged(graph: Graph, but_not: Any = ()) -> dict[Any, Any]:
-    """A mapping of the graph's ops, tensors and contexts to themselves, so that none is copied."""
+    """Map the graph's ops, tensors and contexts to themselves, so that a Copier keeps them."""
     ops = [op for op in graph.get_operations() if op not in but_not]
     return {x: x for op in ops for x in (op, *op.outputs, *outward(op.context))}
 

@@ -8,7 +8,7 @@ from minigraph.engine.ops import nn as ops
 from minigraph.engine.ops.filling import ZEROS_LIKE
 from minigraph.engine.ops.passing import STOP_GRADIENT
 from minigraph.engine.values.errors import teaching
-from minigraph.tf._array.broadcasting import summed_back
+from minigraph.tf._array.broadcasting import unbroadcast
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import one_hot, ones_like, zeros_like
 from minigraph.tf._array.logic import where
@@ -72,7 +72,7 @@ def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
     if labels.op.kind is STOP_GRADIENT:
         return [by_logits]
     by_labels = zeros_like(by_scores) - expand_dims(grad, axis) * log_softmax(logits, axis)
-    return [by_logits, summed_back(by_labels, labels, by_labels)]
+    return [by_logits, unbroadcast(by_labels, labels, by_labels)]
 
 
 def sparse_softmax_cross_entropy_with_logits(

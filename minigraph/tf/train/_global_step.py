@@ -17,7 +17,7 @@ from minigraph.tf._state.variables import Variable
 
 
 def get_global_step(graph: Any = None) -> Any:
-    """The counter in the GLOBAL_STEP collection, or the variable named so, or None."""
+    """The variable in the GLOBAL_STEP collection, or the one named global_step, or None."""
     graph = graph or get_default_graph()
     named = [variable for variable in graph.variables.values() if variable.name == "global_step:0"]
     return next(iter(graph.get_collection(GraphKeys.GLOBAL_STEP) + named), None)
