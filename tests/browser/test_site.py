@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+import subprocess
 import sys
 
 import nbformat
@@ -10,10 +11,10 @@ import pytest
 from playwright.sync_api import expect
 
 from minigraph.cli import main
-from minigraph.course import material
+from minigraph.course import catalog, material
+from minigraph.course.cells import names_given_to
 from tests.browser.conftest import serving
 from tests.browser.sites import CORRECTED, HOMEWORK, expose_app, publish, visiting
-from tests.classroom.test_homework import minigraph
 
 ANSWER = "def scaled(x): return x + x + x"
 
@@ -38,6 +39,11 @@ def site(browser, origin):
         yield tab
 
 
+def minigraph(folder, arguments):
+    command = [sys.executable, "-m", "minigraph", *arguments.split()]
+    subprocess.run(command, cwd=folder, check=True)
+
+
 def contents_of(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): hash(path.read_bytes()) for path in files}
@@ -45,8 +51,7 @@ def contents_of(folder):
 
 def test_a_second_build_is_identical_and_a_correction_gets_new_addresses(empty_site, tmp_path):
     first = contents_of(publish(empty_site, tmp_path, HOMEWORK))
-    done = minigraph(tmp_path, "site again --exercises week3.py")
-    assert done.returncode == 0, done.stderr
+    minigraph(tmp_path, "site again --exercises week3.py")
     assert contents_of(tmp_path / "again") == first
 
     corrected = contents_of(publish(empty_site, tmp_path, CORRECTED))
@@ -75,7 +80,9 @@ def test_every_lesson_gives_what_it_gives_when_installed(site, path):
             assert "download the notebook" in words_of(cell)
             assert "mg.check" in source or words_of(cell).endswith(words_of(saved))
         elif source.startswith("mg.check"):
-            assert words_of(cell).startswith("✓ Passed")
+            (name,) = names_given_to("mg.check", source)
+            has_solution = catalog.find_exercise(name).solution  # an open problem has none
+            assert words_of(cell).startswith("✓ Passed" if has_solution else "○ Not started")
         elif not source.startswith("mg.progress") and "my_engine" not in source:
             assert words_of(cell) == words_of(saved)
 
@@ -137,9 +144,7 @@ def test_homework_is_checked_survives_a_reload_and_grades_the_same(site, home):
         site.page.get_by_role("menuitem", name="Download", exact=True).click()
     download.value.save_as(home / "class/ada/work.ipynb")
     nbformat.validate(nbformat.read(home / "class/ada/work.ipynb", as_version=4))
-    assert (
-        minigraph(home, "grade class --exercises week3.py --reports r --csv g.csv").returncode == 0
-    )
+    minigraph(home, "grade class --exercises week3.py --reports r --csv g.csv")
     with (home / "g.csv").open(encoding="utf-8-sig", newline="") as file:
         assert next(csv.DictReader(file))["passed"] == "True"
     assert "1 of 1" in (home / "r/class.html").read_text(encoding="utf-8")
