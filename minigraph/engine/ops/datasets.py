@@ -66,7 +66,7 @@ class Reader:
         self.memory = {**self.memory, key: value}  # an earlier cursor keeps its own
 
     def count(self, key: Hashable) -> int:
-        """Returns 0, 1, 2 and so on, for each key."""
+        """Return 0, 1, 2 and so on, counting separately for each key."""
         count: int = self.recall(key, 0)
         self.remember(key, count + 1)
         return count
@@ -169,7 +169,7 @@ def _batch(
 def _shuffle(
     place: Place, source: Recipe, size: int, *seed: int, reshuffle: bool, draw: Hashable
 ) -> Stream:
-    """Without a seed, `draw` takes its place. It is new each time that the op runs."""
+    """Open a shuffled stream. Without a seed it uses `draw`, which is new in each run of the op."""
 
     def start(reader: Any) -> Next:
         origin: Hashable = seed or draw
@@ -335,6 +335,7 @@ def _ended() -> OpError:
 
 
 def _named(context: KernelContext, handle: Value, specs: Sequence[Spec]) -> Resource:
+    """The iterator that a string handle names, after checking its elements' types and shapes."""
     iterator = context.state.resources.get(handle.item().decode(errors="replace"))
     if not isinstance(iterator, DatasetIterator):
         advice = "Feed what session.run(iterator.string_handle()) gave, in this same session."

@@ -113,11 +113,13 @@ WHERE = OpType(
     infer=lambda x: Spec(dtypes.int64, (None, None if x.shape is None else len(x.shape))),
     kernel=np.argwhere,
     effect=Effect.ALLOCATES,
-    sentence="lists the places where {0} holds: {out}.",
+    sentence="lists the places where {0} is true: {out}.",
 )
 
 
 def _on_a_new_tensor(name: str, write: Write) -> OpType:
+    """Declare the op that applies a write to a copy of a tensor."""
+
     def infer(tensor: Spec, indices: Spec, updates: Spec) -> Spec:
         if updates.shape is not None:
             axes.place(0, len(updates.shape))

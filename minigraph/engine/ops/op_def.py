@@ -28,7 +28,7 @@ class Spec(NamedTuple):
         return None if has_gaps else self.constant
 
     def as_shape(self) -> Shape:
-        """This tensor's value read as a shape, as far as it is known."""
+        """The tensor's value read as a shape, as far as it is known."""
         if self.constant is not None:
             return tuple(self.constant.ravel().tolist())
         length = self.shape[0] if self.shape else None

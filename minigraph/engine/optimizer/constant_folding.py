@@ -56,7 +56,7 @@ def constant_folding(op: Operation) -> Tensor | None:
 
 @in_place
 def shape_folding(op: Operation) -> Tensor | None:
-    """Its result depends only on shapes, which are known."""
+    """The result depends only on shapes, which are known."""
     if op.type not in ("Shape", "Size", "Rank", "ZerosLike", "StridedSlice", "Slice"):
         return None
     x, result = op.inputs[0], op.outputs[0]

@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
 
 class Recipe(Resource, Permanent):
-    """What a dataset op gives. It never changes."""
+    """The output of a dataset op: a way to open a stream of its elements. It never changes."""
 
     def __init__(self, name: str, open: Callable[[Place], Stream]) -> None:
         super().__init__(name)
@@ -72,6 +72,8 @@ def current(kept: Any, state: State) -> Any:
 
 @dataclass(frozen=True)
 class Cursor(Permanent):
+    """How far an iterator has read. Each read makes a new Cursor."""
+
     started_by: Hashable  # the firing of the initializer, or None for a one-shot iterator
     taken: int
     rest: Stream = field(compare=False)

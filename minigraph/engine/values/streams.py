@@ -78,6 +78,7 @@ def mapped(function: Any, source: Stream, reader: Reader) -> Next:
 
 
 def filtered(predicate: Any, source: Stream, reader: Reader) -> Next:
+    """Read the elements of the source for which the predicate is true."""
     while first := source(reader):
         element, source = first
         verdict = element if isinstance(element, OpError) else reader.call(predicate, element)
@@ -141,13 +142,14 @@ def cached(key: Hashable, source: Stream, seen: Any, reader: Reader) -> Next:
 
 
 def chained(one: Stream, other: Stream, reader: Reader) -> Next:
+    """Read one stream, and then the other."""
     if first := one(reader):
         return first[0], partial(chained, first[1], other)
     return other(reader)
 
 
 def repeated(source: Stream, count: int, reader: Reader) -> Next:
-    """Read the source `count` times, or for ever if that is negative."""
+    """Read the source `count` times, or forever if that is negative."""
     if not count or not (first := source(reader)):
         return None
     return first[0], partial(chained, first[1], partial(repeated, source, count - 1))

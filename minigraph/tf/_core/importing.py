@@ -19,7 +19,7 @@ def import_graph_def(
     return_elements: Sequence[str] | None = None,
     name: str | None = None,
 ) -> list[Any] | None:
-    """Copy the ops into the default graph, named `import/...`. No collection gains anything."""
+    """Copy the ops into the default graph, named `import/...`. Collections are not copied."""
     if not isinstance(graph_def, GraphDef):
         advice = "Pass graph.as_graph_def(), or session.graph_def."
         raise TypeError(teaching("graph_def must be a GraphDef proto.", advice))
@@ -65,7 +65,7 @@ _IMPORTED_STORAGE = ("imported resource variables",)  # a private collection of 
 
 
 def _refuse_shared_storage(ops: list[Operation], graph: Graph) -> None:
-    """In TensorFlow, a resource variable keeps the storage of its first name under any new name."""
+    """Reject an import in which TensorFlow would give two resource variables one storage."""
     names = [op.name for op in ops if op.kind is VAR_HANDLE]
     imported = graph.get_collection_ref(_IMPORTED_STORAGE) if names else []
     taken = {*imported, *(op.name for op in graph.variables if op.kind is VAR_HANDLE)}

@@ -1,4 +1,4 @@
-"""Freezing: a pass that puts a constant in the place of each variable."""
+"""Freezing: a pass that replaces each variable with a constant."""
 
 from collections.abc import Collection, Sequence
 

@@ -80,7 +80,7 @@ class Function:
         self._methods: dict[int, Function] = {}
 
     def __get__(self, instance: Any, owner: Any = None) -> "Function":
-        """As a method, the function has separate traces for each instance."""
+        """Bind the function as a method, with separate traces for each instance."""
         if instance is None:
             return self
         if id(instance) not in self._methods:
@@ -126,7 +126,10 @@ class Function:
     def _trace_without_new_variables(
         self, graph: Graph, call: _Call
     ) -> tuple[Operation, list[Tensor], Any]:
-        """Only the very first trace may create variables. If it does, a second one replaces it."""
+        """Trace the function, and trace it again if that created variables.
+
+        Only the very first trace may create variables.
+        """
         before, variables = graph.version, len(graph.variables)
         traced = _trace(self._func, call)
         if len(graph.variables) > variables and not self._traces:
@@ -155,7 +158,7 @@ def _as_tensor(graph: Graph, argument: Any, spec: TensorSpec) -> Tensor:
 
 
 def _signature(leaf: Any, spec: TensorSpec | None) -> Hashable:
-    """What tells one trace from another: a tensor's type and shape, or a Python value."""
+    """The key that selects a trace: a tensor's dtype and shape, or a Python value."""
     if isinstance(leaf, Tensor):
         return None if spec else (leaf.dtype.base_dtype, leaf.spec.shape)
     return leaf if isinstance(leaf, Hashable) else ("id", id(leaf))
@@ -186,7 +189,10 @@ def _trace(func: Callable[..., Any], call: _Call) -> tuple[Operation, list[Tenso
 
 
 def _argument(leaf: Any, spec: TensorSpec | None) -> Any:
-    """What the function receives. A tensor hides its value, since a later call brings another."""
+    """The argument that the traced function receives.
+
+    A tensor's constant value is hidden, since a later call passes another value.
+    """
     if not isinstance(leaf, Tensor):
         return leaf
     argument = identity(leaf, "argument")
@@ -207,5 +213,5 @@ def _result(leaf: Any) -> Any:
 
 
 def _gradient_after_call(result: Operation, grad: Any) -> Tensor:
-    """A run that needs the gradient also runs the whole function, with its effects."""
+    """Make the gradient wait for the whole function, so that its effects happen too."""
     return with_dependencies([identity(result.outputs[0])], result.graph.convert(grad))

@@ -166,7 +166,7 @@ class Dataset(Elements):
     def _batched(self, specs: Any, size: Any, drop: Any, padding: Sequence[Tensor]) -> Dataset:
         rows = tf.TensorShape([tf.get_static_value(size) if tf.get_static_value(drop) else None])
         specs = _reshaped(specs, rows.concatenate)
-        # TensorFlow fuses a map with the batch after it. That shows when the function fails.
+        # TensorFlow fuses a map with the batch after it. This matters if the function fails.
         fused = self._recipe.op.kind is ops.MAP and not padding
         return self._transformed(ops.BATCH, size, drop, padding, specs=specs, fused=fused)
 
@@ -183,7 +183,7 @@ class Dataset(Elements):
         return self._transformed(ops.SHUFFLE, buffer_size, seeds or [], reshuffle=reshuffle)
 
     def repeat(self, count: Any = None) -> Dataset:
-        # TensorFlow fuses a shuffle with the repeat after it. That shows inside another repeat.
+        # TensorFlow fuses a shuffle with the repeat after it. This matters in another repeat.
         fused = self._recipe.op.kind is ops.SHUFFLE
         return self._transformed(ops.REPEAT, ops.ALL if count is None else count, fused=fused)
 
@@ -214,7 +214,7 @@ class Dataset(Elements):
         return self._transformed(ops.CACHE)
 
     def prefetch(self, buffer_size: Any) -> Dataset:
-        """The same elements. minigraph computes none of them ahead of time."""
+        """Return an equal dataset. minigraph computes no element ahead of time."""
         return self._transformed(ops.PREFETCH, ops.AUTOTUNE if buffer_size is None else buffer_size)
 
     def apply(self, transformation_func: Function) -> Dataset:

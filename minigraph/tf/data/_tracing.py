@@ -22,7 +22,7 @@ from minigraph.tf._core.sources import placeholder
 
 
 class Subgraph(Permanent):
-    """Some tensors as a function of others. The ordinary executor computes them."""
+    """A function from some tensors of a graph to others, which the ordinary executor runs."""
 
     def __init__(
         self, inputs: Sequence[Tensor], outputs: Sequence[Tensor], effects: Sequence[Operation] = ()
@@ -60,7 +60,7 @@ class Subgraph(Permanent):
 def trace(
     body: Callable[[Any], Any], specs: Any, leaves_of: Callable[[Any], list[Tensor]]
 ) -> tuple[Subgraph, list[Tensor], Any]:
-    """Returns the function, the outside tensors that follow its arguments, and its result."""
+    """Trace a function. Return its Subgraph, the outside tensors that it uses, and its result."""
     graph = get_default_graph()
     before = graph.version
     with graph.inside(None, ()), graph.name_scope("function"):

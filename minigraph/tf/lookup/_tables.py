@@ -1,4 +1,4 @@
-"""A static table is filled once, by an initializer of its own. A mutable one starts empty."""
+"""Lookup tables. A static table is filled once, by its initializer. A mutable one starts empty."""
 
 from typing import Any, NoReturn
 

@@ -66,7 +66,7 @@ def check_index_is_ours(index: Path) -> None:
 
 
 def refuse_tensorflows(prefix: str) -> None:
-    """Stop at a checkpoint of TensorFlow's. To report no checkpoint would restart the training."""
+    """Raise an error at a checkpoint of TensorFlow's. Ignoring it would restart the training."""
     if checkpoints.is_tensorflows(prefix):
         what = f"TensorFlow wrote the checkpoint {prefix}. minigraph cannot read or replace it."
         advice = "Run this program in another folder, or give it another folder for checkpoints."

@@ -22,7 +22,10 @@ from minigraph.tf.train._queue_runner import QueueRunner, add_queue_runner
 
 
 def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = None) -> Any:
-    """The tensor for `num_epochs` runs, and then OutOfRangeError. A local variable counts them."""
+    """Pass on the tensor in `num_epochs` runs, and raise OutOfRangeError in later runs.
+
+    A local variable counts the runs.
+    """
     if num_epochs is None:
         return tensor
     if num_epochs <= 0:
@@ -117,7 +120,10 @@ def slice_input_producer(
     shared_name: str | None = None,
     name: str | None = None,
 ) -> list[Tensor]:
-    """The same row of each tensor. They stay together only if one run fetches them all."""
+    """Dequeue one row index, and return that row of each tensor.
+
+    The rows belong together only if one run fetches them all.
+    """
     with name_scope(name, "input_producer", tensor_list):
         tensors = [convert_to_tensor(tensor) for tensor in tensor_list]
         if not tensors:

@@ -19,7 +19,7 @@ from minigraph.tf.train._queue_runner import start_queue_runners
 
 
 class MonitoredSession:
-    """A session that finalizes the graph. The end of the input quietly ends its `with` block."""
+    """A session that finalizes the graph. Its `with` block ends normally when the input ends."""
 
     def __init__(
         self,

@@ -1,6 +1,6 @@
-"""A Saver builds two things: an op that writes some variables, and assignments that read them back.
+"""The Saver, which builds an op that writes variables to a file, and assignments that restore them.
 
-So it covers the variables that exist when it is built, and no later ones.
+A Saver covers the variables that exist when it is built, and no later ones.
 """
 
 import copy
