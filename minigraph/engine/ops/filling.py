@@ -8,12 +8,8 @@ import numpy as np
 from minigraph.engine.ops import axes
 from minigraph.engine.ops.op_def import Effect, OpType, Spec, like_first
 from minigraph.engine.values import dtypes, shapes
-from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.buffers import Value, zeros
 from minigraph.engine.values.errors import teaching
-
-
-def zero_of(dtype: np.dtype[Any]) -> Value:
-    return np.array(b"" if dtype.kind == "O" else 0, dtype)
 
 
 def _fill_rule(dims: Spec, value: Spec) -> Spec:
@@ -35,7 +31,7 @@ ZEROS_LIKE = OpType(
     "ZerosLike",
     takes="x",
     infer=like_first,
-    kernel=lambda x: np.full(x.shape, zero_of(x.dtype)),
+    kernel=lambda x: zeros(x.shape, x.dtype),
     effect=Effect.ALLOCATES,
     sentence="makes zeros in the shape of its input: {out}.",
     unread=1,

@@ -8,7 +8,7 @@ from minigraph.engine.ops import axes
 from minigraph.engine.ops.op_def import Effect, OpType, Spec, like_first
 from minigraph.engine.ops.writes import WRITES, Write
 from minigraph.engine.values import dtypes, shapes
-from minigraph.engine.values.buffers import Value, allocate, check_size, positions
+from minigraph.engine.values.buffers import Value, allocate, check_size, positions, zeros
 from minigraph.engine.values.errors import InvalidArgumentError, teaching
 from minigraph.engine.values.shapes import brackets
 from minigraph.engine.values.slots import ResourceSlot
@@ -145,8 +145,7 @@ TENSOR_SCATTER_SUB = _on_a_new_tensor("TensorScatterSub", WRITES["ScatterNdSub"]
 
 def _scatter_nd(indices: Value, updates: Value, shape: Value) -> Any:
     """Add the updates to zeros. Strings start empty, and adding joins them."""
-    zeros = np.full(shape.tolist(), b"" if updates.dtype.hasobject else 0, updates.dtype)
-    return TENSOR_SCATTER_ADD.kernel(zeros, indices, updates)
+    return TENSOR_SCATTER_ADD.kernel(zeros(shape.tolist(), updates.dtype), indices, updates)
 
 
 SCATTER_ND = OpType(

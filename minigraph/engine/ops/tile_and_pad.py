@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from minigraph.engine.ops import axes
-from minigraph.engine.ops.filling import zero_of
 from minigraph.engine.ops.op_def import Effect, OpType, Spec
 from minigraph.engine.values import shapes
-from minigraph.engine.values.buffers import Value
+from minigraph.engine.values.buffers import Value, zeros
 from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.shapes import brackets
 
@@ -99,7 +98,8 @@ def _pad_rule(x: Spec, paddings: Spec, *_: Spec, mode: str = "constant") -> Spec
     for size, widths in pairs:
         if min(widths) < 0:
             raise ValueError(teaching("Paddings must be non-negative", "To crop, take a slice."))
-        if mode != "constant" and size is not None and max(widths) > size - (mode == "reflect"):
+        skipped = 1 if mode == "reflect" else 0  # "reflect" does not repeat the edge
+        if mode != "constant" and size is not None and max(widths) > size - skipped:
             what = f"paddings must be less than the dimension size: {widths} against {size}"
             raise ValueError(teaching(what, "There are not enough elements to mirror."))
     return Spec(x.dtype.base_dtype, tuple(axes.total([size, *widths]) for size, widths in pairs))
@@ -108,9 +108,8 @@ def _pad_rule(x: Spec, paddings: Spec, *_: Spec, mode: str = "constant") -> Spec
 def _pad(x: Value, paddings: Value, filler: Value | None = None) -> Value:
     if not paddings.any():
         return x
-    padded = np.full(
-        x.shape + paddings.sum(axis=1), zero_of(x.dtype) if filler is None else filler, x.dtype
-    )
+    shape = x.shape + paddings.sum(axis=1)
+    padded = zeros(shape, x.dtype) if filler is None else np.full(shape, filler, x.dtype)
     starts = paddings[:, 0].tolist()
     padded[tuple(slice(at, at + size) for at, size in zip(starts, x.shape, strict=True))] = x
     return padded

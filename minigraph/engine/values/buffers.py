@@ -27,6 +27,11 @@ def allocate(contents: Any, dtype: np.dtype[Any] | None = None) -> Value:
     return np.array(contents, dtype, order="C")
 
 
+def zeros(shape: Any, dtype: np.dtype[Any]) -> Value:
+    """A new array of zeros, or of empty strings if the dtype is that of strings."""
+    return np.full(shape, b"" if dtype.hasobject else 0, dtype)
+
+
 def span(value: Value) -> range:
     """The positions in its buffer that the value covers."""
     buffer = buffer_of(value)

@@ -11,6 +11,11 @@ def is_nested(nest: Any) -> bool:
     return isinstance(nest, (list, tuple, dict))
 
 
+def as_list(one_or_several: Any) -> list[Any]:
+    """The items of a list or a tuple. Anything else becomes a list of one item."""
+    return list(one_or_several) if isinstance(one_or_several, list | tuple) else [one_or_several]
+
+
 def flatten(nest: Any) -> list[Any]:
     """The leaves, left to right; a dictionary's are in the order of its sorted keys."""
     if not is_nested(nest):

@@ -6,9 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from minigraph.engine.values.buffers import Value, allocate
+from minigraph.engine.values.buffers import Value, allocate, zeros
 from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import CancelledError, OpError, OutOfRangeError
 from minigraph.engine.values.resources import Resource
@@ -171,8 +169,7 @@ class Queue(Resource):
             rows = [item[component] for item in items]
             declared = [size or 0 for size in shape or ()]
             sizes = map(max, zip(declared, *(row.shape for row in rows), strict=True))
-            dtype = self.dtypes[component].numpy
-            batch = np.full((len(rows), *sizes), b"" if dtype.hasobject else 0, dtype)
+            batch = zeros((len(rows), *sizes), self.dtypes[component].numpy)
             for number, row in enumerate(rows):
                 corner: Any = (number, *map(slice, row.shape), ...)
                 batch[corner] = row

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from minigraph.engine.values import dtypes, shapes
-from minigraph.engine.values.buffers import Value, check_size
+from minigraph.engine.values.buffers import Value, check_size, zeros
 from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import InvalidArgumentError, OpError
 from minigraph.engine.values.resources import Resource
@@ -92,9 +90,7 @@ class ArrayStore(Resource):
                 "Only what comes from that result waits for the write.",
             )
         check_size(self.element_shape)
-        return np.full(
-            self.element_shape, b"" if self.dtype.numpy.hasobject else 0, self.dtype.numpy
-        )
+        return zeros(self.element_shape, self.dtype.numpy)
 
     def _error(self, what: str, advice: str) -> OpError:
         return InvalidArgumentError.saying(f"TensorArray {self.name}: {what}", advice)

@@ -12,6 +12,7 @@ from minigraph.engine.ops import axes
 from minigraph.engine.ops import concat_and_split as ops
 from minigraph.engine.ops.slicing import PACK
 from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.nest import as_list
 from minigraph.engine.values.tensor_shape import Dimension
 from minigraph.tf._array.shapes import shape
 from minigraph.tf._core.building import build, build_op
@@ -25,7 +26,7 @@ def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     if isinstance(values, Integral):
         what = f"Shape {convert_to_tensor(axis).shape} must have rank 0"
         raise ValueError(teaching(what, "Since TensorFlow 1.0 the tensors come before the axis."))
-    values = values if isinstance(values, list | tuple) else [values]
+    values = as_list(values)
     if not values:
         what = (
             "List argument 'values' to 'ConcatV2' Op with length 0 shorter than minimum length 2."

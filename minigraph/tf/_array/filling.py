@@ -8,7 +8,7 @@ import numpy as np
 from minigraph.engine.graph.builder import holds_operands, operands_in
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.ops import filling as ops
-from minigraph.engine.values import dtypes, shapes
+from minigraph.engine.values import buffers, dtypes, shapes
 from minigraph.engine.values.dtypes import DType
 from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.literals import literal
@@ -56,7 +56,7 @@ def filled(shape: Any, element: Any, name: str | None, default_name: str) -> Ten
 
 
 def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
-    return filled(shape, ops.zero_of(dtypes.as_dtype(dtype).numpy), name, "zeros")
+    return filled(shape, buffers.zeros((), dtypes.as_dtype(dtype).numpy), name, "zeros")
 
 
 def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:

@@ -12,6 +12,7 @@ from minigraph.engine.graph.mistakes import MissingGradient, mistake_made
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.graph.origin import here
 from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.nest import as_list
 from minigraph.tf._array.filling import fill, zeros_like
 from minigraph.tf._array.shapes import shape
 from minigraph.tf._autodiff.walk import Walk, carries_gradient
@@ -48,15 +49,15 @@ def gradients(
     if unconnected_gradients not in (UnconnectedGradients.NONE, UnconnectedGradients.ZERO):
         what = f"Unknown value for unconnected_gradients: {unconnected_gradients!r}"
         raise ValueError(teaching(what, "It is 'none' or 'zero'."))
-    ys, xs = _as_list(ys), _as_list(xs)
+    ys, xs = as_list(ys), as_list(xs)
     if any(given is None for given in ys + xs):
         advice = "None stands where a tensor should. An earlier tf.gradients gives it for no path."
         raise AttributeError(teaching("'NoneType' object has no attribute 'op'", advice))
-    weights = [None] * len(ys) if grad_ys is None else _as_list(grad_ys)
+    weights = [None] * len(ys) if grad_ys is None else as_list(grad_ys)
     if len(weights) != len(ys):
         what = f"Passed {len(weights)} grad_ys for {len(ys)} ys"
         raise ValueError(teaching(what, "Give one for each y, or None to use ones."))
-    stops = [] if stop_gradients is None else [x.op for x in _as_list(stop_gradients)]
+    stops = [] if stop_gradients is None else [x.op for x in as_list(stop_gradients)]
 
     with name_scope(name, "gradients", [ys, xs]) as scope:
         ys = [convert_to_tensor(y, name="y") for y in ys]
@@ -75,10 +76,6 @@ def gradients(
         if unconnected_gradients == UnconnectedGradients.NONE:
             return found
         return [zeros_like(x) if grad is None else grad for x, grad in zip(xs, found, strict=True)]
-
-
-def _as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _first_gradient(y: Tensor, weight: Any, name: str) -> Tensor:

@@ -10,6 +10,7 @@ from minigraph.engine.ops import queues as ops
 from minigraph.engine.ops.op_def import OpType, Spec
 from minigraph.engine.values.dtypes import as_dtype, int64
 from minigraph.engine.values.errors import teaching
+from minigraph.engine.values.nest import as_list
 from minigraph.engine.values.tensor_shape import Dimension, TensorShape
 from minigraph.tf._core.building import build, build_op, name_scope, seed_attr
 from minigraph.tf._core.sources import convert_to_tensor
@@ -30,8 +31,8 @@ class QueueBase:
         name: str,
         **attrs: Any,
     ) -> None:
-        self.dtypes = [as_dtype(dtype).base_dtype for dtype in _listed(dtypes)]
-        self.names = None if names is None else _listed(names)
+        self.dtypes = [as_dtype(dtype).base_dtype for dtype in as_list(dtypes)]
+        self.names = None if names is None else as_list(names)
         declared = _item_shapes(shapes, may_have_gaps=kind is ops.PADDING_FIFO_QUEUE)
         self.shapes = declared or [TensorShape(None) for _ in self.dtypes]
         for role, given in ("shapes", self.shapes), ("names", self.names or self.dtypes):
@@ -121,7 +122,7 @@ class QueueBase:
                 raise ValueError(teaching(what, _COMPONENTS))
             vals = [vals[name] for name in self.names]
         # As in TensorFlow, components beyond the queue's dtypes are silently dropped.
-        pairs = enumerate(zip(_listed(vals), self.dtypes, strict=False))
+        pairs = enumerate(zip(as_list(vals), self.dtypes, strict=False))
         return [convert_to_tensor(value, dtype, f"component_{i}") for i, (value, dtype) in pairs]
 
     def _take(self, kind: OpType, *count: Any, name: str, **attrs: Any) -> Any:
@@ -206,14 +207,10 @@ class PriorityQueue(QueueBase):
         if declared is None:
             what = "Expected list for 'shapes' argument to 'priority_queue_v2' Op, not None."
             raise TypeError(teaching(what, "Give one shape for each type, as in shapes=[()]."))
-        dtypes, shapes = [int64, *_listed(types)], [(), *declared]
+        dtypes, shapes = [int64, *as_list(types)], [(), *declared]
         super().__init__(
             ops.PRIORITY_QUEUE, capacity, dtypes, shapes, names, name, shared_name=shared_name
         )
-
-
-def _listed(one_or_several: Any) -> list[Any]:
-    return list(one_or_several) if isinstance(one_or_several, list | tuple) else [one_or_several]
 
 
 def _item_shapes(shapes: Any, may_have_gaps: bool) -> list[TensorShape] | None:
