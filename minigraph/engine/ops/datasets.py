@@ -27,20 +27,20 @@ ALL = AUTOTUNE = -1
 Call = tuple[str, int]  # who calls a function, and how many times it has done so before
 
 
-class Function(Protocol):
+class TracedFunction(Protocol):
     """A traced function: a small graph that is run separately, once for each element."""
 
     def __call__(self, context: KernelContext, call: Call, inputs: Sequence[Any]) -> Element: ...
 
 
 class Closure(NamedTuple):
-    function: Function
+    function: TracedFunction
     captured: Sequence[Any]
     place: Place
 
 
 @dataclass
-class Reader:
+class IteratorReader:
     """Serves the streams while one get_next reads an element. See `streams.Reader`."""
 
     context: KernelContext
@@ -126,16 +126,22 @@ def _range(_: Place, start: int, stop: int, step: int) -> Stream:
     return partial(streams.counting, start, stop, step)
 
 
-def _map(place: Place, source: Recipe, *captured: Any, f: Function) -> Stream:
+def _map(place: Place, source: Recipe, *captured: Any, f: TracedFunction) -> Stream:
     return partial(streams.mapped, Closure(f, captured, place), source.open(place.input()))
 
 
-def _filter(place: Place, source: Recipe, *captured: Any, f: Function) -> Stream:
+def _filter(place: Place, source: Recipe, *captured: Any, f: TracedFunction) -> Stream:
     return partial(streams.filtered, Closure(f, captured, place), source.open(place.input()))
 
 
 def _interleave(
-    place: Place, source: Recipe, cycle: int, block: int, *captured: Any, f: Function, flat: bool
+    place: Place,
+    source: Recipe,
+    cycle: int,
+    block: int,
+    *captured: Any,
+    f: TracedFunction,
+    flat: bool,
 ) -> Stream:
     def open_inner(recipe: Recipe, turn: int) -> Stream:
         # In TensorFlow's interleave, the datasets that use one slot of the cycle share a cache.
@@ -290,7 +296,7 @@ CONCATENATE = _dataset(
 
 
 def _iterator(
-    context: KernelContext, dataset: Function | None, specs: Sequence[Spec]
+    context: KernelContext, dataset: TracedFunction | None, specs: Sequence[Spec]
 ) -> DatasetIterator:
     iterator = context.state.open(context.name, DatasetIterator)
     iterator.specs = specs
@@ -313,7 +319,7 @@ def _next(
             "GetNext() failed because the iterator has not been initialized.",
             "Run iterator.initializer first. The variables' initializer does not include it.",
         )
-    reader = Reader(context, iterator.name, cursor.started_by, cursor.memory)
+    reader = IteratorReader(context, iterator.name, cursor.started_by, cursor.memory)
     first = cursor.rest(reader)
     if iterator.cursor is not cursor:  # another thread took the element while a py_func ran
         return _next(context, iterator)

@@ -45,7 +45,7 @@ from minigraph.tf._core.sources import constant, convert_to_tensor, identity
 Gradient = Tensor | IndexedSlices
 
 
-class Walking(Protocol):
+class BackwardWalk(Protocol):
     """The methods of `walk.Walk` that this module calls. That module imports this one."""
 
     between: set[Operation]
@@ -56,7 +56,7 @@ class Walking(Protocol):
     def original(self, tensor: Tensor) -> Tensor: ...
 
 
-def through_cond(if_true: Branch, merges: list[Operation], walk: Walking) -> None:
+def through_cond(if_true: Branch, merges: list[Operation], walk: BackwardWalk) -> None:
     """Build the gradient of a cond, and send it to the tensors that its branches use."""
     grads = {op: grad for op in merges if (grad := walk.total(op.outputs[0])) is not None}
     captured = [x for side in (if_true, if_true.other) for x in _captured_between(side, walk)]
@@ -114,12 +114,12 @@ def _as_rows(grad: Gradient | None, like: Tensor) -> list[Tensor]:
     return [grad.values, cast(grad.indices, dtypes.int64), cast(grad.dense_shape, dtypes.int32)]
 
 
-def through_loop(loop: Loop, walk: Walking) -> None:
+def through_loop(loop: Loop, walk: BackwardWalk) -> None:
     """Build the backward loop, and send its gradients to the tensors that enter the loop."""
     carried = [x for x in loop.variables if x.merge in walk.between]
     if all(walk.total(x.exit.outputs[0]) is None for x in carried):
         return
-    graph, kept = get_default_graph(), _History(loop)
+    graph, kept = get_default_graph(), _LoopHistory(loop)
     exits = [x.exit.outputs[0] for x in carried]
     starts = [_dense_or_zeros(walk.total(result), result) for result in exits]
     sums: dict[Tensor, Gradient] = {}
@@ -153,7 +153,7 @@ def through_loop(loop: Loop, walk: Walking) -> None:
         walk.send(_as_seen_by(tensor, loop, walk), total)
 
 
-class _History:
+class _LoopHistory:
     """The values of a forward loop that its backward loop needs, saved in each iteration."""
 
     def __init__(self, loop: Loop) -> None:
@@ -164,7 +164,7 @@ class _History:
         ]
         outer: Any = backward_loops[0].recall if backward_loops else None
         is_inner = outer is not None and backward_loops[0].forward is loop_of(loop.outer)
-        self._outer: _History | None = outer if is_inner else None
+        self._outer: _LoopHistory | None = outer if is_inner else None
         self._home: Context | None = self._outer._home if self._outer else loop_of(loop.outer)
         with self._graph.inside(loop.outer, ()):
             self._counter = open_variable(loop, constant(0, name="count"))
@@ -258,13 +258,13 @@ def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
     return tensor
 
 
-def _captured_between(context: Context, walk: Walking) -> list[Tensor]:
+def _captured_between(context: Context, walk: BackwardWalk) -> list[Tensor]:
     """The outside tensors that the context uses on a path from the xs to the ys."""
     captured = context.captured.items()
     return [x for x, inside in captured if inside is not x and inside.op in walk.between]
 
 
-def _as_seen_by(tensor: Tensor, context: Context, walk: Walking) -> Tensor:
+def _as_seen_by(tensor: Tensor, context: Context, walk: BackwardWalk) -> Tensor:
     """The version of the tensor just outside the context, to which its gradient is sent."""
     outside = get_default_graph().capture(tensor, context.outer)
     return walk.original(outside)

@@ -28,7 +28,7 @@ from minigraph.tf._control_flow.program_order import order_effects, private_coll
 from minigraph.tf._core.building import refuse
 from minigraph.tf._core.control_edges import group, no_op, with_dependencies
 from minigraph.tf._core.sources import identity
-from minigraph.tf._state.templates import Template
+from minigraph.tf._state.templates import OpTemplate
 from minigraph.tf._state.variable_scope import get_variable_scope
 
 __all__ = ["TensorSpec", "function"]
@@ -66,7 +66,7 @@ class _Call(NamedTuple):
 
 
 class _Trace(NamedTuple):
-    template: Template
+    template: OpTemplate
     results: Any  # those of the first call, which show how to pack the template's
     call: _Call  # kept so that the id of an argument is not used again
 
@@ -101,7 +101,7 @@ class Function:
                 return nest.pack(trace.results, results)
             gate, arguments, results = self._trace_without_new_variables(graph, call)
         if not _is_in_backward_loop(graph):  # there, some of its ops are in the forward loop
-            template = Template(gate, scope, arguments, nest.flatten(results))
+            template = OpTemplate(gate, scope, arguments, nest.flatten(results))
             self._traces[signature] = _Trace(template, nest.map_leaves(id, results), call)
         return results
 

@@ -13,7 +13,7 @@ from minigraph.engine.ops.op_def import Role
 from minigraph.tf._control_flow.carried import originals_in
 
 
-class Template:
+class OpTemplate:
     """The ops that were built after `gate`, which they wait for, in the name scope `scope`."""
 
     def __init__(
