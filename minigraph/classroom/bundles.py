@@ -4,7 +4,8 @@ import ast
 import importlib
 import linecache
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypedDict
 
@@ -21,6 +22,7 @@ class Bundle(TypedDict):
     sources: dict[str, str]  # by file; they have no solutions or wrong answers
     public: list[str]  # the sources that a notebook may import: not the hidden trials
     data: dict[str, bytes]  # the other files that the checks read
+    hidden_data: list[str]  # those of them that only the hidden trials name
 
 
 def bundle(file: ExerciseFile) -> Bundle:
@@ -34,11 +36,17 @@ def bundle(file: ExerciseFile) -> Bundle:
         sources = for_grading(trees, roots)
     trees = {name: trees[name] for name in sources}
     data = {name: (folder / name).read_bytes() for name in _data_files(trees, folder)}
-    return Bundle(main=main, sources=sources, public=[*with_imports([main], trees.get)], data=data)
+    public = with_imports([main], trees.get)
+    hidden = sorted(data.keys() - _data_files(public, folder))
+    return Bundle(main=main, sources=sources, public=[*public], data=data, hidden_data=hidden)
 
 
-def install(bundles: Sequence[Bundle], folder: Path) -> None:
-    """Add the bundles' exercises to the catalog. Only their data files stay in the folder."""
+def install(bundles: Sequence[Bundle], folder: Path) -> dict[Path, bytes]:
+    """Add the bundles' exercises to the catalog. Only their public data files stay in the folder.
+
+    Return the hidden trials' data files, for `temporary_files`.
+    """
+    hidden: dict[Path, bytes] = {}
     for number, each in enumerate(bundles):
         home = folder / str(number)
         files = each["data"] | {name: text.encode() for name, text in each["sources"].items()}
@@ -56,8 +64,23 @@ def install(bundles: Sequence[Bundle], folder: Path) -> None:
         for name in each["public"]:  # ops are labelled from the lines that built them
             lines, path = each["sources"][name].splitlines(True), str(home.absolute() / name)
             linecache.cache[path] = len(lines), None, lines, path
-        for path_on_disk in [*(home / name for name in each["sources"]), *home.rglob("*.pyc")]:
+        hidden |= {home / name: each["data"][name] for name in each["hidden_data"]}
+        secret = [home / name for name in (*each["sources"], *each["hidden_data"])]
+        for path_on_disk in [*secret, *home.rglob("*.pyc")]:
             path_on_disk.unlink()
+    return hidden
+
+
+@contextmanager
+def temporary_files(files: Mapping[Path, bytes]) -> Iterator[None]:
+    """Write the files, and delete them when the block ends."""
+    try:
+        for path, contents in files.items():
+            path.write_bytes(contents)
+        yield
+    finally:
+        for path in files:
+            path.unlink(missing_ok=True)
 
 
 def _reads_answers(trees: Trees) -> bool:

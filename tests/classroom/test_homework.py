@@ -11,7 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 import minigraph as mg
-from minigraph.classroom.bundles import bundle, install
+from minigraph.classroom.bundles import bundle, install, temporary_files
 from minigraph.classroom.own_exercises import load_files
 from minigraph.classroom.shell import python_command
 from minigraph.cli import main
@@ -151,6 +151,18 @@ def judged_in_kernel(home, *answers):
     text = repr([bundle(file) for file in load_files([home / "week3.py"])])
     install(ast.literal_eval(text), home / "kernel")
     return text, *(judge(catalog.find_exercise("thrice"), namespace_after(x)) for x in answers)
+
+
+def test_data_of_hidden_trials_is_on_disk_only_during_a_check(home):
+    reading = "[int((Path(__file__).parent / 'n.txt').read_text())]"
+    files = edited("in NUMBERS", f"in {reading}") | {"n.txt": "7001"}
+    files["week3_hidden.py"] = "from pathlib import Path" + files["week3_hidden.py"]
+    write(home, files)
+    hidden = install([bundle(file) for file in load_files([home / "week3.py"])], home / "kernel")
+    assert not texts_in(home / "kernel")
+    with temporary_files(hidden):
+        assert judge(catalog.find_exercise("thrice"), namespace_after(RIGHT)).status == "passed"
+    assert not texts_in(home / "kernel")
 
 
 def test_students_get_the_checks_and_nothing_else(home):

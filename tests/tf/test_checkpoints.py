@@ -27,6 +27,10 @@ def files():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
+def files_of(prefix):
+    return {prefix + end for end in (".minigraph.npz", ".meta", ".index", ".data-00000-of-00001")}
+
+
 @pytest.fixture(params=[(".index", ".data-00000-of-00001", ".meta"), ("", ".meta")])
 def tensorflows_files(model, request):
     """The files of a TensorFlow run, in each of its two formats."""
@@ -90,7 +94,7 @@ def test_users_files_with_a_checkpoints_prefix_are_kept(model):
     saver = tf.train.Saver(max_to_keep=1)
     for step in 1, 2:
         saver.save(session, "./run", step)
-    assert files().keys() == {*before, "checkpoint", "run-2.minigraph.npz"}
+    assert files().keys() == {*before, "checkpoint", *files_of("run-2")}
     assert before.items() <= files().items()
 
 
@@ -107,6 +111,20 @@ def test_saving_goes_on_after_the_program_deletes_its_archives(model):
     session, saver, _ = model
     os.remove(saver.save(session, "./model", 1) + ".minigraph.npz")
     assert saver.save(session, "./model", 2) == tf.train.latest_checkpoint(".")
+
+
+def test_markers_without_their_archive_do_not_restart_the_training(model):
+    session, saver, _ = model
+    os.remove(saver.save(session, "./model") + ".minigraph.npz")
+    with pytest.raises(tf.errors.NotFoundError, match=r"model\.minigraph\.npz"):
+        saver.restore(session, tf.train.latest_checkpoint("."))
+
+
+def test_marker_is_not_taken_for_a_graph(model):
+    session, saver, _ = model
+    shutil.copy(saver.save(session, "./model") + ".meta", "copy.meta")
+    with pytest.raises(NotImplementedError, match="Build the model again"):
+        tf.train.import_meta_graph("copy.meta")
 
 
 def test_latest_checkpoint_is_not_deleted_under_another_spelling(model):
@@ -150,7 +168,7 @@ def test_old_folder_restores_and_training_goes_on(model):
 
     saver.recover_last_checkpoints(tf.train.get_checkpoint_state("old").all_model_checkpoint_paths)
     saver.save(session, "old/model", 300)
-    assert sorted(os.listdir("old")) == ["checkpoint", "model-200.npz", "model-300.minigraph.npz"]
+    assert set(os.listdir("old")) == {"checkpoint", "model-200.npz", *files_of("model-300")}
 
 
 def test_new_archive_is_preferred_to_an_old_one(model):

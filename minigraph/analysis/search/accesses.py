@@ -9,11 +9,13 @@ import numpy as np
 
 from minigraph.engine.graph.traversal import reachable
 from minigraph.engine.ops import evaluation
+from minigraph.engine.ops.datasets import GET_NEXT
 from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Effect, OpType
 from minigraph.engine.runtime.frames import Task
 from minigraph.engine.runtime.plan import CONTROL, Plan, PlanNode
 from minigraph.engine.values.buffers import Value, buffer_of, span
+from minigraph.engine.values.iterators import DatasetIterator
 from minigraph.engine.values.resources import Resource, State, Token
 from minigraph.engine.values.slots import RefSlot
 
@@ -89,6 +91,9 @@ class Footprint:
         for resource in inputs[: kind.written] if kind.effect.on_resource else ():
             if isinstance(resource, Resource):
                 self._note_resource(resource, inputs)
+        if kind is GET_NEXT and isinstance(inputs[0], DatasetIterator) and inputs[0].cursor:
+            for name, may_change in inputs[0].cursor.recipe.uses.items():
+                self._accesses.append(Access((name, CONTENTS), WRITE if may_change else READ))
         if kind.effect is CALLS and task.node.op.stateful:
             self._accesses.append(Access(PYTHON, WRITE))
         if kind in PRINTS:

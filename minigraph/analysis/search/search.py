@@ -27,6 +27,7 @@ from minigraph.analysis.search.dependence import (
 from minigraph.analysis.search.fingerprints import Fingerprints, of_contents, of_result
 from minigraph.analysis.search.outcomes import Outcome, Path, Setting
 from minigraph.analysis.search.rehearsal import Move
+from minigraph.engine.ops.datasets import GET_NEXT
 from minigraph.engine.ops.messages import PRINTS
 from minigraph.engine.ops.op_def import Effect
 from minigraph.engine.runtime.deadlock import deadlock
@@ -310,6 +311,8 @@ def resource_names(plan: Plan) -> list[str]:
 
 
 def _only_what_is_used(state: State, plan: Plan) -> State:
+    if any(op.kind is GET_NEXT for op in plan.ops):
+        return state  # a dataset can use resources that are not in the plan
     part = copy.copy(state)
     names = resource_names(plan)
     part.resources = {name: state.resources[name] for name in names if name in state.resources}

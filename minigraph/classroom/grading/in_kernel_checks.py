@@ -18,7 +18,7 @@ from typing import Any
 
 import minigraph
 from minigraph import small_engine
-from minigraph.classroom.bundles import Bundle, install
+from minigraph.classroom.bundles import Bundle, install, temporary_files
 from minigraph.course import catalog, lesson
 from minigraph.course.judging import Judgement, judge
 from minigraph.course.lesson import Exercise
@@ -28,13 +28,14 @@ _FRAMEWORKS = "jax", "torch"
 _exercises: dict[str, Exercise] = {}  # as they were before the notebook could define any
 _settled: dict[str, Any] = {}  # the answers that need not be judged again
 _latest: dict[str, Judgement] = {}
+_hidden_data: dict[Path, bytes] = {}  # on disk only while an answer is judged
 
 
 def begin(
     bundles: Sequence[Bundle], names: Sequence[str], imports: Sequence[str], seconds: float
 ) -> None:
     """Load the named checks. `imports` are the notebook's, and `seconds` is a check's limit."""
-    install(bundles, Path("exercises").absolute())
+    _hidden_data.update(install(bundles, Path("exercises").absolute()))
     for name in names:
         exercise = catalog.find_exercise(name)
         _exercises[name] = replace(exercise, seconds=min(exercise.seconds, seconds))
@@ -68,7 +69,8 @@ def examine(name: str) -> str:
     if _needs_judging(name, names):
         _settled.pop(name, None)
         began = time.monotonic()
-        _latest[name] = judge(exercise, names)
+        with temporary_files(_hidden_data):
+            _latest[name] = judge(exercise, names)
         is_slow = time.monotonic() - began > exercise.seconds / 2
         if name in names and (_latest[name].status == "passed" or is_slow):
             _settled[name] = names[name]

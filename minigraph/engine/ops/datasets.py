@@ -19,6 +19,7 @@ from minigraph.engine.values.errors import (
 from minigraph.engine.values.iterators import Cursor, DatasetIterator, Place, Recipe, current, keep
 from minigraph.engine.values.literals import coerce
 from minigraph.engine.values.resources import Resource
+from minigraph.engine.values.shapes import Shape
 from minigraph.engine.values.streams import Element, Next, Stream
 
 HANDLE = Spec(dtypes.resource, ())
@@ -88,7 +89,8 @@ def _dataset(name: str, takes: str, open: Callable[..., Stream], does: str) -> O
         ]
         if kind is SHUFFLE:
             attrs["draw"] = context.state.default_seed, context.ticket
-        recipe = Recipe(context.name, lambda place: open(place, *kept, **attrs))
+        known = _element_shapes(kind, kept)
+        recipe = Recipe(context.name, lambda place: open(place, *kept, **attrs), kept, known)
         recipe.open(Place())  # a bad argument is this op's error, and not the iterator's
         return recipe
 
@@ -97,6 +99,19 @@ def _dataset(name: str, takes: str, open: Callable[..., Stream], does: str) -> O
         name, takes, infer, kernel, Effect.SHARES, sentence, needs_context=True, opaque=True
     )
     return kind
+
+
+def _element_shapes(kind: OpType, inputs: list[Any]) -> list[Shape]:
+    """The shapes of an element's components, if the dataset's inputs determine them."""
+    if kind in (TENSORS, SLICES):
+        return [x.shape[1:] if kind is SLICES else x.shape for x in inputs]
+    if kind is ZIP and all(source.shapes for source in inputs):
+        return [shape for source in inputs for shape in source.shapes]
+    if kind is BATCH:
+        source, size, drop, *padding = inputs
+        first = (size if drop else None,)
+        return [] if padding else [shapes.join(first, shape) for shape in source.shapes]
+    return [] if kind in (RANGE, MAP, INTERLEAVE, ZIP, CONCATENATE) else inputs[0].shapes
 
 
 def _scalar(value: Value, name: str) -> Any:
@@ -302,12 +317,19 @@ def _iterator(
     iterator.specs = specs
     if dataset and not iterator.cursor:  # a one-shot iterator starts itself
         (recipe,) = dataset(context, (context.name, 0), [])
-        iterator.cursor = Cursor(None, 0, recipe.open(Place()))
+        iterator.cursor = Cursor(None, 0, recipe, recipe.open(Place()))
     return iterator
 
 
 def _start(context: KernelContext, iterator: DatasetIterator, recipe: Recipe) -> tuple[()]:
-    iterator.cursor = Cursor(context.ticket, 0, recipe.open(Place()))
+    for number, (wanted, found) in enumerate(zip(iterator.specs, recipe.shapes, strict=False)):
+        if not shapes.compatible(wanted.shape, found):
+            raise InvalidArgumentError.saying(
+                f"Incompatible shapes at component {number}: "
+                f"expected {shapes.show(wanted.shape)} but got {shapes.show(found)}.",
+                "An iterator reads only datasets with the shapes that it was made for.",
+            )
+    iterator.cursor = Cursor(context.ticket, 0, recipe, recipe.open(Place()))
     return ()
 
 
@@ -326,7 +348,7 @@ def _next(
     element, rest = first or (_ended(), streams.empty)
     latest = () if isinstance(element, OpError) else tuple(map(allocate, element))
     taken = cursor.taken + 1 if latest else cursor.taken
-    iterator.cursor = Cursor(cursor.started_by, taken, rest, latest, reader.memory)
+    iterator.cursor = Cursor(cursor.started_by, taken, cursor.recipe, rest, latest, reader.memory)
     if isinstance(element, OpError):
         raise element
     return list(latest)

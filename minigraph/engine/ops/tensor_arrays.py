@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.engine.ops.op_def import Effect, KernelContext, OpType, Role, Spec
+from minigraph.engine.ops.op_def import Effect, KernelContext, OpType, Role, Spec, no_outputs
 from minigraph.engine.values import dtypes, shapes
 from minigraph.engine.values.buffers import Value, allocate, check_size
 from minigraph.engine.values.dtypes import DType
@@ -57,11 +57,31 @@ CREATE = OpType(
     needs_context=True,
 )
 
+
+def _size(store: ArrayStore, _: Value) -> Value:
+    store.check_open()
+    return np.array(store.size, np.int32)
+
+
+def _close(store: ArrayStore) -> tuple[()]:
+    store.is_closed = True
+    return ()
+
+
+CLOSE = OpType(
+    "TensorArrayCloseV3",
+    takes="handle",
+    infer=no_outputs,
+    kernel=_close,
+    effect=Effect.MUTATES,
+    sentence="closes the array, so that any later use of it fails.",
+    unread=1,
+)
 SIZE = OpType(
     "TensorArraySizeV3",
     takes="handle flow_in",
     infer=lambda *_: Spec(dtypes.int32, ()),
-    kernel=lambda store, _: np.array(store.size, np.int32),
+    kernel=_size,
     effect=Effect.INSPECTS,
     sentence="counts the places in the array: {out}.",
     unread=2,

@@ -38,6 +38,8 @@ def dead_loop_removal(op: Operation) -> Tensor | None:
     """The loop's condition is false at once, so its body and what only it needs are removed."""
     if op.kind.flow is not Flow.EXIT:
         return None
+    if op.inputs[0].op.control_inputs:  # its Switch waits for effects in the condition
+        return None
     merged, go_on = op.inputs[0].op.inputs
     test = go_on.op.inputs[0].op
     if test.type not in ("Less", "LessEqual", "Greater", "GreaterEqual", "Equal"):

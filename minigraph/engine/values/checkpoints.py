@@ -11,6 +11,7 @@ import os
 import re
 import zipfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ from minigraph.engine.values.files import write_whole
 FORMAT = 1
 SUFFIX = ".minigraph.npz"
 OLD_SUFFIX = ".npz"
+# Programs look for a checkpoint by the names of TensorFlow's files, so a marker takes each name.
+MARKER_SUFFIXES = ".index", ".data-00000-of-00001"
+_MARKER = b"A marker written by minigraph. The checkpoint is in the .minigraph.npz file.\n"
 
 _MEMBER = re.compile(r"(format|names|\d+|\d+\.lengths)\.npy")
 
@@ -48,9 +52,24 @@ def is_ours(path: str) -> bool:
 
 def is_tensorflows(prefix: str) -> bool:
     """Whether TensorFlow has a checkpoint with this prefix, in either of its two formats."""
-    if os.path.isfile(f"{prefix}.index"):
-        return bool(glob.glob(f"{glob.escape(prefix)}.data-*-of-*"))
-    return os.path.isfile(prefix) and os.path.isfile(f"{prefix}.meta")
+    if _is_foreign(f"{prefix}.index"):
+        return any(map(_is_foreign, glob.glob(f"{glob.escape(prefix)}.data-*-of-*")))
+    return os.path.isfile(prefix) and _is_foreign(f"{prefix}.meta")
+
+
+def _is_foreign(path: str) -> bool:
+    return os.path.isfile(path) and not is_marker(path)
+
+
+def is_marker(path: str | os.PathLike[str]) -> bool:
+    is_same_size = os.path.isfile(path) and os.path.getsize(path) == len(_MARKER)
+    return is_same_size and Path(path).read_bytes() == _MARKER
+
+
+def write_marker(path: str) -> None:
+    """Write a marker, unless another kind of file has that name."""
+    if is_marker(path) or not os.path.lexists(path):
+        write_whole(path, _MARKER)
 
 
 def write(prefix: str, values: Mapping[str, Value]) -> None:
@@ -67,9 +86,10 @@ def write(prefix: str, values: Mapping[str, Value]) -> None:
     write_whole(path, archive.getvalue())
 
 
-def delete(prefix: str) -> None:
-    """Delete the archives with this prefix that minigraph wrote, and nothing else."""
-    for path in filter(is_ours, (prefix + SUFFIX, prefix + OLD_SUFFIX)):
+def delete(prefix: str, meta_suffix: str) -> None:
+    """Delete the archives and markers with this prefix that minigraph wrote, and nothing else."""
+    markers = filter(is_marker, [prefix + suffix for suffix in (*MARKER_SUFFIXES, meta_suffix)])
+    for path in [*markers, *filter(is_ours, (prefix + SUFFIX, prefix + OLD_SUFFIX))]:
         os.remove(path)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from minigraph.engine.values.buffers import Value, allocate, buffer_of, span
 from minigraph.engine.values.permanent import Permanent
 from minigraph.engine.values.resources import Resource, State
+from minigraph.engine.values.shapes import Shape
 from minigraph.engine.values.slots import RefSlot
 from minigraph.engine.values.streams import Element, Stream
 
@@ -29,9 +30,20 @@ class Place(NamedTuple):
 class Recipe(Resource, Permanent):
     """The output of a dataset op: a way to open a stream of its elements. It never changes."""
 
-    def __init__(self, name: str, open: Callable[[Place], Stream]) -> None:
+    def __init__(
+        self, name: str, open: Callable[[Place], Stream], kept: list[Any], shapes: list[Shape]
+    ) -> None:
         super().__init__(name)
         self.open = open
+        self.shapes = shapes  # of an element's components; empty if a function makes them
+        self.uses: dict[str, bool] = {}  # each resource's name, and whether reading may change it
+        for token in kept:
+            if isinstance(token, Recipe):
+                self.uses |= token.uses
+            elif isinstance(token, Borrowed):
+                self.uses[token.variable] = False
+            elif isinstance(token, Resource):
+                self.uses[token.name] = True
 
 
 class Borrowed:
@@ -42,11 +54,11 @@ class Borrowed:
 
     def __init__(self, value: Value, variable: str) -> None:
         self.shape = value.shape
-        self._variable, self._buffer_size = variable, buffer_of(value).size
+        self.variable, self._buffer_size = variable, buffer_of(value).size
         self._places, self._first_value = span(value), allocate(value)
 
     def value_in(self, state: State) -> Value:
-        buffer = buffer_of(next(state.resources[self._variable].held()))
+        buffer = buffer_of(next(state.resources[self.variable].held()))
         if buffer.size != self._buffer_size:  # the variable has moved to another buffer
             return self._first_value
         return buffer.reshape(-1)[self._places.start : self._places.stop].reshape(self.shape)
@@ -76,6 +88,7 @@ class Cursor(Permanent):
 
     started_by: Hashable  # the firing of the initializer, or None for a one-shot iterator
     taken: int
+    recipe: Recipe = field(compare=False)
     rest: Stream = field(compare=False)
     latest: Element = field(compare=False, default=())
     # What outlasts one pass over a dataset: a cache's elements, and counts of epochs and calls.

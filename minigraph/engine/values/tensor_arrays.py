@@ -29,11 +29,13 @@ class ArrayStore(Resource):
         self.grows = dynamic_size
         self.clears = clear_after_read
         self.learns_shape = identical_element_shapes
+        self.is_closed = False
         self.items: dict[int, Value | None] = {}  # None: it was read, and cleared
         self.gradients: dict[tuple[str, int], Value] = {}  # by the call of tf.gradients, and place
 
     def write(self, index: int, value: Value) -> None:
         """Store the value itself, without a copy."""
+        self.check_open()
         self._check_write(index, value)
         self.items[index] = value
         self.size = max(self.size, index + 1)
@@ -41,6 +43,7 @@ class ArrayStore(Resource):
             self.element_shape = value.shape
 
     def read(self, index: int) -> Value:
+        self.check_open()
         if not 0 <= index < self.size:
             what = f"Tried to read from index {index} but array size is: {self.size}"
             raise self._error(what, "Indices run from 0 to size - 1, and never from the end.")
@@ -52,6 +55,11 @@ class ArrayStore(Resource):
             )
         self.items[index] = None if self.clears else value
         return value
+
+    def check_open(self) -> None:
+        if self.is_closed:
+            what = f"TensorArray {self.name} has already been closed."
+            raise InvalidArgumentError.saying(what, "Leave out close(): the run frees the array.")
 
     def _check_write(self, index: int, value: Value) -> None:
         given = dtypes.as_dtype(value.dtype)
@@ -100,6 +108,7 @@ class ArrayStore(Resource):
 
     def save(self) -> tuple[Any, ...]:
         return (
+            self.is_closed,
             self.size,
             self.element_shape,
             tuple(sorted(self.items.items())),
@@ -107,5 +116,5 @@ class ArrayStore(Resource):
         )
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self.size, self.element_shape, items, gradients = saved
+        self.is_closed, self.size, self.element_shape, items, gradients = saved
         self.items, self.gradients = dict(items), dict(gradients)

@@ -22,7 +22,6 @@ from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import range as tf_range
 from minigraph.tf._array.shapes import shape as tf_shape
 from minigraph.tf._core.building import build, build_op, name_scope, refuse
-from minigraph.tf._core.control_edges import no_op
 from minigraph.tf._core.gradient_registry import current_pass, gradient_of
 from minigraph.tf._core.sources import convert_to_tensor, identity
 
@@ -154,8 +153,7 @@ class TensorArray:
         return build(kind, self.handle, *inputs, self.flow, name=name, **attrs)
 
     def close(self, name: str | None = None) -> Operation:
-        """An op that does nothing, since the store is freed when its run ends."""
-        return no_op(name or "TensorArrayCloseV3")
+        return build_op(ops.CLOSE, self.handle, name=name)
 
     def __repr__(self) -> str:
         return f"<tf.TensorArray '{self.handle.op.name}' dtype={self.dtype.name}>"

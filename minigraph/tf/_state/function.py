@@ -103,6 +103,7 @@ class Function:
         if not _is_in_backward_loop(graph):  # there, some of its ops are in the forward loop
             template = OpTemplate(gate, scope, arguments, nest.flatten(results))
             self._traces[signature] = _Trace(template, nest.map_leaves(id, results), call)
+        _prevent_fetching(gate, nest.flatten(results))
         return results
 
     def _bind(self, graph: Graph, args: Any, kwargs: Any) -> _Call:
@@ -133,6 +134,7 @@ class Function:
         before, variables = graph.version, len(graph.variables)
         traced = _trace(self._func, call)
         if len(graph.variables) > variables and not self._traces:
+            _prevent_fetching(traced[0], [])
             for op in graph.built_since(before):
                 op.part = op.part or Part.TEMPLATE
             variables = len(graph.variables)
@@ -142,6 +144,17 @@ class Function:
             advice = "Create them outside the function, or only if they do not exist yet."
             raise ValueError(teaching(what, advice))
         return traced
+
+
+def _prevent_fetching(gate: Operation, results: list[Any]) -> None:
+    """Let a program fetch only the results of a call. The call's ops are those after its gate."""
+    inside = {gate}
+    returned = {x.op if isinstance(x, Tensor) else x for x in results}
+    for op in gate.graph.built_since(gate.number + 1):
+        if op.part is None and not inside.isdisjoint(op.sources):
+            inside.add(op)
+    for op in inside - returned:
+        gate.graph.prevent_fetching(op)
 
 
 def _is_in_backward_loop(graph: Graph) -> bool:

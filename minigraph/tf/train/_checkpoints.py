@@ -122,7 +122,8 @@ def latest_checkpoint(checkpoint_dir: Any, latest_filename: str | None = None) -
 def checkpoint_exists(checkpoint_prefix: Any) -> bool:
     prefix = os.fsdecode(checkpoint_prefix)
     refuse_tensorflows(prefix)
-    return checkpoints.find(prefix) is not None
+    # If only the markers were copied, restoring fails. That is safer than starting again from 0.
+    return checkpoints.find(prefix) is not None or checkpoints.is_marker(f"{prefix}.index")
 
 
 class NewCheckpointReader:

@@ -5,6 +5,7 @@ A Saver covers the variables that exist when it is built, and no later ones.
 
 import copy
 import os
+import re
 import time
 from numbers import Integral
 from pathlib import Path
@@ -40,7 +41,7 @@ class _MetaGraph(NamedTuple):
     saver: "Saver"
 
 
-_meta_graphs: dict[Path, _MetaGraph] = {}  # by the path of that file, which is not written
+_meta_graphs: dict[Path, _MetaGraph] = {}  # by the path of that file, which is only a marker
 
 
 class Saver:
@@ -137,6 +138,10 @@ class Saver:
                 check_index_is_ours(index)
             _make_folder_for(prefix)
             sess.run(self._save, {self._prefix: prefix})
+            for suffix in checkpoints.MARKER_SUFFIXES:
+                checkpoints.write_marker(prefix + suffix)
+            if write_meta_graph:
+                checkpoints.write_marker(f"{prefix}.{meta_graph_suffix}")
             if write_state:
                 self._record(prefix, index, meta_graph_suffix)
         if write_meta_graph:
@@ -162,7 +167,7 @@ class Saver:
         if self._saved_at.pop(oldest) > self._next_kept_at:
             self._next_kept_at += self._seconds_between_kept
         elif os.path.realpath(oldest) not in map(os.path.realpath, others):
-            checkpoints.delete(oldest)
+            checkpoints.delete(oldest, f".{meta_graph_suffix}")
             _meta_graphs.pop(Path(f"{oldest}.{meta_graph_suffix}").resolve(), None)
 
     def recover_last_checkpoints(self, checkpoint_paths: list[str]) -> None:
@@ -243,6 +248,8 @@ def import_meta_graph(
             "minigraph keeps a saved graph only within the process that saved it. "
             "Build the model again, and restore it with a new tf.train.Saver()."
         )
+        if checkpoints.is_marker(meta_graph_or_file):
+            raise NotImplementedError(teaching(f"{meta_graph_or_file} holds no graph.", advice))
         if os.path.isfile(meta_graph_or_file):
             what = f"minigraph cannot read {meta_graph_or_file}, which it did not write."
             advice = "Only TensorFlow can read TensorFlow's graphs and checkpoints."
@@ -258,8 +265,8 @@ def import_meta_graph(
             by_name.copies[op.graph.variables[op]] = graph.variables[namesake]
     for key, members in meta.collections.items():
         if all(isinstance(member, _CAN_BE_EXPORTED) for member in members):
-            graph.get_collection_ref(key).extend(_imported(x, by_name) for x in members)
-    saver: Saver = _imported(meta.saver, by_name)
+            graph.get_collection_ref(key).extend(_imported(x, by_name, scope) for x in members)
+    saver: Saver = _imported(meta.saver, by_name, scope)
     saver._forget_checkpoints()
     return saver
 
@@ -268,8 +275,11 @@ _HOLD_OPS = (Saver, QueueRunner, MutableHashTable)
 _CAN_BE_EXPORTED = (tf.Variable, Tensor, Operation, int, float, str, bytes, *_HOLD_OPS)
 
 
-def _imported(member: Any, by_name: Copier) -> Any:
+def _imported(member: Any, by_name: Copier, scope: str) -> Any:
     """A collection's member, changed to refer to the ops of the importing graph."""
+    if isinstance(member, str | bytes):  # TensorFlow saves it as bytes, and takes it for a name
+        text = tf.compat.as_bytes(member)
+        return re.sub(r"^(\^|loc:@)?", rf"\g<1>{scope}", text.decode()) if scope else text
     if isinstance(member, QueueRunner):
         queue = copy.copy(member.queue)
         vars(queue).update(by_name(vars(queue)))
