@@ -78,7 +78,9 @@ PAIRS |= {
     "softplus": centred(tf.nn.softplus, lambda x: np.log(1 + np.exp(x))),
     "softsign": centred(tf.nn.softsign, lambda x: x / (1 + abs(x))),
     "clip": centred(lambda x: tf.clip_by_value(x, -1, 2), lambda x: x.clip(-1, 2)),
-    "softmax": of_x(lambda x: tf.nn.softmax(x, 0), lambda x: softmax(x, 0)),
+    "softmax": of_x(
+        lambda x: tf.nn.softmax(tf.ensure_shape(x, [None, None]), 0), lambda x: softmax(x, 0)
+    ),
     "log_softmax": of_x(tf.nn.log_softmax, lambda x: np.log(softmax(x))),
     "logsumexp": of_x(lambda x: tf.reduce_logsumexp(x, 1), lambda x: np.log(np.exp(x).sum(1))),
     "variance": of_x(lambda x: tf.nn.moments(x, [0])[1], lambda x: x.var(0)),

@@ -5,6 +5,7 @@ from typing import Any
 from minigraph.engine.graph.nodes import Operation, Tensor
 from minigraph.engine.ops import nn as ops
 from minigraph.engine.values import dtypes
+from minigraph.engine.values.errors import teaching
 from minigraph.tf._array.casting import cast
 from minigraph.tf._array.filling import ones_like
 from minigraph.tf._array.logic import where
@@ -64,11 +65,19 @@ def axis_or_last(axis: int | None, dim: int | None) -> int:
 
 
 def softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
-    return build(ops.SOFTMAX, logits, name=name, axis=axis_or_last(axis, dim))
+    return _along_axis(ops.SOFTMAX, logits, axis_or_last(axis, dim), name)
 
 
 def log_softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
-    return build(ops.LOG_SOFTMAX, logits, name=name, axis=axis_or_last(axis, dim))
+    return _along_axis(ops.LOG_SOFTMAX, logits, axis_or_last(axis, dim), name)
+
+
+def _along_axis(kind: Any, logits: Any, axis: int, name: str | None) -> Tensor:
+    result = build(kind, logits, name=name, axis=axis)
+    if axis != -1 and result.shape.rank is None:
+        what = "unsupported operand type(s) for -: 'NoneType' and 'int'"
+        raise TypeError(teaching(what, "The rank of the logits is unknown. Declare their shape."))
+    return result
 
 
 @gradient_of(ops.SOFTMAX)

@@ -20,7 +20,7 @@ from minigraph.tf._core.sources import convert_to_tensor
 from minigraph.tf._math.binary import add
 from minigraph.tf._math.reductions import reduce_sum
 from minigraph.tf._math.unary import exp, log1p
-from minigraph.tf.nn._activations import axis_or_last, log_softmax, softmax
+from minigraph.tf.nn._activations import axis_or_last, softmax
 
 
 def l2_loss(t: Any, name: str | None = None) -> Tensor:
@@ -65,13 +65,14 @@ def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
     """The gradients. As in TensorFlow, they assume that each row of labels adds up to 1."""
     (logits, labels), axis = op.inputs, op.attrs["axis"]
     with op.graph.control_dependencies([op]):  # TensorFlow's op computes this along with the loss
-        by_scores = expand_dims(grad, axis) * (softmax(logits, axis) - labels)
+        by_scores = expand_dims(grad, axis) * (build(ops.SOFTMAX, logits, axis=axis) - labels)
     advice = "The labels are wider than the logits. For class numbers, use the sparse_ function."
     with axes.rephrased("Incompatible shapes between op input and calculated gradient", advice):
         by_logits = reshape(by_scores, shape(logits))
     if labels.op.kind is STOP_GRADIENT:
         return [by_logits]
-    by_labels = zeros_like(by_scores) - expand_dims(grad, axis) * log_softmax(logits, axis)
+    logs = build(ops.LOG_SOFTMAX, logits, axis=axis)
+    by_labels = zeros_like(by_scores) - expand_dims(grad, axis) * logs
     return [by_logits, unbroadcast(by_labels, labels, by_labels)]
 
 

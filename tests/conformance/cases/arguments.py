@@ -58,6 +58,11 @@ def cross_entropy_broadcasts_only_after_flattening(tf):
     tf.Session().run(loss, {labels: np.ones([1, 2, 3])})
 
 
+@case(says="unsupported operand type(s) for -")
+def softmax_along_an_axis_needs_the_rank(tf):
+    tf.nn.softmax(tf.placeholder(tf.float32), axis=1)
+
+
 @case()
 def in_top_k_is_false_for_a_bad_target_or_score(tf):
     scores = [[1.0, 2.0], [1.0, 2.0], [np.nan, 2.0], [1.0, 2.0]]
