@@ -77,11 +77,12 @@ def bind(kind: OpType, inputs: Sequence[Spec], outputs: Sequence[Spec], attrs: A
 
     def compute(values: Sequence[Any]) -> Sequence[Token]:
         result = kernel(*values)
-        if isinstance(result, np.generic):  # NumPy gives a scalar in place of an array of rank 0
-            return (np.asarray(result, types[0]),)
-        is_new = type(result) is np.ndarray and result.base is None
-        for value in values:
-            is_new = is_new and value is not result
+        if type(result) is np.ndarray:
+            is_new = result.base is None
+            for value in values:
+                is_new = is_new and value is not result
+        else:  # NumPy gives a scalar in place of an array of rank 0
+            is_new = isinstance(result, np.generic)
         if is_new:  # the kernel has allocated it, so it needs no copy
             return (np.asarray(result, types[0], "C"),)
         if isinstance(result, _SEQUENCES):

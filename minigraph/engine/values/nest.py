@@ -6,9 +6,11 @@ from typing import Any
 
 from minigraph.engine.values.errors import teaching
 
+_CONTAINERS = (list, tuple, dict)
+
 
 def is_nested(nest: Any) -> bool:
-    return isinstance(nest, (list, tuple, dict))
+    return isinstance(nest, _CONTAINERS)
 
 
 def as_list(one_or_several: Any) -> list[Any]:
