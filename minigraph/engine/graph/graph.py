@@ -172,7 +172,7 @@ class Graph(Builder, Permanent):
 
     def is_fetchable(self, tensor_or_op: Element) -> bool:
         op = self.op_behind(tensor_or_op)
-        return op.context is None and op not in self._withheld
+        return op.context is None and op not in self._withheld and op not in self.private_ops
 
     def prevent_fetching(self, op: Operation) -> None:
         self._withheld.add(op)

@@ -39,6 +39,8 @@ class Wiring(Names):
         self._ops: dict[str, Operation] = {}
         self._around = _Surroundings()
         self.finalized = False
+        # The ops inside calls of a tf.function, and those that use them. None can be fetched.
+        self.private_ops: set[Operation] = set()
 
     @property
     def version(self) -> int:
@@ -93,6 +95,8 @@ class Wiring(Names):
         """Add an op to the current loop or branch. `after` lists extra control inputs."""
         op = self._create(kind, inputs, name, attrs)
         self._add_control_inputs(op, after)
+        if self.private_ops and any(tensor.op in self.private_ops for tensor in inputs):
+            self.private_ops.add(op)
         if context := self._around.context:
             op.context = context
             op.inputs = [self.capture(tensor, context) for tensor in inputs]

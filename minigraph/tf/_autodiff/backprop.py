@@ -8,6 +8,7 @@ used twice gets a gradient from each use, and so ops are visited in reverse topo
 from typing import Any
 
 from minigraph.engine.graph.indexed_slices import IndexedSlices
+from minigraph.engine.graph.graph import get_default_graph
 from minigraph.engine.graph.mistakes import MissingGradient, mistake_made
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.graph.origin import here
@@ -60,6 +61,8 @@ def gradients(
     stops = [] if stop_gradients is None else [x.op for x in as_list(stop_gradients)]
 
     with name_scope(name, "gradients", [ys, xs]) as scope:
+        graph = get_default_graph()
+        before = graph.version
         ys = [convert_to_tensor(y, name="y") for y in ys]
         sources = [x._storage if isinstance(x, Variable) else convert_to_tensor(x) for x in xs]
         walk = Walk(sources, ys, stops, gate_gradients)
@@ -69,6 +72,7 @@ def gradients(
                 walk.send(y, _first_gradient(y, weight, f"grad_ys_{number}"))
         walk.through(None)
         found = [walk.total(source) for source in sources]
+        graph.private_ops.difference_update(graph.built_since(before))  # a gradient may use them
         for source in (x for x, grad in zip(sources, found, strict=True) if grad is None):
             reached = frozenset(tensor for tensor, grads in walk.arrived.items() if grads)
             if not stops:

@@ -17,8 +17,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minigraph.engine.graph.graph import Graph, get_default_graph, graph_of
-from minigraph.engine.graph.nodes import Operation, Tensor
+from minigraph.engine.graph.nodes import Operation, Tensor, op_of
 from minigraph.engine.graph.structure import Loop, Part, outward
+from minigraph.engine.graph.traversal import ancestors
 from minigraph.engine.ops.op_def import Spec
 from minigraph.engine.values import nest
 from minigraph.engine.values.dtypes import as_dtype
@@ -103,7 +104,7 @@ class Function:
         if not _is_in_backward_loop(graph):  # there, some of its ops are in the forward loop
             template = OpTemplate(gate, scope, arguments, nest.flatten(results))
             self._traces[signature] = _Trace(template, nest.map_leaves(id, results), call)
-        _prevent_fetching(gate, nest.flatten(results))
+        _make_private(gate, nest.flatten(results))
         return results
 
     def _bind(self, graph: Graph, args: Any, kwargs: Any) -> _Call:
@@ -134,7 +135,7 @@ class Function:
         before, variables = graph.version, len(graph.variables)
         traced = _trace(self._func, call)
         if len(graph.variables) > variables and not self._traces:
-            _prevent_fetching(traced[0], [])
+            _make_private(traced[0], [])
             for op in graph.built_since(before):
                 op.part = op.part or Part.TEMPLATE
             variables = len(graph.variables)
@@ -146,15 +147,15 @@ class Function:
         return traced
 
 
-def _prevent_fetching(gate: Operation, results: list[Any]) -> None:
-    """Let a program fetch only the results of a call. The call's ops are those after its gate."""
+def _make_private(gate: Operation, results: list[Any]) -> None:
+    """Mark the ops of a call as private, except its results and what initializers need."""
     inside = {gate}
-    returned = {x.op if isinstance(x, Tensor) else x for x in results}
     for op in gate.graph.built_since(gate.number + 1):
-        if op.part is None and not inside.isdisjoint(op.sources):
+        if not inside.isdisjoint(op.sources):
             inside.add(op)
-    for op in inside - returned:
-        gate.graph.prevent_fetching(op)
+    initializers = [op for op in inside if op.part is Part.INITIALIZER]
+    returned = {op_of(result) for result in results if result is not None}
+    gate.graph.private_ops |= inside - returned - ancestors(initializers)
 
 
 def _is_in_backward_loop(graph: Graph) -> bool:
