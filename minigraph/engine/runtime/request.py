@@ -137,7 +137,10 @@ def _fetch(graph: Graph, fetch: Any) -> Element:
     op = op_of(element)
     if not op.context and not op.graph.is_fetchable(op):
         what = f"Operation {op.name!r} has been marked as not fetchable."
-        raise ValueError(teaching(what, "The program called prevent_fetching on it."))
+        advice = "The program called prevent_fetching on it."
+        if op in graph.private_ops:
+            advice = "It comes from inside a tf.function. Return it, and use the call's result."
+        raise ValueError(teaching(what, advice))
     if op.context:
         advice = (
             f"It is inside '{op.context.name}', so a run may give it no value, or many. "

@@ -7,8 +7,8 @@ used twice gets a gradient from each use, and so ops are visited in reverse topo
 
 from typing import Any
 
-from minigraph.engine.graph.indexed_slices import IndexedSlices
 from minigraph.engine.graph.graph import get_default_graph
+from minigraph.engine.graph.indexed_slices import IndexedSlices
 from minigraph.engine.graph.mistakes import MissingGradient, mistake_made
 from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.graph.origin import here

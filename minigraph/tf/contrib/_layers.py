@@ -124,6 +124,11 @@ def fully_connected(
 class _BatchNorm(BatchNormalization):
     """The core layer, but fused for matrices too. Its updates are in no collection yet."""
 
+    is_core = True  # whether TensorFlow would call the core layer. Otherwise beta comes first
+
+    def _learned(self) -> list[tuple[str, Any]]:
+        return super()._learned() if self.is_core else super()._learned()[::-1]
+
     def _can_fuse(self, rank: int) -> bool:
         return rank in (2, 4)
 
@@ -169,10 +174,10 @@ def batch_norm(
     with tf.variable_scope(scope, "BatchNorm", reuse=reuse, custom_getter=_model_variable) as own:
         options = {"fused": fused, "trainable": trainable, **named(own, reuse)}
         layer = _BatchNorm(-1, decay, epsilon, center, scale, **options)
+        is_fused_matrix = fused is not False and x.shape.rank == 2
+        layer.is_core = updates_collections == UPDATE_OPS and not is_fused_matrix
         y = layer(x, training=is_training)
-        # In this one case TensorFlow calls the core layer, which `trainable=False` freezes.
-        is_core = updates_collections == UPDATE_OPS and not (layer.fused and x.shape.rank == 2)
-        updates = [] if is_core and not trainable else layer.updates
+        updates = [] if layer.is_core and not trainable else layer.updates
         for update in updates:
             tf.add_to_collections(updates_collections or (), update)
         with tf.control_dependencies(updates if updates_collections is None else []):

@@ -68,8 +68,8 @@ class BatchNormalization(Layer):
             self._known_size(shape, axis) if axis in self.axis else 1 for axis in range(len(shape))
         ]
         sizes = self._broadcast_shape if len(given) > 1 else [self._broadcast_shape[self.axis[0]]]
-        self.gamma = self.add_weight("gamma", sizes, **self._gamma) if self.scale else None
-        self.beta = self.add_weight("beta", sizes, **self._beta) if self.center else None
+        made = {name: self.add_weight(name, sizes, **how) for name, how in self._learned()}
+        self.gamma, self.beta = made.get("gamma"), made.get("beta")
         self.moving_mean, self.moving_variance = (
             self.add_weight(f"moving_{name}", sizes, initializer=start, trainable=False)
             for name, start in zip(["mean", "variance"], self._moving_initializers, strict=True)
@@ -82,6 +82,11 @@ class BatchNormalization(Layer):
             what = "FusedBatchNorm has DataType float64 not in list of allowed values."
             raise TypeError(teaching(what, "Cast the input to float32, or pass fused=False."))
         self.built = True
+
+    def _learned(self) -> list[tuple[str, Any]]:
+        """The name and options of each trainable variable, in the order of their creation."""
+        both = [("gamma", self._gamma, self.scale), ("beta", self._beta, self.center)]
+        return [(name, options) for name, options, is_wanted in both if is_wanted]
 
     def _can_fuse(self, rank: int) -> bool:
         """Whether TensorFlow would use its fused kernel, whose results differ a little."""
