@@ -1,4 +1,4 @@
-"""Each of these updates a variable and its slots in one op. The formulas are the published ones."""
+"""Optimizer ops. Each updates a variable and its slots at once, by the published formula."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ Formula = Callable[..., None]  # of the variable, its slots, the gradient and th
 
 
 class Update(NamedTuple):
+    """The four op types of one optimizer: dense or sparse, for ref or resource variables."""
+
     for_refs: OpType
     for_resources: OpType
     sparse_for_refs: OpType
@@ -21,7 +23,7 @@ class Update(NamedTuple):
 
 
 def _update(name: str, slots: str, settings: str, formula: Formula, does: str) -> Update:
-    """A sparse update moves only some rows, whose indices follow the gradient."""
+    """Declare an optimizer's ops. A sparse one takes indices, and updates only those rows."""
     written = ["var", *slots.split()]
     count = len(written)
 
@@ -78,6 +80,7 @@ def _rows_of(value: Value, rows: Value) -> Value:
 
 
 def _blend(average: Value, new: Value, decay: Any) -> None:
+    """Update a moving average in place."""
     average += (new - average) * (1 - decay)
 
 
@@ -131,7 +134,7 @@ def _adam(
     power1: Any,
     power2: Any,
 ) -> None:
-    """Written with one array of scratch space, since this is where training spends its time."""
+    """Apply Adam's update. It reuses one scratch array, since training spends its time here."""
     scratch = np.asarray(grad - mean)
     scratch *= 1 - beta1
     mean += scratch

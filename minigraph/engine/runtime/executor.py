@@ -44,7 +44,7 @@ class Execution:
         self.state = state
         self.environment = environment
         self.number = state.runs_begun = state.runs_begun + 1
-        self.root = Iteration(None, tag=(), busy=1)  # 1 too many, so that it never retires
+        self.root = Iteration(None, tag=(), busy=1)  # the extra 1 means it never retires
         self.ready: deque[Task] = deque()
         self.blocked: dict[Task, Queue] = {}
         self.fetched: dict[PlanNode, Token] = {}
@@ -167,6 +167,7 @@ class Execution:
             frame.deferred += ((node, outputs),)
 
     def _enter(self, node: PlanNode, outputs: Sequence[Token], parent: Iteration) -> None:
+        """Send an Enter's token into its loop. The first Enter to fire creates the loop's frame."""
         assert node.loop
         if node.loop not in parent.frames:
             parent.frames[node.loop] = Frame(node.loop, parent)
@@ -181,6 +182,7 @@ class Execution:
         self._retire(first)
 
     def _begin_iteration(self, frame: Frame) -> Iteration:
+        """Open the next iteration, and send it the loop's invariants and the deferred tokens."""
         iteration = frame.begin_iteration(busy=1)  # for the iteration before, until that retires
         for node, outputs in frame.invariants + frame.deferred:
             self._send(node, outputs, iteration, dead=outputs[0] is None)
@@ -188,7 +190,7 @@ class Execution:
         return iteration
 
     def _retire(self, iteration: Iteration) -> None:
-        """Close an iteration that is done, and then any that waited only for it."""
+        """Close an iteration that has no work left, and then any that waited only for it."""
         while not iteration.busy and (frame := iteration.frame):
             frame.open.popleft()
             if frame.deferred:
@@ -205,6 +207,7 @@ class Execution:
     # Waiting and failing
 
     def ticket(self, task: Task) -> Ticket:
+        """The key that identifies this firing in the session: its run, op and iteration."""
         return self.number, task.node.name, task.iteration.tag
 
     def wake(self) -> None:
@@ -226,6 +229,7 @@ class Execution:
         return fault
 
     def cancel(self, error: OpError) -> None:
+        """Record the run's first error, and withdraw its requests from the queues."""
         self.error = self.error or error
         self.wake()
         for task, queue in reversed(self.blocked.items()):
@@ -239,7 +243,7 @@ class Execution:
 
 
 def dereferenced(task: Task) -> list[Token]:
-    """The task's inputs, with the slot's current value wherever a ref came in place of a value."""
+    """The task's inputs, with each ref replaced by its current value where the op needs one."""
     inputs = task.inputs.copy()
     for place in task.node.derefs:
         if isinstance(slot := inputs[place], RefSlot):

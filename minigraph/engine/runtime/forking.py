@@ -1,4 +1,4 @@
-"""Two ways to keep a moment of a run: a fork that goes on by itself, and a checkpoint."""
+"""Two ways to save a moment of a run: a fork is a separate copy, and a checkpoint restores it."""
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from minigraph.engine.values.slots import RefSlot
 
 
 def fork(state: State, executions: Sequence[Execution] = ()) -> tuple[State, list[Execution]]:
-    """A separate state, and separate runs on it, in which the same values share buffers."""
+    """Copy a state and its runs. Values that share a buffer also share one in the copy."""
     slots = [r for r in state.resources.values() if isinstance(r, RefSlot)]
     writable = [buffer_of(value) for slot in slots for value in slot.held()]
     copies = {id(buffer): buffer.copy() for buffer in writable}
@@ -51,7 +51,7 @@ def resources_of(execution: Execution) -> Iterable[Resource]:
 
 
 class Checkpoint:
-    """Puts an execution and its state back as they were, any number of times."""
+    """A saved moment of an execution and its state, which can be restored any number of times."""
 
     def __init__(self, execution: Execution) -> None:
         self.execution = run = execution

@@ -47,15 +47,15 @@ class Iteration:
     def __init__(self, frame: Frame | None, tag: Tag, busy: int) -> None:
         self.frame = frame
         self.tag = tag
-        # It is done when this falls to 0. It counts the four things that may still bring it work:
-        # its tasks that are ready or blocked, its inner frames, the iteration before it, and,
+        # The iteration is done when this reaches 0. It counts the four things that may still bring
+        # work: its tasks that are ready or blocked, its inner frames, the iteration before it, and,
         # in a first iteration, the Enters that are still to come.
         self.busy = busy
         self.waiting: dict[PlanNode, Task] = {}  # tasks that have some of their tokens
         self.frames: dict[LoopPlan, Frame] = {}
 
     def walk(self) -> Iterator[Iteration]:
-        """This iteration, and all the open ones inside it."""
+        """Yield this iteration, and all the open ones inside it."""
         yield self
         for frame in self.frames.values():
             for iteration in frame.open:
@@ -71,6 +71,8 @@ class Iteration:
 
 
 class Frame:
+    """One execution of a loop, with the iterations that are open at the moment."""
+
     def __init__(self, loop: LoopPlan, parent: Iteration) -> None:
         self.loop = loop
         self.parent = parent

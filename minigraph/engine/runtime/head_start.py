@@ -19,6 +19,8 @@ _SOURCES = (Role.CONSTANT, Role.VARIABLE, Role.QUEUE)
 
 
 class HeadStart:
+    """The tasks that exist after a plan's feeds, constants, variables and queues have fired."""
+
     def __init__(self, execution: Execution, feeds: Feeds) -> None:
         """Take the first steps of a new execution, and remember where they lead."""
         while execution.ready and _is_a_source(node := execution.ready[0].node):
@@ -36,7 +38,7 @@ class HeadStart:
                     inputs[place] = None
 
     def begin(self, execution: Execution, feeds: Feeds) -> None:
-        """Begin a later execution where those steps would lead it."""
+        """Put a later execution in the state that those steps lead to."""
         root = execution.root
         tasks = [Task(node, root, inputs.copy(), missing) for node, inputs, missing in self._tasks]
         for number, place, tensor in self._feed_places:

@@ -1,4 +1,4 @@
-"""What a kernel may know of the run around it, and its one way to the world outside the graph."""
+"""What a kernel can know about its run, and how it calls code outside the graph."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Environment(Permanent):
 
 @dataclass(slots=True)
 class KernelContext:
-    """The executor's side of `ops.op_def.KernelContext`."""
+    """The executor's implementation of the protocol `ops.op_def.KernelContext`."""
 
     run: int
     name: str

@@ -39,7 +39,7 @@ class GraphOptions:
     rewrite_options: RewriterConfig = field(default_factory=RewriterConfig)
 
     def _turned_off(self) -> frozenset[str]:
-        """The parts of the optimizer that are not to run."""
+        """The names of the optimizer's passes that these options turn off."""
         options = asdict(self.rewrite_options)
         names = {name for name, toggle in options.items() if toggle == RewriterConfig.OFF}
         if self.rewrite_options.disable_meta_optimizer:

@@ -10,7 +10,11 @@ from minigraph.engine.values.errors import InvalidArgumentError
 
 
 class PartialRun:
-    """Each call is a plain run, which also fetches what later calls will need, to feed it then."""
+    """The feeds and results that the calls of one partial run share.
+
+    Each call is an ordinary run. It also fetches the values that later calls will need, and those
+    calls get them as feeds.
+    """
 
     def __init__(self, graph: Graph, fetches: Any, feeds: Any) -> None:
         self._graph = graph

@@ -1,4 +1,4 @@
-"""Pruning: the part of a graph that one run needs, laid out for the executor."""
+"""Pruning: finding the part of a graph that one run needs, and preparing it for the executor."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ CONTROL = -1  # in place of an output's or an input's number: the edge carries n
 
 @dataclass(eq=False, slots=True)
 class Edge:
+    """An edge from one output of a node to one input of its consumer."""
+
     output: int
     consumer: PlanNode
     input: int
@@ -27,6 +29,8 @@ class Edge:
 
 @dataclass(eq=False)
 class LoopPlan(Permanent):
+    """What the executor needs to know about one loop of a plan."""
+
     name: str
     parallel_iterations: int
     enters: int = 0
@@ -34,7 +38,7 @@ class LoopPlan(Permanent):
 
 
 class PlanNode(Permanent):
-    """An op as the executor sees it. A feed or a fetch is a node too, beside its tensor's op."""
+    """An op as the executor sees it. Each feed and each fetch also gets a node of its own."""
 
     def __init__(self, op: Operation, kind: OpType, tensor: Tensor | None = None) -> None:
         self.op = op
@@ -76,16 +80,18 @@ class Plan(Permanent):
         self.nodes = [*self.feeds.values(), *self.ops.values(), *self.fetches.values()]
         self.roots = [node for node in self.ops.values() if not node.expects]
         self.has_run = False
-        self.optimized: dict[int | None, tuple[RewrittenGraph, Plan] | None] = {}  # by fuel
+        # By rewrite limit.
+        self.optimized: dict[int | None, tuple[RewrittenGraph, Plan] | None] = {}
         self._control_inputs = [op.control_inputs for op in self.ops]
         self._as_planned = [ops.copy() for ops in self._control_inputs]
 
     @property
     def is_stale(self) -> bool:
-        """Whether a control edge has been added by hand, or taken out, since it was made."""
+        """Whether the program has added or removed a control edge since the plan was made."""
         return self._control_inputs != self._as_planned
 
     def _connect(self, node: PlanNode, inputs: list[Tensor], after: list[Operation]) -> None:
+        """Add the edges that lead into a node, and check the types that they carry."""
         is_merge = node.flow is Flow.MERGE
         for place, tensor in enumerate(inputs):
             fed = self.feeds.get(tensor)
@@ -104,7 +110,7 @@ class Plan(Permanent):
             _link(self.ops.get(op) or self.feeds[op.outputs[0]], CONTROL, node, CONTROL)
         node.arity = len(inputs)
         node.is_plain = not (node.derefs or node.kind.needs_context or node.kind.cancellable)
-        # In each iteration a loop's Merge hears from its Enter or its NextIteration, never both.
+        # A loop's Merge gets a token from its Enter or its NextIteration, never from both.
         if is_merge and inputs[-1].op.kind.flow is Flow.NEXT:
             node.expects -= 1
         node.needs_only_one = is_merge or node.expects == 1
@@ -128,6 +134,7 @@ def _link(source: PlanNode, output: int, consumer: PlanNode, place: int) -> None
 
 
 def _check_frames(op: Operation) -> None:
+    """Raise an error if the op's inputs and control inputs are in different loops."""
     if not op.control_inputs:
         return
     feeders = [tensor.op for tensor in op.inputs] or [op]

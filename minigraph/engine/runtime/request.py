@@ -1,4 +1,4 @@
-"""A call of `session.run`: checking its fetches and feeds, and handing back its results."""
+"""A call of `session.run`: checking its fetches and feeds, and returning its results."""
 
 import copy
 from collections.abc import Iterator
@@ -25,6 +25,8 @@ Plans = dict[tuple[tuple[Element, ...], tuple[Tensor, ...]], Plan]
 
 
 class Request:
+    """The checked fetches and feeds of one run, with the plan that computes them."""
+
     def __init__(
         self, graph: Graph, fetches: Any, feed_dict: Any, plans: Plans, turned_off: frozenset[str]
     ) -> None:
@@ -61,7 +63,7 @@ class Request:
 
     @property
     def as_written(self) -> "Request":
-        """The program's own request, from which this one may have been made by the optimizer."""
+        """The request as the program made it, before any optimization."""
         return self._source or self
 
     def on(self, graph: RewrittenGraph, plan: Plan | None = None) -> "Request":
@@ -92,11 +94,14 @@ class Request:
 
     @property
     def rewrites(self) -> list[Change]:
-        """What the optimizer did to make this request."""
+        """The changes that the optimizer made to this request's graph."""
         return cast(RewrittenGraph, self.graph).log if self._source else []
 
     def result(self, execution: Execution) -> Any:
-        """Copy the fetched values out. Until now, they could still change with their buffers."""
+        """Return copies of the fetched values, or raise the run's error.
+
+        The copies are made when the run ends, so a fetch sees every earlier write to its buffer.
+        """
         if execution.error:
             raise execution.error
         return nest.pack(self.fetches, [self._export(x, execution) for x in self.elements])

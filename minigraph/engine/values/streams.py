@@ -2,8 +2,8 @@
 
     element, rest = counting(0, 3, 1, reader)      # element is (0,), and rest counts from 1
 
-Reading a stream never changes it. So an iterator is only a pointer to a stream, and the explorer
-goes back in time by putting an earlier pointer back.
+Reading a stream never changes it. So an iterator is only a pointer to a stream, and restoring an
+earlier pointer undoes the reading.
 """
 
 import random

@@ -102,7 +102,7 @@ class BatchNormalization(Layer):
                 self.moving_variance, self._variance_to_keep(variance, inputs), training
             )
             statistics = [mean, variance]
-        lined_up = map(self._lined_up, [*statistics, self.beta, self.gamma])
+        lined_up = map(self._along_axis, [*statistics, self.beta, self.gamma])
         epsilon = max(self.epsilon, _SMALLEST_FUSED_EPSILON) if self.fused else self.epsilon
         return tf.nn.batch_normalization(inputs, *lined_up, epsilon)
 
@@ -117,7 +117,7 @@ class BatchNormalization(Layer):
         update = partial(assign_moving_average, moving, value, self.momentum, zero_debias=False)
         self.add_update(if_training(training, update, lambda: moving))
 
-    def _lined_up(self, vector: Any) -> Any:
+    def _along_axis(self, vector: Any) -> Any:
         """The vector, reshaped so that it broadcasts along the normalized axis."""
         fits = len(self.axis) > 1 or self.axis == [len(self._broadcast_shape) - 1]
         return vector if vector is None or fits else tf.reshape(vector, self._broadcast_shape)

@@ -1,4 +1,4 @@
-"""The metrics that are a running mean of something."""
+"""The metrics that are running means."""
 
 from collections.abc import Callable
 from typing import Any

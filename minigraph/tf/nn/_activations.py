@@ -49,7 +49,7 @@ def leaky_relu(features: Any, alpha: float = 0.2, name: str | None = None) -> Te
 
 
 @gradient_of(ops.LEAKY_RELU)
-def _leaky_relu_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _leaky_relu_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     with op.graph.control_dependencies([grad]):
         return [where(op.inputs[0] > 0, grad, grad * op.attrs["alpha"])]
 
@@ -81,11 +81,11 @@ def _along_axis(kind: Any, logits: Any, axis: int, name: str | None) -> Tensor:
 
 
 @gradient_of(ops.SOFTMAX)
-def _softmax_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     y = op.outputs[0]
     return [(grad - reduce_sum(grad * y, op.attrs["axis"], keepdims=True)) * y]
 
 
 @gradient_of(ops.LOG_SOFTMAX)
-def _log_softmax_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _log_softmax_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [grad - reduce_sum(grad, op.attrs["axis"], keepdims=True) * exp(op.outputs[0])]

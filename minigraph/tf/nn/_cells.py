@@ -157,7 +157,7 @@ class LSTMCell(BasicLSTMCell):
 
 
 class MultiRNNCell(RNNCell):
-    """Each cell's output is the next one's input."""
+    """A stack of cells, in which each cell's output is the next one's input."""
 
     def __init__(self, cells: Sequence[RNNCell], state_is_tuple: bool = True) -> None:
         super().__init__()

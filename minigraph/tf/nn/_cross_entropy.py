@@ -61,7 +61,7 @@ def softmax_cross_entropy_with_logits(
 
 
 @gradient_of(ops.CROSS_ENTROPY)
-def _cross_entropy_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _cross_entropy_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     """The gradients. As in TensorFlow, they assume that each row of labels adds up to 1."""
     (logits, labels), axis = op.inputs, op.attrs["axis"]
     with op.graph.control_dependencies([op]):  # TensorFlow's op computes this along with the loss
@@ -85,7 +85,7 @@ def sparse_softmax_cross_entropy_with_logits(
 
 
 @gradient_of(ops.SPARSE_CROSS_ENTROPY)
-def _sparse_cross_entropy_back(op: Operation, grad: Tensor, grad_2: Tensor) -> list[Tensor]:
+def _sparse_cross_entropy_gradient(op: Operation, grad: Tensor, grad_2: Tensor) -> list[Tensor]:
     through_losses = build(ops.SPARSE_CROSS_ENTROPY_GRAD, op.outputs[1], grad)
     if grad_2.op.kind is ZEROS_LIKE:  # only a second derivative goes through the second output
         return [through_losses]

@@ -25,7 +25,7 @@ def bias_add(value: Any, bias: Any, data_format: Any = None, name: str | None = 
 
 
 @gradient_of(BIAS_ADD)
-def _bias_add_back(op: Operation, grad: Tensor) -> list[Tensor]:
+def _bias_add_gradient(op: Operation, grad: Tensor) -> list[Tensor]:
     return [grad, reduce_sum(reshape(grad, [-1, shape(grad)[-1]]), 0)]
 
 

@@ -162,7 +162,7 @@ class GradientDescentOptimizer(Optimizer):
 
 @contextmanager
 def _training(graph: Graph) -> Iterator[None]:
-    """Mark the ops built in the block as training ops, which a picture can hide."""
+    """Mark the ops built in the `with` block as training ops."""
     before = graph.version
     yield
     for op in graph.built_since(before):

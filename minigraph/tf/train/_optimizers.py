@@ -22,7 +22,7 @@ from minigraph.tf.train._optimizer import Optimizer
 
 
 def companion(variable: Any, name: str, start: Any) -> Variable:
-    """An untrained variable of the same kind, named after it, that starts at `start`."""
+    """Make a non-trainable variable that is named after `variable` and is of the same kind."""
 
     def first_value() -> Tensor:
         return filled(variable.shape, literal(start, variable.dtype.base_dtype), None, "zeros")
