@@ -92,3 +92,15 @@ def test_traceback_through_a_loop_keeps_the_users_frames():
         loop(body, 0)
     names = [frame.name for frame in traceback.extract_tb(caught.tb)]
     assert names[1:] == ["loop", "body"]
+
+
+@pytest.mark.parametrize(
+    ("module", "is_the_users"),
+    [("minigraph.any_room", False), ("minigraph.course.any_lesson", True), ("minigraphs", True)],
+)
+def test_an_op_remembers_a_line_of_the_user_or_the_course(module, is_the_users):
+    import minigraph.course  # noqa: F401
+
+    namespace = {"__name__": module, "tf": tf}
+    exec(compile("x = tf.constant(1)", "<built here>", "exec"), namespace)
+    assert namespace["x"].op.origin.file == ("<built here>" if is_the_users else __file__)
