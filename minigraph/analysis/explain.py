@@ -84,7 +84,7 @@ def _with_optimizer(recording: Recording, findings: list[Finding]) -> list[Findi
     if any(run.was_interrupted for run in recording.runs):
         return findings
     if any(run.request.rewrites for run in recording.runs):  # it may have caused the findings
-        again, _ = rerun(recording, lambda run: [run.request.as_written])
+        again, _ = rerun(recording, lambda run: run.request.as_written)
         as_written = explain(again, briefly=True).findings
         is_the_cause = [x.kind for x in as_written] == ["optimizer"]
         return as_written if is_the_cause and not recording.has_threads else findings

@@ -1,7 +1,7 @@
 """Running a recording's runs again, on other graphs. None of the user's Python is called."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from minigraph.analysis.exact_text import exact_text
@@ -26,14 +26,14 @@ class RecordedAnswers(TrialEnvironment):
 
 def rerun(
     recording: Recording,
-    instead: Callable[[Run], Iterable[Request]],
+    instead: Callable[[Run], Request],
     adapt: Callable[[State], None] = lambda state: None,
-) -> tuple[Recording, dict[Run, list[Run]]]:
-    """Make these requests in place of each run, one after another, by the default schedule.
+) -> tuple[Recording, dict[Run, Run]]:
+    """Make another request in place of each run, by the default schedule.
 
-    Gives the new recording, and the new runs for each old one.
+    Returns the new recording, and the new run for each old one.
     """
-    again, made = copy.copy(recording), dict[Run, list[Run]]()
+    again, made = copy.copy(recording), dict[Run, Run]()
     again.tape = Tape()
     states: dict[int, State] = {}
     for entry in recording.tape.events:
@@ -42,14 +42,11 @@ def rerun(
             adapt(states[entry.session])
             again.tape.follow(states[entry.session], {}, entry.session)
         elif isinstance(entry, Begin):
-            old, made[entry.run] = entry.run, []
-            for request in instead(old):
-                environment = RecordedAnswers(request, old)
-                rehearsal = Rehearsal(request, states[old.session], environment, old.origin, again)
-                rehearsal.finish()
-                rehearsal.run.graph_size = old.graph_size
-                made[old].append(rehearsal.run)
-                if rehearsal.run.error:
-                    break
+            old, request = entry.run, instead(entry.run)
+            environment = RecordedAnswers(request, old)
+            rehearsal = Rehearsal(request, states[old.session], environment, old.origin, again)
+            rehearsal.finish()
+            rehearsal.run.graph_size = old.graph_size
+            made[old] = rehearsal.run
     again.error = again.runs[-1].error if recording.error and again.runs else None
     return again, made

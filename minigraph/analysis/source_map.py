@@ -90,7 +90,8 @@ def is_discarded(origin: Origin, place: int | None = None) -> bool:
 def python_name(op: Operation) -> str:
     """Return the name that the user gave to the op, or its expression if it has no name."""
     if op.part in (Part.READ, Part.INITIALIZER):
-        return python_name(op.inputs[0].op) + ".initializer" * (op.part is Part.INITIALIZER)
+        name = python_name(op.inputs[0].op)
+        return f"{name}.initializer" if op.part is Part.INITIALIZER else name
     source = source_of(op.origin)
     if source is None or (op.kind.role in STORES and not _is_alone(op)):
         return op.name

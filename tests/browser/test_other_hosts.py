@@ -91,7 +91,8 @@ def test_a_stepper_goes_live_in_vs_code_and_code_is_light_in_its_dark_theme(page
         page.goto(address)
         file = page.get_by_role("treeitem", name="saved.ipynb")
         file.wait_for()
-        page.wait_for_timeout(15_000)  # for its extensions to load
+        # A notebook that opens before the extensions have loaded gets no renderer.
+        page.wait_for_function("performance.getEntriesByName('code/didLoadExtensions').length")
         file.click()
         stepper = page.frame_locator("iframe.webview").frame_locator("iframe").locator(".mg")
         stepper.get_by_role("button", name="First step").click()

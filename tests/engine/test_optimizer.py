@@ -130,6 +130,7 @@ def test_an_answer_that_holds_only_as_written_passes_with_a_note():
     assert "not on a default TensorFlow Session" in optimizer_note(exercise, names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", catalog.exercises())
 def test_every_solution_holds_both_ways(name):
     exercise = catalog.exercises()[name]

@@ -55,8 +55,8 @@ def optimizer_changes(recording: Recording) -> list[Finding]:
 
 
 def _compare(recording: Recording, rewritten: Callable[[Request], Request]) -> _Difference | None:
-    again, made = rerun(recording, lambda run: [rewritten(run.request)])
-    for old, (new,) in made.items():
+    again, made = rerun(recording, lambda run: rewritten(run.request))
+    for old, new in made.items():
         if isinstance(new.error, OtherArguments):
             return None  # what Python would have answered is unknown
         if old.error or new.error:
@@ -75,7 +75,7 @@ def _compare(recording: Recording, rewritten: Callable[[Request], Request]) -> _
     for moment in replay(again.tape):
         races.see(moment)
     for found in races.findings():
-        (run,) = (old for old, new in made.items() if found.evidence.run in new)
+        (run,) = (old for old, new in made.items() if found.evidence.run is new)
         others = [x for x in found.evidence.outcomes if not is_close(x.value, run.value)]
         if others and not any(x.error for x in others):
             return _Difference(run, exact_text(run.value), endings_of(others)[0], False)

@@ -283,7 +283,7 @@ class Draft:
             fetches = nest.map_leaves(self._fetch, old.fetches)
             return Request(self.graph, fetches, old.feeds, plans, old.turned_off)
 
-        again, _ = rerun(self.recording, lambda run: [edited(run)], self.adapt_state)
+        again, _ = rerun(self.recording, edited, self.adapt_state)
         recorded = {op for run in self.runs for op in run.request.as_written.plan.ops}
         earlier = map(self.graph.counterpart, self.recording.needed - recorded)
         again.needed = {op for run in again.runs for op in run.request.plan.ops}

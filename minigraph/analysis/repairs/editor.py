@@ -24,7 +24,7 @@ _END_OF_LINE = re.compile(r"[ \t;]*(#.*)?$", re.MULTILINE)
 
 
 class CannotEdit(Exception):
-    """This repair does not fit this program."""
+    """Raised when a repair does not fit the program."""
 
 
 class Line(NamedTuple):

@@ -39,7 +39,8 @@ def does_harm(found: Finding, draft: Draft, after: Recording) -> bool:
     if found.kind == "not-a-variable":  # the program stopped before its graph was complete
         return _a_run_is_lost(before, after) or (draft.adds_scratch_space and _reuses_a_part(after))
     return (
-        _a_run_gains_an_effect(found, before, after)
+        # A line that was built too early is meant to cover more than it did.
+        (found.kind != "built-too-early" and _a_run_gains_an_effect(found, before, after))
         or _a_run_is_lost(before, after)
         or _setup_is_repeated(draft.setup_lines, after)
         or (

@@ -213,7 +213,9 @@ def read_all_first(
 def split_run(race: Race, phases: Phases, draft: Draft) -> str:
     """Turn `run([a, b])` into `run(a)` and then `run(b)`."""
     call, fetches = RunCall.of(race.run), race.run.request.as_written.fetches
-    editor, listed = draft.editor(call.site), getattr(call.fetches, "elts", [])
+    editor, written = draft.editor(call.site), call.fetches
+    listed = written.values if isinstance(written, ast.Dict) else getattr(written, "elts", [])
+    fetches = list(fetches.values()) if isinstance(fetches, dict) else fetches
     if not isinstance(fetches, list | tuple) or len(listed) != len(fetches):
         raise CannotEdit
     needs = [ancestors(nest.flatten(fetch)) for fetch in fetches]
@@ -236,8 +238,9 @@ def split_run(race: Race, phases: Phases, draft: Draft) -> str:
             arguments.append(("feed_dict=" if is_by_keyword else "") + editor.spelling(feeds))
         return f"{call.session}.run({', '.join(arguments)})"
 
+    steps = [" and ".join(f"'{editor.text(listed[at])}'" for at in part) for part in parts]
     statement = editor.parent[node]
-    targets = unpacked_targets(statement)
+    targets = [] if isinstance(written, ast.Dict) else unpacked_targets(statement)
     if len(targets) == len(listed) or isinstance(statement, ast.Expr):
         assigned = editor.names_in(statement).changed
         if not assigned.isdisjoint(editor.names_in(node).used):
@@ -248,29 +251,30 @@ def split_run(race: Race, phases: Phases, draft: Draft) -> str:
             editor.insert(statement, assignment + run_of(part))
         editor.remove(statement)
     else:
-        _split_in_place(node, parts, run_of, listed, editor)
-    names = [" and ".join(f"'{editor.text(listed[at])}'" for at in part) for part in parts]
-    return f"run {', then '.join(names)}, in runs of their own"
+        results = _results_in_order(node, parts, run_of, listed, editor)
+        for fetch, result in zip(listed, results, strict=True):
+            editor.replace(fetch, result)
+        editor.replace(node, editor.text(written))  # the same list or dict, now of results
+    return f"run {', then '.join(steps)}, in runs of their own"
 
 
-def _split_in_place(
+def _results_in_order(
     call: ast.AST,
     parts: list[list[int]],
     run_of: Callable[[list[int]], str],
     listed: list[Any],
     editor: Editor,
-) -> None:
-    """Split a call whose list of results is used as a whole, and so must keep its order."""
+) -> list[str]:
+    """Return an expression for each fetch's result, adding lines where the order needs them."""
     order = [at for part in parts for at in part]
     if order == sorted(order) and len(order) == len(parts):
-        results = [run_of([at]) for at in order]
-    elif not editor.is_evaluated_once(call):
+        return [run_of([at]) for at in order]
+    if not editor.is_evaluated_once(call):
         raise CannotEdit
-    else:
-        results = [editor.new_name(f"{editor.text(x)}_value") for x in listed]
-        for part in parts:
-            editor.insert(call, f"{', '.join(results[at] for at in part)} = {run_of(part)}")
-    editor.replace(call, f"[{', '.join(results)}]")
+    results = [editor.new_name(f"{editor.text(x)}_value") for x in listed]
+    for part in parts:
+        editor.insert(call, f"{', '.join(results[at] for at in part)} = {run_of(part)}")
+    return results
 
 
 def _listed(texts: list[str]) -> str:

@@ -135,6 +135,11 @@ def make_results_wait(old: Operation, draft: Draft) -> str:
     ]
     if len(returns) != 1 or (returned := returns[0].value) is None:
         raise CannotEdit
+    beside = draft.built_by(
+        lambda x: x.module is site.module and function in editor.outward(x.expression)
+    )
+    if old.kind.role is Role.WRITE and any(op.kind.role is Role.CHECK for op in beside):
+        raise CannotEdit  # we cannot tell whether the write is wanted when the assertion fails
     results = getattr(returned, "elts", [returned])
     wish = "check" if old.kind.role is Role.CHECK else "write"
     editor.name(site.expression, wish)

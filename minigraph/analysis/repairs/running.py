@@ -19,9 +19,9 @@ from minigraph.analysis.repairs.effects import (
     written_by,
 )
 from minigraph.analysis.repairs.run_call import Place, RunCall, opened_above, setup_places
-from minigraph.analysis.repairs.syntax import called_name
+from minigraph.analysis.repairs.syntax import Syntax, called_name
 from minigraph.analysis.resources import target_of
-from minigraph.analysis.source_map import is_discarded
+from minigraph.analysis.source_map import is_discarded, source_of
 from minigraph.engine.graph.nodes import Operation, op_of
 from minigraph.engine.graph.structure import Part
 from minigraph.engine.graph.traversal import ancestors
@@ -47,9 +47,10 @@ def for_never_runs(found: Finding, recording: Recording) -> Iterator[Proposal]:
         yield Proposal("run the updates with each step", placing.wait_for_update_ops)
     else:
         yield Proposal(_WITH_THE_RESULT, partial(placing.fill_the_block, op))
-        if op.context:
+        results = _results_beside(op)
+        if op.context or results == 1:
             yield Proposal(_WITH_THE_RESULT, partial(placing.make_results_wait, op))
-        else:
+        elif not results:  # with several results, we cannot tell which the write goes with
             yield from _ways_to_run(op, recording.runs)
 
 
@@ -65,6 +66,17 @@ def for_blocked(found: Finding, recording: Recording) -> Iterator[Proposal]:
         enqueues = [op for op in writes if target_of(op) is queue and op.inputs[1:]]
         if len(enqueues) == 1 and enqueues[0].context is None:
             yield from _ways_to_run(enqueues[0], recording.runs[: recording.runs.index(run) + 1])
+
+
+def _results_beside(op: Operation) -> int:
+    """Return how many values the op's function returns, if it builds an update and drops it."""
+    site = source_of(op.origin)
+    if site is None or not is_discarded(op.origin) or stores_a_constant(op):
+        return 0
+    function = Syntax(site.module).function_of(site.expression)
+    nodes = () if function is site.module else ast.walk(function)
+    returned = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    return sum(len(getattr(value, "elts", [value])) for value in returned)
 
 
 def _ways_to_run(op: Operation, runs: list[Run]) -> Iterator[Proposal]:
@@ -118,13 +130,6 @@ def run_in_place(old: Operation, draft: Draft) -> str:
 
 def run_once(old: Operation, place: Place, draft: Draft) -> str:
     _require_no_other_effect(old, draft)
-    site = draft.site(draft.op(old))
-    function = draft.editor(site).function_of(site.expression)
-    is_in_a_model = function is not site.module and any(
-        isinstance(node, ast.Return) and node.value for node in ast.walk(function)
-    )
-    if is_in_a_model and not stores_a_constant(old):
-        raise CannotEdit  # it may be meant for each use of what the function returns
     place.run_once(place.name_for(old, draft), draft)
     return f"run {named(old)} {place}"
 

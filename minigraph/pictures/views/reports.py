@@ -129,7 +129,7 @@ def _edit(number: int, edit: Edit) -> str:
         tag(
             "div",
             escape(row),
-            style=f"background-color:rgba({tints.get(row[0], '0,0,0')},{0.2 * (row[0] in tints)})",
+            style=f"background-color:rgba({tints.get(row[0], '0,0,0')},{0.2 if row[0] in tints else 0.0})",
         )
         for row in edit.diff.splitlines()
     ]

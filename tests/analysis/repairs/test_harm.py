@@ -185,6 +185,10 @@ with tf.Session() as sess:
         SAVED + "    tf.train.Saver([w]).restore(sess, './m')\n    print(sess.run(w + extra))\n",
         ["7\n"],
     ),
+    "a dict of fetches is split, and stays a dict": (
+        AVERAGE.replace("[update, report])[1]", "{'new': report, 'step': update})['new']"),
+        ["4.0\n4.0 4.0\n", "0.0\n4.0 4.0\n"],
+    ),
     "a count inside a model is not run just once": (
         """\
 calls, x = tf.Variable(0), tf.placeholder(tf.int32, [])
@@ -196,7 +200,7 @@ with tf.Session() as sess:
     sess.run(calls.initializer)
     print([sess.run(y, {x: n}) for n in range(3)], sess.run(calls))
 """,
-        [],
+        ["[0, 2, 4] 3\n"],
     ),
     "an op that a method builds for each call moves to the constructor": (
         """\
