@@ -29,7 +29,8 @@ Phases = list[list[Operation]]  # each waits for the one before
 
 
 def for_race(found: Finding, recording: Recording) -> Iterator[Proposal]:
-    race: Race = found.evidence
+    if not isinstance(race := found.evidence, Race):  # between threads, which no edge can order
+        return
     ops = _contestants(race)
     writes = [op for op in ops if op.kind.effect.writes]
     if in_two_iterations(race.first, race.second):

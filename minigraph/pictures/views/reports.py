@@ -124,13 +124,9 @@ def _cause_card(cause: Cause) -> str:
 
 
 def _edit(number: int, edit: Edit) -> str:
-    tints = {"+": GREEN, "-": ORANGE}
+    tints = {"+": f"rgba({GREEN},0.2)", "-": f"rgba({ORANGE},0.2)"}
     rows = [
-        tag(
-            "div",
-            escape(row),
-            style=f"background-color:rgba({tints.get(row[0], '0,0,0')},{0.2 if row[0] in tints else 0.0})",
-        )
+        tag("div", escape(row), style=f"background-color:{tints.get(row[0], 'transparent')}")
         for row in edit.diff.splitlines()
     ]
     whole = tag("pre", escape(edit.source), style=f"{_CODE};user-select:all")
