@@ -9,6 +9,7 @@ from minigraph.analysis.causes.endless import EndlessLoops
 from minigraph.analysis.causes.failures import Empty, Failures, refused_writes
 from minigraph.analysis.causes.finding import Finding, Note
 from minigraph.analysis.causes.growth import growth
+from minigraph.analysis.causes.lost_updates import LostUpdates
 from minigraph.analysis.causes.never_runs import never_runs
 from minigraph.analysis.causes.no_gradient import no_gradient
 from minigraph.analysis.causes.not_shared import not_shared
@@ -39,9 +40,10 @@ def explain(recording: Recording, briefly: bool = False) -> Explanation:
     failures, races = Failures(recording), Races(recording, lists_results=not briefly)
     buffers, sides = SharedBuffers(), BothSides()
     loops, restarts = EndlessLoops(), EarlyRestarts()
+    updates = LostUpdates(recording)
     first_steps: dict[Operation, int] = {}
     for moment in replay(recording.tape):
-        for observer in failures, races, buffers, sides, loops, restarts:
+        for observer in failures, races, buffers, sides, loops, restarts, updates:
             observer.see(moment)
         if isinstance(moment, Fired):
             first_steps.setdefault(moment.task.node.op, moment.step)
@@ -62,6 +64,7 @@ def explain(recording: Recording, briefly: bool = False) -> Explanation:
         *sides.findings(),
         *taken_again(recording, first_steps),
         *races.findings(),
+        *updates.findings(),
         *buffers.findings(),
         *(x for x in idle if isinstance(x, Note) or missed.isdisjoint(x.culprits)),
         *growth(recording, first_steps),

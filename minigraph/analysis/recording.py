@@ -5,6 +5,8 @@ from types import TracebackType
 from typing import Self
 
 from minigraph.analysis.resources import target_of
+from minigraph.analysis.threads.happens_before import HappensBefore
+from minigraph.analysis.threads.seeded import threads_at_random
 from minigraph.engine.graph.defaults import pushed
 from minigraph.engine.graph.graph import Graph, get_default_graph
 from minigraph.engine.graph.mistakes import MissingGradient, RefusedWrite, mistake_made
@@ -22,9 +24,15 @@ class Recording:
     """A tape, and what else happened in the `with` block. `replay` turns it back into steps."""
 
     def __init__(
-        self, seed: int | None = None, tape: Tape | None = None, optimize: bool = False
+        self,
+        seed: int | None = None,
+        tape: Tape | None = None,
+        optimize: bool = False,
+        follows_threads: bool = True,
     ) -> None:
         self.tape = tape or Tape()
+        self.order = HappensBefore(self.tape)
+        self._seed, self._follows_threads = seed, follows_threads
         self._schedule = None if seed is None else at_random(seed)
         self.is_optimized = optimize
         self.error: BaseException | None = None  # the one that ended the block
@@ -72,8 +80,11 @@ class Recording:
         self._observing = ExitStack()
         self.tape.observe(until=self._observing)
         self._observing.enter_context(mistake_made.observed_by(self.mistakes.append))
-        if self._schedule:
+        if self._schedule and self._seed is not None:
             self._observing.enter_context(pushed(events.schedules, self._schedule))
+            self._observing.enter_context(threads_at_random(self._seed))
+        if self._follows_threads:
+            self.order.observe(until=self._observing)
         if self.is_optimized:
             self._observing.enter_context(pushed(events.optimizing, True))
         return self

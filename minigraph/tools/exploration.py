@@ -1,9 +1,9 @@
 """`mg.explore`: every result that one run can give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from minigraph.analysis import explore as analysis
 from minigraph.analysis.explore import Exploration
@@ -75,28 +75,42 @@ def steppers_for(
 
 @filter_traceback
 def explore(
-    session: Session,
-    fetches: Any,
+    session: Session | Callable[[], Any],
+    fetches: Any = None,
     feed_dict: Any = None,
     *,
     max_seconds: float = MAX_SECONDS,
-    max_states: int = MAX_STATES,
+    max_states: int | None = None,
     optimize: bool | None = None,
-) -> ShownExploration:
-    """Find every result that `session.run(fetches, feed_dict)` could give.
+) -> Any:
+    """Find every result that `session.run(fetches, feed_dict)`, or a function, could give.
 
     The session is left as it was. A shuffle queue is tried with every pick. Random ops keep the
     numbers that the session would draw next. A py_func is called once for each different input.
     At either limit the search gives what it has, with `complete=False`. With `optimize`, it
     searches the graph that a default TensorFlow Session would run. Its default follows `mg.watch`.
+
+    `mg.explore(function)` tries every order of a program's threads. It calls the function many
+    times, each on a new default graph, so whatever the function does happens each time.
     """
-    if not all(isinstance(limit, Real) and limit >= 0 for limit in (max_seconds, max_states)):
+    if not all(isinstance(x, Real) and x >= 0 for x in (max_seconds, max_states or 0)):
         raise ValueError("max_seconds and max_states are numbers, from 0 up to math.inf.")
+    if callable(session) and fetches is None and feed_dict is None:
+        from minigraph.tools import program_exploration  # most programs have no threads
+
+        program = program_exploration.as_program(session)
+        found_in_program = program_exploration.explore_with_progress(
+            program, max_seconds, max_states, bool(optimize)
+        )
+        if found_in_program.was_interrupted:
+            raise KeyboardInterrupt
+        return found_in_program
+    max_states = MAX_STATES if max_states is None else max_states
     limits, bar = Limits(max_seconds, max_states), ProgressBar("Trying every schedule.")
     try:
         report = partial(_show_progress, bar, limits)
         found = analysis.explore(
-            session,
+            cast(Session, session),
             fetches,
             feed_dict,
             max_seconds=max_seconds,

@@ -56,6 +56,7 @@ class Run:
     origin: Origin
     graph_size: int  # how many ops the graph had by then
     in_a_thread: bool = False
+    thread: threading.Thread | None = None  # None if it was under way when the tape began
     is_skipped: bool = False  # it was a repeat, and only its result is kept
     value: Any = None
     error: BaseException | None = None
@@ -134,7 +135,7 @@ class Tape:
 
     def observe(self, until: ExitStack) -> None:
         """Record every session until the stack is closed."""
-        self._is_live = True
+        self._is_live, self._thread = True, threading.get_ident()
         until.callback(self._release_sessions)
         until.enter_context(events.turn_taken.observed_by(self.follow))
         until.enter_context(events.run_began.observed_by(self.begin))
@@ -163,8 +164,13 @@ class Tape:
             if self._is_live and not self.stopped:
                 self._drop_repeats(execution.state, request)
             run = self._add(execution, request, here())
+            run.thread = threading.current_thread()
             if not self.stopped:
                 self.events.append(Begin(run))
+
+    def run_of(self, execution: Execution) -> Run | None:
+        """Return the recorded run of an execution that is under way."""
+        return self._open.get(execution)
 
     def note(self, execution: Execution, steps: tuple[Instance, ...]) -> None:
         if not self.stopped and (run := self._open.get(execution)):

@@ -1,6 +1,8 @@
 """A Session owns the state, and shares it among the threads that run the graph."""
 
+import _thread
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +22,7 @@ from minigraph.engine.runtime.kernel_context import Call, Environment, Ticket
 from minigraph.engine.runtime.options import ConfigProto, RunOptions
 from minigraph.engine.runtime.partial_run import PartialRun
 from minigraph.engine.runtime.request import Plans, Request
+from minigraph.engine.runtime.turns import current
 from minigraph.engine.values.buffers import Value
 from minigraph.engine.values.errors import (
     BUG_ERRORS,
@@ -59,7 +62,7 @@ class Session:
         self._plans: Plans = {}
         self._head_starts = HeadStarts()
         self._under_way: dict[Execution, Request] = {}
-        self._turn = threading.Condition()
+        self._turn = threading.Condition(_thread.RLock())  # no scheduler replaces this lock
         self._environment = _OutOfTurn(self._turn, self._state, self._under_way)
         self._as_default = ExitStack()
 
@@ -74,6 +77,8 @@ class Session:
         if run_metadata is not None:
             what = "minigraph's Session.run does not support `run_metadata`."
             raise NotImplementedError(teaching(what, "To see what a run does, use mg.watch()."))
+        if current.scheduled:
+            current.scheduled.begin_run(self, sys._getframe(1))
         milliseconds = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
         deadline = time.monotonic() + milliseconds / 1000 if milliseconds > 0 else math.inf
         try:
@@ -136,6 +141,8 @@ class Session:
                 self._under_way[execution] = request
                 events.run_began(execution, request)
                 self._head_starts.learn(execution, feeds)
+                if current.scheduled:
+                    current.scheduled.drive(self, execution, deadline)
                 self._drive(execution, deadline)
                 value = request.result(execution)
                 return value
@@ -160,21 +167,32 @@ class Session:
             self._turn.notify_all()
             is_stuck = self._wait(execution, deadline)
             events.turn_taken(self._state, self._under_way)
-            if self._closed:
-                advice = "Another thread closed the session under this run. Stop the threads first."
-                what = "Session has been closed."
-                if any(task.node.kind.role is Role.WRITE for task in execution.blocked):
-                    what = f"{ENQUEUE_CANCELLED}. {what}"
-                self._abort(execution, CancelledError.saying(what, advice))
-            elif time.monotonic() >= deadline or (is_stuck and deadline < math.inf):
-                self._abort(execution, _timed_out(execution))
-            elif is_stuck:
+            has_timed_out = time.monotonic() >= deadline or (is_stuck and deadline < math.inf)
+            self._abort_if_over(execution, has_timed_out)
+            if is_stuck and not execution.finished:
                 self._abort(execution, deadlock.deadlock(execution))
 
-    def _take_turn(self, execution: Execution) -> None:
+    def _abort_if_over(self, execution: Execution, has_timed_out: bool) -> None:
+        """End a run that has waited, if the session was closed meanwhile or its time is up."""
+        if self._closed:
+            advice = "Another thread closed the session under this run. Stop the threads first."
+            what = "Session has been closed."
+            if any(task.node.kind.role is Role.WRITE for task in execution.blocked):
+                what = f"{ENQUEUE_CANCELLED}. {what}"
+            self._abort(execution, CancelledError.saying(what, advice))
+        elif has_timed_out:
+            self._abort(execution, _timed_out(execution))
+
+    def _without_turn(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a function in the middle of a run, and let other threads' runs go on meanwhile."""
+        result = self._environment.without_turn(function, *arguments)
+        events.turn_taken(self._state, self._under_way)
+        return result
+
+    def _take_turn(self, execution: Execution, most_steps: int = STEPS_PER_TURN) -> None:
         schedule, ready, steps = events.schedules[-1], execution.ready, execution.steps
         try:
-            for _ in range(STEPS_PER_TURN):
+            for _ in range(most_steps):
                 if not ready:
                     return
                 choice = schedule(ready)
@@ -210,6 +228,8 @@ class Session:
         events.run_aborted(execution, error)
 
     def close(self) -> None:
+        if current.scheduled:
+            current.scheduled.begin_close(self)
         with self._turn:
             self._closed = True
             self._turn.notify_all()

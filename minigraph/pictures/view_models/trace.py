@@ -52,7 +52,11 @@ class Memory:
 
 @dataclass(frozen=True, slots=True)
 class LaneMark:
-    """A step's place in a loop. `too_early_for` is the step of a write that this read missed."""
+    """A step's place in a loop. `too_early_for` is the step of a write that this read missed.
+
+    In a recording with threads, each lane is a thread. Then `loop` is the thread's name, and
+    `iteration` is empty.
+    """
 
     loop: str
     iteration: tuple[int, ...]

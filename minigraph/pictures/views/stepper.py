@@ -63,7 +63,7 @@ class Stepper:
             "stepsOf": steps_of,
             "stepsInScopes": steps_in_scopes,
             "memory": self.memory.svg("memory: an arrow leads from each holder to its buffer"),
-            "lanes": self.lanes and self.lanes.svg("one lane for each iteration"),
+            "lanes": self.lanes and self.lanes.svg("one lane for each iteration or thread"),
             "tracks": self.film.tracks,
             "stops": {
                 "op": [number for number, step in enumerate(steps) if not step.plumbing],

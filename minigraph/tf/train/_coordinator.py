@@ -5,13 +5,14 @@ Its waits have no timeout unless one is due, so that the engine can tell a deadl
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from minigraph.engine.runtime.deadlock import nobody_can_help
 from minigraph.engine.runtime.session import LOOK_AROUND_SECONDS, LOOKS_BEFORE_DEADLOCK
+from minigraph.engine.runtime.turns import current
 from minigraph.engine.values.errors import OutOfRangeError, teaching
 from minigraph.tf._core.logger import get_logger
 
@@ -21,13 +22,13 @@ class Coordinator:
         given = clean_stop_exception_types
         self._clean_stops = (OutOfRangeError,) if given is None else tuple(given)
         self._news = threading.Condition()
-        self._stopping = False
+        self._stop = threading.Event()
         self._error: BaseException | None = None
         self._threads: list[threading.Thread] = []
         self.joined = False
 
     def should_stop(self) -> bool:
-        return self._stopping
+        return self._stop.is_set()
 
     def request_stop(self, ex: Any = None) -> None:
         """`ex` is an error or a `sys.exc_info()`. The first is kept for `join` to raise."""
@@ -40,18 +41,18 @@ class Coordinator:
         with self._news:
             if self.joined and error:
                 raise error  # nobody is left to raise it later
-            if not self._stopping:
+            if not self._stop.is_set():
                 self._error = error
-            self._stopping = True
+                self._stop.set()
             self._news.notify_all()
 
     def clear_stop(self) -> None:
         with self._news:
-            self._stopping, self._error, self.joined = False, None, False
+            self._error, self.joined = None, False
+            self._stop.clear()
 
     def wait_for_stop(self, timeout: float | None = None) -> bool:
-        with self._news:
-            return self._news.wait_for(self.should_stop, timeout)
+        return self._stop.wait(timeout)
 
     @contextmanager
     def stop_on_exception(self) -> Iterator[None]:
@@ -64,7 +65,7 @@ class Coordinator:
         self._threads.append(thread)
 
     def raise_requested_exception(self) -> None:
-        if self._error:
+        if self._stop.is_set() and self._error:
             raise self._error
 
     def join(
@@ -74,9 +75,10 @@ class Coordinator:
         ignore_live_threads: bool = False,
     ) -> None:
         """Wait for these threads and the registered ones, then raise what stopped them."""
-        awaited = _alive(dict.fromkeys([*self._threads, *(threads or ())]))
+        listed = dict.fromkeys([*self._threads, *(threads or ())])
+        awaited = [thread for thread in listed if thread.ident is not None]
         if awaited:
-            self._wait_for_stop_or(lambda: _join_all(awaited))
+            self._wait_for_stop_or(awaited)
         stragglers = _outstaying(awaited, stop_grace_period_secs)
         self.joined, self._threads = True, []
         self.raise_requested_exception()
@@ -92,36 +94,40 @@ class Coordinator:
             raise RuntimeError(complaint)
         get_logger().info(complaint)
 
-    def _wait_for_stop_or(self, wait: Callable[[], object]) -> None:
-        """Return once a stop is requested, or once `wait` has returned in a thread of its own."""
+    def _wait_for_stop_or(self, others: Sequence[threading.Thread | threading.Event]) -> None:
+        """Return once a stop is requested, or once these threads have ended and events are set."""
+        if current.scheduled and current.scheduled.wait_for_either(self._stop, others):
+            return
         over = threading.Event()
 
         def watch() -> None:
-            wait()
+            for other in others:
+                other.wait() if isinstance(other, threading.Event) else other.join()
             with self._news:
                 over.set()
                 self._news.notify_all()
 
-        if not self._stopping:
+        if not self.should_stop():
             threading.Thread(target=watch, name="Coordinator-watch", daemon=True).start()
         with self._news:
-            self._news.wait_for(lambda: self._stopping or over.is_set())
+            self._news.wait_for(lambda: self.should_stop() or over.is_set())
 
     def __repr__(self) -> str:
-        return f"<tf.train.Coordinator{' (stopping)' * self._stopping}>"
+        return (
+            "<tf.train.Coordinator (stopping)>" if self.should_stop() else "<tf.train.Coordinator>"
+        )
 
 
 def _alive(threads: Iterable[threading.Thread]) -> list[threading.Thread]:
     return [thread for thread in threads if thread.is_alive()]
 
 
-def _join_all(threads: Iterable[threading.Thread]) -> None:
-    for thread in threads:
-        thread.join()
-
-
 def _outstaying(threads: list[threading.Thread], seconds: float) -> list[threading.Thread]:
     """The threads still alive when the time is up, or as soon as it is clear that they will be."""
+    if current.scheduled:  # the scheduler itself knows when no thread can help
+        for thread in threads:
+            thread.join(seconds)
+        return _alive(threads)
     deadline = time.monotonic() + seconds
     looks = 0
     while (threads := _alive(threads)) and looks < LOOKS_BEFORE_DEADLOCK:

@@ -115,7 +115,7 @@ class QueueRunner:
 
     def _close_on_stop(self, sess: Session, coord: Coordinator, group: _ThreadGroup) -> None:
         """Close the queue on a stop, because a thread that waits on it cannot see the stop flag."""
-        coord._wait_for_stop_or(group.all_ended.wait)
+        coord._wait_for_stop_or([group.all_ended])
         if coord.should_stop():
             _run_if_open(sess, self.cancel_op)
 

@@ -7,6 +7,7 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
+from minigraph.analysis.search.search import MAX_SECONDS
 from minigraph.tools.pasted.program import Ending, run_program, stop_threads
 from minigraph.tools.pasted.trials import Program, ProgramRepairs
 
@@ -31,11 +32,22 @@ def keep_cell_as_pasted(lines: list[str]) -> list[str]:
 
 
 def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
-    """Run the cell as a TensorFlow 1 program, unchanged, on a fresh graph."""
-    if line.strip() not in ("", "--optimize"):
-        raise UsageError("%%minigraph takes only --optimize. Start the program on the next line.")
+    """Run the cell as a TensorFlow 1 program, unchanged, on a fresh graph.
+
+    With --optimize, each run's graph is first rewritten, as a default Session does. With --explore,
+    it lists every result that some order of threads can give. That runs the cell many times, so
+    whatever the program does will happen each time.
+    """
+    options = set(line.split())
+    if not options <= {"--optimize", "--explore"}:
+        raise UsageError(
+            "%%minigraph takes only --optimize and --explore. Start the program on the next line."
+        )
     header = f"%%minigraph {line.strip()}".strip()
-    program = Program("\n" + cell, [FILENAME], bool(line.strip()), header)
+    program = Program("\n" + cell, [FILENAME], "--optimize" in options, header)
+    if "--explore" in options:
+        _explore(shell, program)
+        return
     ending = run_program(program.text, program.argv, True, program.optimize, show=display)
     stop_threads(ending)
     match ending.error:
@@ -50,6 +62,19 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
         case error:
             shell.showtraceback((type(error), error, error.__traceback__), tb_offset=0)
     _show_what_ran(program, ending)
+
+
+def _explore(shell: InteractiveShell, program: Program) -> None:
+    from minigraph.tools.pasted.exploring import explore_pasted  # most cells are only run
+
+    try:
+        found = explore_pasted(program, True, MAX_SECONDS)
+    except SyntaxError as error:
+        shell.showtraceback((type(error), error, None))
+        return
+    display(found)
+    if found.was_interrupted:
+        raise KeyboardInterrupt
 
 
 def _show_what_ran(program: Program, ending: Ending) -> None:

@@ -23,7 +23,7 @@ from minigraph.pictures.presenters.memory.panel import MemoryPanel
 from minigraph.pictures.presenters.memory.run_memory import memory_of
 from minigraph.pictures.presenters.rewrites import since_rewritten, what_became_of
 from minigraph.pictures.presenters.run.access import access_of, value_of
-from minigraph.pictures.presenters.run.lanes import EarlyReads, lane_mark
+from minigraph.pictures.presenters.run.lanes import EarlyReads, ThreadLanes, lane_mark
 from minigraph.pictures.presenters.run.opening import opening_step
 from minigraph.pictures.presenters.run.sentences import Narrator, ending_of, error_in_brief
 from minigraph.pictures.presenters.run.states import RunStates, tag_of
@@ -70,11 +70,15 @@ class _Tracer:
         self.shown_states: dict[Graph, dict[str, OpState]] = defaultdict(dict)
         self.latest: dict[Run, int] = {}
         self.reads: dict[Run, EarlyReads] = {}
+        has_threads = len({run.thread for run in recording.runs}) > 1
+        self.threads = ThreadLanes(recording) if has_threads else None
         self.failure: int | None = None
         self.routine: set[int] = set()
 
     def trace(self) -> Trace:
         note, error = self._follow_replay(), self.recording.error
+        if self.threads:
+            self.threads.mark_stale_reads(self.steps)
         if error and not any(run.error is error for run in self.recording.runs):
             note = f"{note} The program ended with {error_in_brief(error)}".strip()
         graphs = {graph: place for place, graph in enumerate(self.outliners)}
@@ -95,6 +99,8 @@ class _Tracer:
     def _follow_replay(self) -> str:
         """Add the steps, and return a note on any that are left out."""
         for moment in replay(self.recording.tape):
+            if self.threads:
+                self.threads.updates.see(moment)
             match moment:
                 case Opening(run=run):
                     graph = run.request.graph
@@ -150,6 +156,9 @@ class _Tracer:
         origin = run.origin if kind is FETCH else op.origin
         subject = fetch_label(op, labels) if kind is FETCH else labels.subject(op)
         aside = "" if kind is FETCH else since_rewritten(op, run.request.rewrites)
+        lane = lane_mark(task.iteration.tag, narrator.access, labels)
+        if self.threads:
+            lane = self.threads.mark(fired, narrator.access)
         self.latest[run] = fired.step
         self.steps.append(
             Step(
@@ -165,7 +174,7 @@ class _Tracer:
                 outputs=_values(produced, results),
                 tag=tag_of(task),
                 in_view=self.states[run].in_view,
-                lane=None if plumbing else lane_mark(task.iteration.tag, narrator.access, labels),
+                lane=None if plumbing else lane,
                 plumbing=plumbing,
                 in_closed_scope=in_closed_scope,
                 changes_state=succeeded and kind.effect.writes,
@@ -175,7 +184,7 @@ class _Tracer:
             self.routine.add(fired.step)
         if isinstance(fired.result, OpError) and fired.result is fired.execution.error:
             self.failure = fired.step
-        if succeeded and narrator.access and task.iteration.tag:
+        if succeeded and narrator.access and task.iteration.tag and not self.threads:
             self.reads[run].note(self.steps, task.iteration.tag, narrator.access)
 
     def _is_detail(self, fired: Fired, narrator: Narrator) -> bool:
@@ -219,6 +228,8 @@ class _Tracer:
 
     def _heading(self, run: Run) -> str:
         call = call_of(run, self.outliners.get(run.request.graph))
+        if self.threads:
+            call += f" in {self.threads.name_of(run)}"
         return call + (f" in session {run.session + 1}" if self.several_sessions else "")
 
     def _ending(self, run: Run) -> str:

@@ -1,4 +1,4 @@
-"""One lane for each iteration of a loop, with time running to the right.
+"""One lane for each iteration of a loop, or for each thread, with time running to the right.
 
 A long loop is cut into pages, and the panel shows the page that holds the current step.
 """
@@ -20,6 +20,9 @@ TOP = 19
 LEFT = 96  # at least
 LONGEST_LOOP_NAME = 24
 
+_TOO_EARLY = ", ! read before the write it is joined to"
+_STALE = ", ! stale read: it missed the write that it is joined to"
+
 Lane = tuple[str, tuple[int, ...]]
 
 
@@ -34,7 +37,11 @@ class _Page:
 
     def has_room(self, run: int, mark: LaneMark, width: int) -> bool:
         has_lane = _lane(mark) in self.lanes or len(self.lanes) < MAX_LANES
-        return run == self.run and has_lane and self.right + _width(mark) <= width
+        return (
+            (run == self.run or _is_thread(mark))
+            and has_lane
+            and self.right + _width(mark) <= width
+        )
 
     def add(self, number: int, mark: LaneMark) -> None:
         self.marks[number], self.lefts[number] = mark, self.right
@@ -58,15 +65,16 @@ def draw_lanes(film: Film, steps: Sequence[Step], page_width: int) -> Panel | No
     drawn = [tag("g", *_draw_page(page, steps)) for page in pages]
     page_of = {number: index for index, page in enumerate(pages) for number in page.marks}
     showing = {page.run: index for index, page in reversed(list(enumerate(pages)))}
+    has_threads = any(map(_is_thread, pages[0].marks.values()))
     for number, step in enumerate(steps):
-        cursor = ""
+        cursor, run = "", pages[0].run if has_threads else step.run  # threads share their pages
         if number in page_of:
-            showing[step.run] = page_of[number]
+            showing[run] = page_of[number]
             page = pages[page_of[number]]
             left, width = page.lefts[number], _width(page.marks[number])
             cursor = rect(left - 2, TOP - 2, width + 4, height - TOP + 2, "cursor")
         no_loop = text("No loop runs in this run.", 4, 9, "heading")
-        film.show("lanes", number, drawn[showing[step.run]] if step.run in showing else no_loop)
+        film.show("lanes", number, drawn[showing[run]] if run in showing else no_loop)
         film.show("cursor", number, cursor)
     width = max(HALF_PAGE, *(page.right + 4 for page in pages))
     return Panel(tag("g", slot("cursor"), slot("lanes"), class_="lanes"), width, height)
@@ -87,7 +95,8 @@ def _paginate(steps: Sequence[Step], width: int) -> list[_Page]:
 def _draw_page(page: _Page, steps: Sequence[Step]) -> Iterator[str]:
     key = "time →    R reads, W writes"
     if any(mark.too_early_for is not None for mark in page.marks.values()):
-        key += ", ! read before the write it is joined to"
+        is_stale = any(map(_is_thread, page.marks.values()))
+        key += _STALE if is_stale else _TOO_EARLY
     yield text(key, page.left, 9, "heading")
     for lane, title in _titles(page.lanes).items():
         yield _draw_lane(page, lane, title)
@@ -103,8 +112,10 @@ def _titles(lanes: Collection[Lane]) -> dict[Lane, str]:
     several_loops = len({loop for loop, _ in lanes}) > 1
     titles = {}
     for loop, iteration in lanes:
-        name = clip_start(loop, LONGEST_LOOP_NAME) if several_loops else "iteration"
-        titles[loop, iteration] = f"{name} {'.'.join(map(str, iteration))}"
+        name = (
+            clip_start(loop, LONGEST_LOOP_NAME) if several_loops or not iteration else "iteration"
+        )
+        titles[loop, iteration] = f"{name} {'.'.join(map(str, iteration))}".strip()
     return titles
 
 
@@ -135,6 +146,10 @@ def _draw_mark(page: _Page, number: int, sentence: str) -> str:
 
 def _lane(mark: LaneMark) -> Lane:
     return mark.loop, mark.iteration
+
+
+def _is_thread(mark: LaneMark) -> bool:
+    return not mark.iteration
 
 
 def _label(mark: LaneMark) -> str:

@@ -1,0 +1,1 @@
+"""Taking part in what threads do: choosing their order, and seeing what orders them."""
