@@ -30,7 +30,7 @@ from minigraph.engine.runtime.plan import PlanNode
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.values.slots import Slot
 
-LESSON = "19-many-workers"
+LESSON = "07-edges-are-the-only-order"
 _HOW_TO_LIST = "To list every result, use `minigraph run --explore` or `%%minigraph --explore`."
 _LOCK_IT = (
     "Hold one `threading.Lock` from the read to the write, in every thread that writes the "
