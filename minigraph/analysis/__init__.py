@@ -1,1 +1,1 @@
-"""Watching, exploring and explaining: runs in, plain data out."""
+"""Records, explores and explains runs. The results are plain data, which `pictures` draws."""

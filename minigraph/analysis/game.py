@@ -1,4 +1,7 @@
-"""The scheduling game: one run, in which the player chooses the order of the ops that conflict."""
+"""The scheduling game: one run, in which the player chooses the order of the ops that conflict.
+
+A task is an op that is ready to fire (execute). A pick is a shuffle queue's choice of one item.
+"""
 
 from typing import Any, NamedTuple
 
@@ -24,7 +27,7 @@ class Option(NamedTuple):
 
     task: Task
     picks: tuple[int, ...] = ()  # places in the queue
-    items: tuple[Item, ...] = ()  # what lies at the places that the player chose
+    items: tuple[Item, ...] = ()  # the items at those places
 
 
 class Game:
@@ -78,7 +81,7 @@ class Game:
 
     def reset(self) -> None:
         self._rehearsal = Rehearsal(*self._setting)
-        self._fired = 0  # a set of firings, as `Dependence` writes them
+        self._fired = 0  # a bit set of what has fired; see `Dependence`
         self.moves, self.chosen_step, self.options = [], None, []
         self._advance()
 
@@ -118,7 +121,7 @@ class Game:
         self._rehearsal.fire(self._rehearsal.execution.ready.index(option.task), option.picks)
 
     def _next_picks(self, option: Option) -> list[Option]:
-        """Return an option for each item that the task's next pick could take, if it has one."""
+        """Return an option for each item that the task could pick next, or [] if no choice."""
         queue = option.task.inputs[0] if may_pick(option.task) else None
         if not isinstance(queue, Queue):
             return []
@@ -142,7 +145,10 @@ class Game:
 
 
 class _PickProbe(Environment):
-    """Makes the given picks and then picks the first item, noting what each pick could take."""
+    """An environment that records which items each pick could take.
+
+    It makes the given picks, and after those it always picks the first item.
+    """
 
     def __init__(self, queue: Queue, picks: tuple[int, ...]) -> None:
         self._queue, self._picks = queue, iter(picks)

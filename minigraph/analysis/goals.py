@@ -13,7 +13,7 @@ SameFloat = Callable[[np.floating[Any], Any], bool]
 
 
 def is_reached(goal: Any, run: Run, all_values: Sequence[Any] = ()) -> bool:
-    """Judge a run. The goal is the value wanted, a test of the value, or a class of error.
+    """Return whether the run meets the goal: a value, a test of the value, or an error class.
 
     `all_values` are all the values that the run can return, if those are known. A value may then
     differ from the goal by a rounding error, provided that no other value is that close.
@@ -63,7 +63,7 @@ def _is_equal(value: np.floating[Any], wanted: Any) -> bool:
 
 
 def _is_close(value: np.floating[Any], wanted: Any) -> bool:
-    """Allow for rounding in a goal such as 0.3, which is short and which no float equals."""
+    """Return whether the value matches, allowing for a goal like 0.3 that no float equals."""
     if _is_equal(value, wanted):
         return True
     is_a_float = Decimal(str(wanted)) == Decimal(float(value.dtype.type(wanted)))

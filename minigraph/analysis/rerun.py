@@ -16,7 +16,7 @@ from minigraph.engine.values.resources import State
 
 
 class OtherArguments(OpError):
-    """Ends a run that hands Python something that the recorded run did not."""
+    """The error of a rerun that calls a Python function with arguments that were not recorded."""
 
 
 class RecordedAnswers(TrialEnvironment):
@@ -29,9 +29,10 @@ def rerun(
     instead: Callable[[Run], Request],
     adapt: Callable[[State], None] = lambda state: None,
 ) -> tuple[Recording, dict[Run, Run]]:
-    """Make another request in place of each run, by the default schedule.
+    """Repeat the recording by the default schedule, with `instead(run)` in place of each run.
 
-    Returns the new recording, and the new run for each old one.
+    `adapt` may change each session's starting state. Return the new recording, and {old run: new
+    run}.
     """
     again, made = copy.copy(recording), dict[Run, Run]()
     again.tape = Tape()

@@ -1,4 +1,7 @@
-"""Finds the expression in the user's source that built an op, and the name that it was given."""
+"""Finds the expression in the user's source that built an op, and the name that it was given.
+
+An `Origin` records the place in the user's code that built an op or made a run.
+"""
 
 import ast
 import copy
@@ -21,7 +24,7 @@ End = tuple[int | None, int | None]  # a line and a column
 
 class Source(NamedTuple):
     expression: ast.AST
-    name: str  # what it was assigned to, or else its `name=`, if either
+    name: str  # the name that it was assigned to, or its `name=` argument, or ""
     module: ast.Module
     file: str
 
@@ -30,7 +33,11 @@ class Source(NamedTuple):
         return _shortened(self.expression, length)
 
     def parameters(self, place: int, keyword: str) -> list[str]:
-        """Return the parameters of the function that this call gets at that place or keyword."""
+        """Return the parameter names of a function that is passed to this call.
+
+        The function is argument number `place`, or the argument `keyword`.
+        For `tf.map_fn(lambda row: ..., x)`, `parameters(0, "fn")` is `["row"]`.
+        """
         if not isinstance(call := self.expression, ast.Call):
             return []
         by_keyword = [word.value for word in call.keywords if word.arg == keyword]
@@ -68,18 +75,24 @@ def line_of(origin: Origin) -> Source | None:
 
 
 def call_stack(origin: Origin) -> list[Source]:
-    """Return the user's calls, outermost first, then the expression. Empty if that is unknown."""
+    """Return the user's calls that led to the origin, outermost first, then its own expression.
+
+    The list is empty if the origin's source is unknown.
+    """
     sources = [*map(_source_at, reversed(origin.callers)), source_of(origin)]
     return [source for source in sources if source] if sources[-1] else []
 
 
 def is_discarded(origin: Origin, place: int | None = None) -> bool:
-    """Whether the call's result is dropped. With `place`, that part may also go to `_`."""
+    """Whether the program ignores the result of the call at `origin`.
+
+    With `place`, also whether that item of the result is assigned to `_`, as in `_, b = f()`.
+    """
     source = source_of(origin)
     for node in ast.walk(source.module) if source else ():
         if source and getattr(node, "value", None) is source.expression:
             if isinstance(node, ast.Expr):
-                return node is not source.module.body[-1]  # a notebook shows that one
+                return node is not source.module.body[-1]  # a notebook shows the last value
             targets = getattr(node.targets[0], "elts", []) if isinstance(node, ast.Assign) else []
             return place is not None and [ast.unparse(x) for x in targets][place : place + 1] == [
                 "_"
@@ -99,7 +112,7 @@ def python_name(op: Operation) -> str:
 
 
 def _is_alone(store: Operation) -> bool:
-    """Whether the store's call built nothing else. A layer's name does not name its variables."""
+    """Whether the call that built this variable or queue built only that, unlike a layer's."""
     made = (op for op in store.graph.get_operations() if op.origin == store.origin)
     last = [op for op in made if op.kind.role is not Role.CONSTANT][-1]
     return last is store or (last.part is not None and target_of(last) is store)

@@ -1,1 +1,4 @@
-"""The causes that `explain` can name. Each module looks for its own in a graph or a replay."""
+"""The causes of a bug that `explain` can name.
+
+Each module looks for one kind of cause, in a graph or in the replay of a recording.
+"""

@@ -1,4 +1,7 @@
-"""both-sides: tf.where was used as a branch, but it only picks among values already computed."""
+"""both-sides: tf.where was used as a branch, but it only picks among values already computed.
+
+The two sides of `tf.where(condition, x, y)` are `x` and `y`.
+"""
 
 from functools import cache
 
@@ -23,7 +26,7 @@ _MAKE_SAFE = (
 class BothSides:
     def __init__(self) -> None:
         self._found: dict[Operation, Finding] = {}
-        self._suspected: dict[Operation, Finding] = {}  # unless the NaN is masked again
+        self._suspected: dict[Operation, Finding] = {}  # reported only if a NaN remains at the end
         self._sides = cache(_only_for_one_side)
 
     def findings(self) -> list[Finding]:
@@ -56,7 +59,7 @@ class BothSides:
 
 
 def _only_for_one_side(plan: Plan) -> dict[Operation, Operation]:
-    """Map each op that only one side of a tf.where uses to that tf.where."""
+    """Return {op: tf.where} for the ops that are needed by only one side of a tf.where."""
     # A run of a gradient may not need the op itself.
     ops = list(dict.fromkeys(op.forward or op for op in plan.ops))
     wheres = [op for op in ops if op.type in ("Select", "SelectV2")]
@@ -69,7 +72,7 @@ def _one_sided(where: Operation, ops: list[Operation], fetched: list[Operation])
     either = picked | other
 
     def needs(op: Operation) -> list[Operation]:
-        """Return the op's sources. A gradient's use of the sides does not count."""
+        """Return the ops that `op` needs, without a gradient's inputs or the two sides."""
         return [] if op.forward else [where.inputs[0].op] if op is where else op.sources
 
     rest = [op for op in ops if op not in either] + fetched

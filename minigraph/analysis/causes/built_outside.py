@@ -1,4 +1,7 @@
-"""built-outside: an op with an effect that only one branch or loop body uses, but is not in it."""
+"""built-outside: an op with an effect is built outside the only branch or loop that uses it.
+
+A context is one branch of a tf.cond, or one tf.while_loop.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -35,7 +38,7 @@ def _has_an_effect(op: Operation) -> bool:
 
 
 def _needed_without(request: Request, context: Context) -> set[Operation]:
-    """Return what the run would need if the context took only its starting values from outside."""
+    """Return the ops that the run needs, apart from those that only the context's body uses."""
     fetched = map(op_of, request.elements)
     return reachable(
         fetched, lambda op: _sources_kept(op, context) if op in request.plan.ops else ()
@@ -52,13 +55,13 @@ def _sources_kept(op: Operation, context: Context) -> Iterator[Operation]:
 
 
 def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
-    """Return whether the op belongs inside. A loop may use a value that is made only once."""
+    """Return whether the op belongs in the context. A loop may need a value made only once."""
     if not isinstance(context, Loop):
         return op.kind.role is not Role.RANDOM
     uses = _uses_in(context, request.plan.ops[op])
     if any(map(_is_indexed_by_iteration, uses)):
         return False
-    if op.kind.role is Role.WRITE:  # unless the body only goes on writing to what it set up
+    if op.kind.role is Role.WRITE:  # unless it only prepares a variable for the body's writes
         is_setup = (use.consumer.kind.effect is Effect.OVERWRITES and not use.input for use in uses)
         return not uses or not all(is_setup)
     # A value that the condition uses too is a bound, which is meant to stay as it is.
@@ -67,7 +70,10 @@ def _is_misplaced(op: Operation, context: Context, request: Request) -> bool:
 
 
 def _uses_in(loop: Loop, node: PlanNode) -> list[Edge]:
-    """Return where the loop takes the node's result, unchanged or combined only with constants."""
+    """Return the edges in the loop that carry the node's result.
+
+    The result may first have been combined with constants, as in `x + 1`.
+    """
     derived = reachable(
         [node], lambda x: [e.consumer for e in x.edges if _adds_only_constants(e.consumer.op, x.op)]
     )

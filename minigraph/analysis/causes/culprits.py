@@ -1,4 +1,7 @@
-"""The two accesses behind a race, and the edge that would order them."""
+"""The two accesses behind a race, and the edge that would order them.
+
+A firing (an `Instance`) is one execution of an op, in one loop iteration.
+"""
 
 import math
 from collections.abc import Iterator
@@ -48,7 +51,10 @@ class Race(NamedTuple):
 
 
 def culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
-    """Return the first two dependent firings whose order differs from the previous schedule."""
+    """Return the two conflicting firings whose order led to this outcome.
+
+    They are the first pair whose order differs from the schedule that was tried just before.
+    """
     new, old = _times(outcome.path), _times(search.tried_before[outcome])
     instances = list(search.dependence.number)
 
@@ -68,7 +74,7 @@ def culprits(search: Search, outcome: Outcome) -> tuple[Instance, Instance]:
 
 
 def _earliest_to_wait(dependence: Dependence, first: Instance, second: Instance) -> Instance:
-    """Return the firing that has to wait for `first`: `second`, or one that leads to it.
+    """Return the firing that must wait for `first`: `second`, or one that `second` needs.
 
     In `v.assign(v + 1)` the read must wait. An edge to the write would come too late.
     """

@@ -26,7 +26,7 @@ from minigraph.engine.values.slots import Slot
 
 class Empty(NamedTuple):
     run: Run
-    variables: list[Operation]  # all that were empty then
+    variables: list[Operation]  # every variable that was uninitialized when the run failed
 
 
 class Unstarted(NamedTuple):
@@ -55,7 +55,7 @@ class Failures:
             self._look_for_empty_slots(moment)
             self._look_for_unstarted(moment)
         elif isinstance(moment, Fired) and moment.task.node.op in self._timed_out:
-            self._found.pop(moment.task.node.op, None)  # it was served in the end
+            self._found.pop(moment.task.node.op, None)  # a later run of the op succeeded
             self._notes.pop(moment.task.node.op, None)
         elif isinstance(moment, Aborting) and _was_never_served(moment):
             self._note_blocked(moment)
@@ -88,7 +88,7 @@ class Failures:
                 )
 
     def _look_for_unstarted(self, moment: Fired) -> None:
-        """Look for an iterator or a table that was used before its own initializer ran."""
+        """Look for an iterator or a table that was used before its initializer ran."""
         tokens = [x for x in moment.task.inputs if isinstance(x, DatasetIterator | Table)]
         empty = [x for x in tokens if not any(x.save())]
         if empty and isinstance(moment.result, FailedPreconditionError):

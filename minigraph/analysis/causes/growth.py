@@ -11,7 +11,7 @@ from minigraph.engine.graph.origin import Origin
 
 TIMES = 3  # twice may just be two experiments
 
-# The ops that one line added, by how many runs there had been.
+# The ops that one line added, grouped by the two runs between which they were built.
 Batches = dict[int, list[Operation]]
 
 
@@ -35,9 +35,10 @@ def growth(recording: Recording, first_steps: Mapping[Operation, int]) -> list[F
 
 
 def _visits_old_tensors(lines: list[Batches]) -> bool:
-    """Return whether each turn of a Python loop works on a tensor of its own, built beforehand.
+    """Return whether each iteration of a Python loop uses a different, older tensor.
 
-    Such a loop, which loads or inspects one variable after another, ends when they run out.
+    An example is a loop that loads one variable after another. Such a loop ends after the last
+    variable, so the graph stops growing.
     """
     turns = [[op for batches in lines for op in batches[turn]] for turn in lines[0]]
     start = min(op.number for op in turns[0])

@@ -1,6 +1,7 @@
-"""Live-variable analysis, over runs: what a run leaves behind that a later result can show.
+"""Live-variable analysis over a list of runs.
 
-In `run(race); run(reset); run(v)`, v is dead after the race if `reset` assigns all of it.
+A resource, such as a variable or a queue, is live if its contents can affect a later result. In
+`run(race); run(reset); run(v)`, v is not live after the race if `reset` assigns all of v.
 """
 
 from collections import defaultdict
@@ -23,7 +24,7 @@ _WHOLE_WRITES = (ASSIGN, ASSIGN_VARIABLE)
 
 
 def seen_after(runs: Sequence[Run]) -> dict[Run, Names]:
-    """Return the live resources after each run. Like a compiler, work from the last run back."""
+    """Return the names of the live resources after each run. Work from the last run back."""
     seen_before = cache(_seen_before)
     by_session: dict[int, Names] = defaultdict(frozenset)
     after = {}
@@ -45,7 +46,7 @@ def _seen_before(plan: Plan, after: Names) -> Names:
 
 
 def _resources_read(ops: Iterable[Operation]) -> Names:
-    """Return the resources whose contents these ops read. A queue's size shows no contents."""
+    """Return the names of the resources that these ops read. A queue needs a dequeue to count."""
     stateful = [op for op in ops if op.kind.stateful]
     takes_items = any(op.kind in (DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO) for op in stateful)
     return frozenset(

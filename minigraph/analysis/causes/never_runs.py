@@ -19,7 +19,7 @@ _NOUNS = {Role.WRITE: "write", Role.CHECK: "check"}
 
 
 def never_runs(recording: Recording, first_steps: Mapping[Operation, int]) -> list[Finding | Note]:
-    """Return a finding for each line with such ops, or a note if the program seems to intend it."""
+    """Return a finding for each line with an op that never ran, or a note if it seems intended."""
     needed = recording.needed or {op for plan in recording.plans for op in plan.ops}
     by_line: dict[object, list[Operation]] = {}
     for graph in dict.fromkeys(run.request.as_written.graph for run in recording.runs):
@@ -40,7 +40,7 @@ def _idle_ops(recording: Recording, graph: Graph, needed: set[Operation]) -> lis
     built = graph.get_operations()[: recording.ops_after.get(graph, 0)]
     excused = needed | _meant_for_others(graph)
     excused |= _built_again(built[: recording.ops_before.get(graph, 0)], needed)
-    # A TensorArray's write is like a sum: it matters only if its result is lost.
+    # A write to a TensorArray is a mistake only if no read depends on it.
     readers = [op for op in built if _reads_an_array(op)]
     excused |= {op for op in ancestors(readers) if _writes_to_an_array(op)}
     running = {op.context for op in needed}
@@ -53,7 +53,7 @@ def _idle_ops(recording: Recording, graph: Graph, needed: set[Operation]) -> lis
 
 
 def _why_optional(ops: list[Operation], recording: Recording, needed: set[Operation]) -> str:
-    """Return the end of a sentence on why a correct program may leave these ops out, or ""."""
+    """Return why a correct program may skip these ops, as the end of a sentence, or ""."""
     op = ops[0]
     if op.context in {x.context for x in needed if x.context} or _writes_to_an_array(op):
         return ""  # its branch or loop ran without it
@@ -88,7 +88,7 @@ def _checks_unused_input(op: Operation, recording: Recording) -> bool:
 
 
 def _is_from_another_call(other: Operation, op: Operation) -> bool:
-    """Return whether the same expression built both, for two models such as a net and its copy."""
+    """Return whether one expression built both ops for two models, such as a net and its copy."""
     one, two = other.origin, op.origin
     if (one.code, one.instruction) != (two.code, two.instruction) or not two.callers:
         return False
@@ -97,7 +97,7 @@ def _is_from_another_call(other: Operation, op: Operation) -> bool:
 
 
 def _built_again(old: list[Operation], needed: set[Operation]) -> set[Operation]:
-    """Return the ops that a notebook cell built before it was run a second time."""
+    """Return the ops in `old` that were replaced when their notebook cell was run again."""
     latest = {_spot(op): op for op in sorted(needed, key=lambda op: op.number) if op.origin.text}
     return {
         op

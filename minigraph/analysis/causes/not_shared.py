@@ -31,7 +31,7 @@ class _Made(NamedTuple):
 
     @property
     def key(self) -> tuple[Any, ...]:
-        """What two variables have in common if one could stand for the other."""
+        """The name, dtype and shape. Variables with the same key may be duplicates."""
         return self.request.name, self.op.attrs["dtype"], self.op.attrs["shape"]
 
 
@@ -110,7 +110,7 @@ def _unnamed_layers(graph: Graph, variables: list[_Made]) -> Iterator[_Duplicate
             layers[variable.request.scope.name].append(variable)
     alike: dict[Any, list[list[_Made]]] = defaultdict(list)
     for layer in layers.values():
-        # If a second pass found the layer, then that is what `reuse` was for.
+        # If a later call reused the layer, then `reuse` worked as intended.
         if not any(graph.variables[x.op].was_reused for x in layer):
             alike[layer[0].op.origin.line, *(x.key for x in layer)].append(layer)
     for group in (x for x in alike.values() if len(x) > 1):

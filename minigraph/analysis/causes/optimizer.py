@@ -1,7 +1,7 @@
-"""optimizer: the program is right as written, but a default Session gives something else.
+"""optimizer: the program is right as written, but a default Session gives another result.
 
-The rewrite to blame is found by bisection with optimization fuel: allow only the first k rewrites,
-and look for the k at which the result turns.
+To find the rewrite that causes this, allow only the first k rewrites, and use binary search for the
+smallest k that changes the result. Compilers call k the optimization fuel.
 """
 
 import re
@@ -26,7 +26,7 @@ from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.runtime.request import Request
 from minigraph.engine.values import nest
 
-RELATIVE, ABSOLUTE = 1e-3, 1e-5  # a smaller difference is one of a float's last digits
+RELATIVE, ABSOLUTE = 1e-3, 1e-5  # a smaller difference counts as a rounding error
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 

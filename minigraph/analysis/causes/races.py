@@ -38,7 +38,7 @@ LISTING = Limits(seconds=5, states=300)  # for the other results of a race that 
 
 
 class _FixedAnswers(RecordedAnswers):
-    """An environment that calls nothing and draws nothing, so that only the schedule varies."""
+    """An environment with no Python calls or random picks, so that only the schedule varies."""
 
     def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
         return options - 1  # a shuffle queue's newest item shows best what has arrived
@@ -54,9 +54,9 @@ class Races:
         # A race may show only later, in what a run leaves behind for another run to read.
         self._seen_after = seen_after(recording.runs)
         self._found: dict[Plan, Race] = {}
-        self._given_up: dict[Plan, str] = {}  # with the limit that a search reached
+        self._given_up: dict[Plan, str] = {}  # the limit that stopped each plan's search
         self._searched: Counter[Route | None] = Counter()
-        self._unordered: set[Route | None] = set()  # on these, other values could make a race
+        self._unordered: set[Route | None] = set()  # routes on which other values could race
         self._steps_spent: Counter[Plan] = Counter()
         self._culprit_steps: dict[tuple[Run, Instance], int] = {}
         self._notes: dict[frozenset[Operation], Note] = {}
@@ -186,7 +186,7 @@ def _is_a_summary(element: Element) -> bool:
 
 
 def _without_summaries(request: Request) -> Request:
-    """Return the request without its summaries. A log that is one step late is no fault."""
+    """Return the request without its summaries, since a summary that is one step late is fine."""
     fetches = [x for x in request.elements if not _is_a_summary(x)]
     return Request(request.graph, fetches, request.feeds, {}, request.turned_off)
 

@@ -1,7 +1,8 @@
 """shared-buffer: a value that the program kept was overwritten before the program used it.
 
-As the replay goes, each value on a ref variable's buffer gets a view of its own. The view then
-travels through ops and queues like any value, and says what the elements were when it was taken.
+A ref variable is TensorFlow 1's default kind: a write changes its buffer (its memory) in place.
+During the replay, each value taken from such a buffer gets its own NumPy view. The view passes
+through ops and queues like any value, and its id tells what the buffer held when it was taken.
 """
 
 from collections.abc import Sequence
@@ -98,7 +99,7 @@ class SharedBuffers:
                 )
 
     def _forget(self, ending: Ending) -> None:
-        """Drop the views that nothing keeps, so that their versions' copies can be freed."""
+        """Forget the views that are no longer in use, to free the saved copies of their buffers."""
         self._written = {key: x for key, x in self._written.items() if key[0] is not ending.run}
         self._open.discard(ending.run)
         if not self._open and not self._keepers:
@@ -202,7 +203,10 @@ def _part(version: _Version, view: Value) -> Value:
 
 
 def _keeps(node: PlanNode) -> bool:
-    """Return whether the node may keep a value. One that stands for the variable does not."""
+    """Return whether the node may hold on to its input's buffer as a value.
+
+    A node that only passes the variable on, such as a Switch or the variable's own read, does not.
+    """
     follows_it = node.kind.role is Role.PLUMBING or node.op.part is Part.READ
     return (
         not follows_it and node.flow is not Flow.FETCH and node.kind.effect is not Effect.ALLOCATES

@@ -52,7 +52,7 @@ def _holders(source: Source) -> Iterator[ast.expr]:
 
 
 def _uses(holder: ast.expr, function: Function | None, module: ast.Module) -> list[ast.expr]:
-    """Return the expressions that read a name, or that read an attribute of that name."""
+    """Return the expressions that read `holder`. For `a.x`, every read of a `.x` counts."""
     if isinstance(holder, ast.Attribute):
         attributes = [x for x in ast.walk(module) if isinstance(x, ast.Attribute)]
         return [x for x in attributes if x.attr == holder.attr and isinstance(x.ctx, ast.Load)]

@@ -1,7 +1,9 @@
-"""taken-again: two runs each use a part of what one op gives, but the op gives a new element.
+"""taken-again: two runs expect parts of one element, but each run gets a new element.
 
-The op is a dequeue, an iterator's `get_next` or a random draw. The two runs are either the
-program's own, or one of them belongs to a queue runner.
+For example, `run(image)` and then `run(label)` give an image and a label that do not match.
+
+A source is an op that gives a new element in each run: a dequeue, an iterator's `get_next` or a
+random draw. Its parts are its outputs. One of the two runs may belong to a queue runner.
 """
 
 import ast
@@ -74,7 +76,7 @@ def _plan(run: Run) -> Plan:
 
 
 def _in_two_runs(recording: Recording) -> Iterator[Clash]:
-    """Compare each run with the previous run that used the same source, if nothing came between."""
+    """Yield the pairs of runs that use one source in turn, with no write to their state between."""
     sources_of, written_by, stores_of = cache(_sources), cache(_written), cache(_stores)
     are_apart = cache(_are_apart)
     # A program that feeds a source knows that it changes, and is holding it fixed.
@@ -97,7 +99,7 @@ def _in_two_runs(recording: Recording) -> Iterator[Clash]:
 
 
 def _are_apart(source: Operation, one: Plan, other: Plan) -> bool:
-    """Return whether the plans get different things from the source, which could have been one."""
+    """Return whether the two plans fetch separately what should come from one element."""
     if one is other or not one.fetches.keys().isdisjoint(other.fetches):
         return False
     if _parts_used(one, source).isdisjoint(_parts_used(other, source)):
@@ -108,7 +110,10 @@ def _are_apart(source: Operation, one: Plan, other: Plan) -> bool:
 
 
 def _belong_together(source: Operation, one: Run, other: Run) -> bool:
-    """Return False if a run failed, only skipped an element, or only measured a model."""
+    """Return whether the program seems to need both runs' results to be from one element.
+
+    It does not if a run failed, only skipped an element, or only measured a model.
+    """
     if one.error or other.error:
         return False
     same_parts = _parts_used(_plan(one), source) & _parts_used(_plan(other), source)
@@ -175,7 +180,7 @@ def _by_runners(recording: Recording) -> Iterator[Clash]:
 
 
 def _is_a_runners(run: Run) -> bool:
-    """Return whether this is a queue runner's enqueue. No line of the program asks for those."""
+    """Return whether the run is a queue runner's enqueue, which has no line in the program."""
     if run.origin.line or len(run.request.elements) != 1:
         return False
     enqueue = _enqueue_of(run)
@@ -187,7 +192,7 @@ def _enqueue_of(run: Run) -> Operation:
 
 
 def _shared_sources(one: Run, other: Run) -> list[Operation]:
-    """Return the dequeues and iterators that both runs take from. A random draw loses nothing."""
+    """Return the dequeues and `get_next` ops that both runs use. Random draws are left out."""
     theirs = _sources(_plan(other)) if one.session == other.session else []
     return [op for op in _sources(_plan(one)) if op in theirs and op.kind.role is not Role.RANDOM]
 

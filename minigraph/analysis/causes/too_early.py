@@ -21,7 +21,7 @@ VARIABLES, SUMMARIES, UPDATE_OPS = ("variables", "local_variables"), "summaries"
 
 class Reading(NamedTuple):
     origin: Origin
-    built: list[Operation]  # by that line, from what it took
+    built: list[Operation]  # the ops that the line built from the collection
     missed: list[Operation]
 
 

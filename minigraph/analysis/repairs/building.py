@@ -34,7 +34,7 @@ def for_graph_grows(found: Finding, _: Recording) -> Iterator[Proposal]:
 
 
 def name_the_variable(write: RefusedWrite, draft: Draft) -> str:
-    """Aim the write at the variable that the tensor is a plain read of."""
+    """Make the write go to the variable itself, where it went to a read of the variable."""
     draft.can_replay = False
     site, tensor = line_of(write.origin), write.tensor
     while tensor.op.kind.cells and tensor.op.origin.line == write.origin.line:  # as in `x[i]`
@@ -85,7 +85,7 @@ def _target(line: ast.AST, tf: str) -> ast.AST:
 
 
 def use_cond(where: Operation, draft: Draft) -> str:
-    """Turn `tf.where` into `tf.cond`. The next edit moves in any side that was built earlier."""
+    """Turn `tf.where` into `tf.cond`. A later edit moves ops built earlier into the branches."""
     draft.can_replay = False
     site = draft.site(draft.op(where))
     call, editor = site.expression, draft.editor(site)

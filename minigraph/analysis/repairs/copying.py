@@ -1,4 +1,7 @@
-"""Repairs for a shared buffer: a copy in the right place, or a variable that overwrites nothing."""
+"""Repairs for a shared buffer: copy the value, or use a resource variable.
+
+A write to a resource variable does not change the values that were read from it earlier.
+"""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -56,7 +59,7 @@ def for_shared_buffer(found: Finding, _: Recording) -> Iterator[Proposal]:
 
 
 def for_optimizer(found: Finding, _: Recording) -> Iterator[Proposal]:
-    """Propose a DeepCopy near the rewritten op. No rule of the optimizer looks through one."""
+    """Propose a DeepCopy near the rewritten op, since the optimizer cannot rewrite across one."""
     rewritten = found.evidence.op
     op = rewritten.graph.source._ops.get(rewritten.name)
     for blamed in [op, *(x.op for x in op.inputs)] if op else ():
@@ -151,7 +154,10 @@ def _has_one_operand(site: Source) -> bool:
 
 
 def use_resource(old: Operation, draft: Draft) -> str:
-    """Pass `use_resource=True`. In the graph, each use and each write then get their own read."""
+    """Pass `use_resource=True` to the variable, and change the draft's graph to match.
+
+    Each use of the variable gets its own read op, and so does the result of each write.
+    """
     graph, storage = draft.graph, draft.op(old)
     site = draft.site(storage)
     if (
@@ -165,7 +171,7 @@ def use_resource(old: Operation, draft: Draft) -> str:
         model = graph.apply(variables.VAR_HANDLE, **attrs)
     graph.overwrite(storage, model)
     handle = storage.outputs[0]
-    refs = {handle}  # what stood for the variable
+    refs = {handle}  # the tensors that referred to the old variable
 
     def read(beside: Operation, after: list[Operation]) -> Tensor:
         with graph.beside(beside):

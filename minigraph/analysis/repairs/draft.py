@@ -1,7 +1,10 @@
 """A program under repair: its source text, and a copy of its graph.
 
-An edit changes the text. If it changes only what is built, it changes the copy of the graph in the
-same way. `mg.explain`, which cannot run the user's Python again, replays the recording on that.
+An edit changes the text. An edit that affects only how the graph is built also changes the copy.
+`mg.explain` cannot run the user's Python again, so it replays the recording on that copy.
+
+A site is an expression in the user's source. A wish is the preferred name for a new Python
+variable. A method raises `CannotEdit` if it cannot do its work safely.
 """
 
 import ast
@@ -42,7 +45,7 @@ class Proposal(NamedTuple):
 
 
 class Draft:
-    """One proposal's edits. They come on top of those of the `earlier` draft, if there is one."""
+    """The edits of one proposal, added to those of the `earlier` draft if there is one."""
 
     def __init__(self, recording: Recording, graph: Graph, earlier: "Draft | None" = None) -> None:
         self.recording = recording
@@ -93,7 +96,10 @@ class Draft:
         return [*stack[:-1], self.placed.get(op.name, stack[-1])]
 
     def side_by_side(self, ops: Iterable[Operation]) -> dict[Operation, Source]:
-        """Return for each op its expression or the call that built it, all in one function."""
+        """Return a site for each op, all in the innermost function call that built all the ops.
+
+        If a helper function built an op, the op's site is the call of that helper.
+        """
         stacks = {op: self.sites(op) for op in ops}
         depth = 0
         while (
@@ -104,7 +110,7 @@ class Draft:
         return {op: stack[depth] for op, stack in stacks.items()}
 
     def built_by(self, is_wanted: Callable[[Source], bool]) -> list[Operation]:
-        """Return the ops that were built by, or inside, a wanted expression."""
+        """Return the ops built by a site that passes `is_wanted`, or inside a call there."""
         known = [op for op in self.graph.get_operations() if self._stack(op.origin)]
         return [op for op in known if any(map(is_wanted, self.sites(op)))]
 
@@ -117,7 +123,7 @@ class Draft:
         )
 
     def results_of(self, site: Source) -> list[Operation]:
-        """Return the op that the expression stands for, for each time that it was evaluated."""
+        """Return the site's result ops: one for each time that the site was evaluated."""
         built = self.built_by(lambda other: other.expression is site.expression)
         leads_in = (Flow.ENTER, None)  # an Enter or a Switch is built after the op that needs it
         built = [
@@ -133,7 +139,7 @@ class Draft:
         ]
 
     def name(self, site: Source, wish: str) -> str:
-        """Return a name for the op that the expression stands for, or that its function gives."""
+        """Return a Python name for the site's result. If it has none, add one based on `wish`."""
         op, editor = self.results_of(site)[-1], self.editor(site)
         stack = self.sites(op)
         inner = stack[stack.index(site) + 1 :] if site in stack else []
@@ -156,7 +162,7 @@ class Draft:
         return editor.name(site.expression, wish)
 
     def _place_returned(self, site: Source) -> int | None:
-        """Return the expression's index in the tuple that its function returns, if in one."""
+        """Return the site's index in the tuple that its function returns, or None if alone."""
         function = self.editor(site).function_of(site.expression)
         returned = [x.value for x in ast.walk(function) if isinstance(x, ast.Return)]
         last = function.body if isinstance(function, ast.Lambda) else next(reversed(returned), None)
@@ -227,7 +233,7 @@ class Draft:
     def wait(
         self, site: Source, node: ast.AST, awaited: Sequence[Source], wishes: Sequence[str]
     ) -> None:
-        """Put the node's line in a control_dependencies block on these expressions."""
+        """Put the node's line in a `tf.control_dependencies` block that waits for `awaited`."""
         editor = self.editor(site)
         if any(x.module is not site.module for x in awaited):
             raise CannotEdit
@@ -244,7 +250,11 @@ class Draft:
         self.add_edges([self.results_of(x) for x in awaited], self.on_line(site, node))
 
     def add_edges(self, awaited: Sequence[list[Operation]], waiters: Sequence[Operation]) -> None:
-        """Add control edges. If a line ran many times, an op waits for its nearest result."""
+        """Add control edges from the ops in `awaited` to the `waiters`.
+
+        Each list in `awaited` has the ops from one line, which may have run many times. A waiter
+        gets an edge from the one that was built closest to it.
+        """
         if not waiters:
             raise CannotEdit
         for results in awaited:

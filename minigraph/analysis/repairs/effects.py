@@ -1,4 +1,7 @@
-"""What ops and runs do besides giving values: the stores that they use, and what a check guards."""
+"""The side effects of ops and runs, and the ops that an assertion protects.
+
+A store is an op that keeps state between runs: a variable, a queue, an iterator or a table.
+"""
 
 from collections.abc import Iterable
 

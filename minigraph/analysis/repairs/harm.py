@@ -1,7 +1,7 @@
-"""What an edit must leave alone. That its finding is gone does not make an edit right.
+"""Checks that an edit has not broken something else while it fixed its finding.
 
-Each rule compares the recording before the edit with the recording after it. The two may come from
-different texts, so an op is recognized by how the source spells it, and a variable by its name.
+Each check compares the recording before the edit with the recording after it. The two may come from
+different texts, so an op is recognized by its source code, and a variable by its name.
 """
 
 import ast
@@ -57,7 +57,7 @@ def is_failed_check(error: BaseException | None) -> bool:
 
 
 def _a_run_gains_an_effect(found: Finding, before: Recording, after: Recording) -> bool:
-    """Whether some run now writes, takes or prints more than its fetches used to."""
+    """Whether some run now has a side effect that the same fetches did not have before."""
     spellings, old_ops = cache(_spellings), defaultdict[Hashable, list[Operation]](list)
     built = [op for graph in before.graphs for op in graph.get_operations()]
     for op in built:
@@ -81,7 +81,7 @@ def _a_run_gains_an_effect(found: Finding, before: Recording, after: Recording) 
 def _a_run_is_lost(before: Recording, after: Recording) -> bool:
     """Whether a run now fails or is skipped, which an `except` in the program could hide."""
     old_errors = {type(run.error) for run in before.runs} | {type(None), OutOfRangeError}
-    own_runs = (run for run in after.runs if not run.in_a_thread)  # an error is how a runner ends
+    own_runs = (run for run in after.runs if not run.in_a_thread)  # runners end with an error
     new_errors = [run.error for run in own_runs if type(run.error) not in old_errors]
     if after.error or new_errors:  # the search decides about the error that ends the program
         return any(x is not after.error and not is_failed_check(x) for x in new_errors)
@@ -105,7 +105,7 @@ def _reads_past_the_end(recording: Recording) -> bool:
 
 
 def _reuses_a_part(after: Recording) -> bool:
-    """Whether a write to a part of a variable runs again, and so finds what its last run left."""
+    """Whether a write such as `v[i].assign(x)` runs twice, so that old values may remain in v."""
     plans = (run.request.as_written.plan for run in after.runs)
     writes = Counter(op for plan in plans for op in plan.ops if has_effect(op) and op.kind.cells)
     return max(writes.values(), default=0) > 1
@@ -115,7 +115,7 @@ def _setup_is_repeated(setup_lines: set[str], after: Recording) -> bool:
     """Whether a new line that should run once, such as an initializer, undoes any work."""
     if not setup_lines:
         return False
-    set_up: dict[tuple[int, Operation], bool] = {}  # in each session, and whether by a new line
+    set_up: dict[tuple[int, Operation], bool] = {}  # (session, store): did a new line set it up?
     changed: dict[Operation, int] = {}  # the variables that the program changed, with the session
     for run in after.runs:
         plan, is_new = run.request.as_written.plan, run.origin.text in setup_lines
@@ -151,7 +151,10 @@ def _a_value_stops_varying(before: list[Run], after: list[Run]) -> bool:
 
 
 def _keeps_the_bug(found: Finding, draft: Draft, after: Recording) -> bool:
-    """Whether the op runs now, but not where it matters."""
+    """Whether the op that never ran now runs, but the bug remains.
+
+    An assertion may still miss a use of its value, or an added run may change no result.
+    """
     if found.culprits[0].kind.role is not Role.CHECK:
         return draft.adds_a_run and _results(draft.recording) == _results(after)
     spellings, runs = set(_spellings(found.culprits[0].origin)), _distinct(after.runs)
@@ -164,7 +167,10 @@ def _keeps_the_bug(found: Finding, draft: Draft, after: Recording) -> bool:
 
 
 def _spellings(origin: Origin) -> list[Hashable]:
-    """Return keys for the calls that built an op, the most exact first. An edit may change some."""
+    """Return keys that identify an op by its source code, the most exact first.
+
+    There are several because an edit may change the op's expression or its name.
+    """
     stack = call_stack(origin)
     texts = tuple(ast.unparse(site.expression) for site in stack)
     names = tuple(site.name or text for site, text in zip(stack, texts, strict=True))

@@ -9,7 +9,7 @@ from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.recording import Recording
 from minigraph.analysis.repairs.draft import Draft, Proposal
 from minigraph.analysis.repairs.editor import CannotEdit
-from minigraph.analysis.repairs.run_call import Place, setup_places
+from minigraph.analysis.repairs.run_call import InsertionPoint, setup_places
 from minigraph.analysis.repairs.syntax import called_name
 from minigraph.analysis.resources import target_of
 from minigraph.engine.graph.nodes import Operation
@@ -32,7 +32,7 @@ def for_uninitialized(found: Finding, _: Recording) -> Iterator[Proposal]:
             yield Proposal("initialize it first", edit)
 
 
-def initialize(empty: Empty, place: Place, by_name: bool, draft: Draft) -> str:
+def initialize(empty: Empty, place: InsertionPoint, by_name: bool, draft: Draft) -> str:
     """Initialize the empty variables, and leave the others with the values that they have."""
     earlier = draft.recording.runs[: draft.recording.runs.index(empty.run)]
     saves = [op for run in earlier for op in run.request.as_written.plan.ops if op.kind is SAVE]
@@ -53,7 +53,7 @@ def initialize(empty: Empty, place: Place, by_name: bool, draft: Draft) -> str:
     return f"run an initializer {place}"
 
 
-def _names_of(variables: list[Operation], place: Place, draft: Draft) -> str:
+def _names_of(variables: list[Operation], place: InsertionPoint, draft: Draft) -> str:
     """Return an expression that lists the variables: their names, or their optimizer's list."""
     sites = {draft.site(draft.op(op)) for op in variables}
     calls = {called_name(site.expression) for site in sites}
@@ -67,7 +67,7 @@ def _names_of(variables: list[Operation], place: Place, draft: Draft) -> str:
     raise CannotEdit
 
 
-def start(initializer: Operation, place: Place, draft: Draft) -> str:
+def start(initializer: Operation, place: InsertionPoint, draft: Draft) -> str:
     """Run the initializer of an iterator or a table."""
     store, name = target_of(initializer), f"{draft.editor(place.site).tf}.tables_initializer()"
     if store.kind.role is Role.ITERATOR and store.origin == initializer.origin:

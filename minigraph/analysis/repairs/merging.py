@@ -1,4 +1,7 @@
-"""The repair for parts of one element that were fetched apart: fetch them in one run."""
+"""The repair for two runs that should share one element, such as an image and its label.
+
+It turns `run(image)` and `run(label)` into `run([image, label])`.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -47,7 +50,7 @@ def fetch_together(one: Run, other: Run, moves_up: bool, draft: Draft) -> str:
 
 
 def _require_independent_runs(one: Run, other: Run, moves_up: bool, draft: Draft) -> None:
-    """Refuse to move a run past a write that it would see, or to give it another run's feed."""
+    """Raise CannotEdit if merging would move a run past a write, or change what a run is fed."""
     start, end = draft.runs.index(one), draft.runs.index(other)
     moved, kept = (other, one) if moves_up else (one, other)
     for run in [*draft.runs[start + 1 : end], kept]:
@@ -63,7 +66,7 @@ def _require_independent_runs(one: Run, other: Run, moves_up: bool, draft: Draft
 def _require_independent_code(
     first: RunCall, second: RunCall, moves_up: bool, draft: Draft
 ) -> None:
-    """Refuse to move a call past Python code that it depends on, or that depends on it."""
+    """Raise CannotEdit if a call would move past Python code that it needs, or that needs it."""
     editor = draft.editor(first.site)
     top, bottom = first.place().statement, second.place().statement
     block, moved = editor.block_of(top), second if moves_up else first

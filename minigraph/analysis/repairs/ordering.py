@@ -1,4 +1,7 @@
-"""Repairs for a race: put the ops in an order, with control edges or with runs of their own."""
+"""Repairs for a race: put the ops in an order, with control edges or with separate runs.
+
+An order is a list of phases. A phase is a group of ops that waits for the phase before it.
+"""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -116,7 +119,10 @@ def _discards(write: Operation) -> bool:
 
 
 def _contestants(race: Race) -> list[Operation]:
-    """Return the two racing ops, and all that are tied to them by conflicts or by values."""
+    """Return the two racing ops, and the other conflicting ops that are linked to them.
+
+    Two ops are linked if they conflict, or if one depends on the other.
+    """
     instances, conflicts = list(race.listing.dependence.number), race.listing.dependence.conflicts
     opponents: dict[Operation, set[Operation]] = {}
     for (node, _), others in zip(instances, conflicts, strict=True):
@@ -136,7 +142,11 @@ def _phase_key(op: Operation) -> object:
 
 
 def _is_meant_to_follow(reads: list[Operation], writes: list[Operation], race: Race) -> bool:
-    """Whether the read's line comes later, or a block waits for the write and uses the read."""
+    """Whether the program seems to want the reads after the writes.
+
+    It does if the read was built later, is a variable's own read, or is used by an op that waits
+    for a write.
+    """
     waiters = [op for op in race.run.request.plan.ops if set(writes) & set(op.control_inputs)]
     is_used_in_a_block = any(set(reads) & ancestors(op.inputs) for op in waiters)
     is_fetched_variable = any(op.part is Part.READ for op in reads)
@@ -266,7 +276,11 @@ def _results_in_order(
     listed: list[Any],
     editor: Editor,
 ) -> list[str]:
-    """Return an expression for each fetch's result, adding lines where the order needs them."""
+    """Return an expression for each fetch's result, once the call is split into several runs.
+
+    Each of `parts` has the indices in `listed` of one run's fetches. If the runs cannot be written
+    in the order of the fetches, insert them as lines above the call.
+    """
     order = [at for part in parts for at in part]
     if order == sorted(order) and len(order) == len(parts):
         return [run_of([at]) for at in order]

@@ -29,7 +29,7 @@ def for_built_too_early(found: Finding, _: Recording) -> Iterator[Proposal]:
 
 
 def move_inside(old: Operation, pivot: Operation, draft: Draft) -> str:
-    """Move an op into the branch or the body, with the ops that lead from it to there."""
+    """Move an op into a branch or a loop body, with the ops between it and its use there."""
     graph, op, context = draft.graph, draft.op(old), draft.op(pivot).context
     assert context
     inside = [x for x in graph.get_operations() if context.contains(x.context)]
@@ -53,7 +53,7 @@ def move_inside(old: Operation, pivot: Operation, draft: Draft) -> str:
 
 
 def _move_statements(last_first: list[ast.AST], editor: Editor) -> None:
-    """Move assignments into the one function that uses them. A lambda gets only their values."""
+    """Move assignments into the one function that uses them. For a lambda, inline their values."""
     definitions = {_name_defined(statement): statement for statement in last_first}
     uses = [
         node
@@ -124,7 +124,7 @@ def _rebuild_inside(context: Context, moved: list[Operation], draft: Draft) -> N
 
 
 def make_results_wait(old: Operation, draft: Draft) -> str:
-    """Build what the op's function returns inside a block that waits for the op."""
+    """Make the return value of the function that builds `old` wait for `old`."""
     site = draft.site(draft.op(old))
     editor = draft.editor(site)
     function = editor.function_of(site.expression)
@@ -173,7 +173,7 @@ def _comes_after(site: Source, other: Source) -> bool:
 
 
 def fill_the_block(old: Operation, draft: Draft) -> str:
-    """Make a control_dependencies block build an op, where it only names an old tensor."""
+    """Fix a control_dependencies block that builds no op: turn `y = x` into `tf.identity(x)`."""
     site = draft.site(draft.op(old))
     editor = draft.editor(site)
     blocks = [
@@ -209,7 +209,7 @@ def guard_the_uses(old: Operation, draft: Draft) -> str:
 
 
 def guard_the_value(old: Operation, draft: Draft) -> str:
-    """Bind the checked value's name again, to a tensor that waits for the assertion."""
+    """Add `x = tf.identity(x)`, in a block that waits for the assertion that checks `x`."""
     site = draft.site(draft.op(old))
     editor = draft.editor(site)
     value = next(
@@ -258,7 +258,7 @@ def keep_the_array(old: Operation, draft: Draft) -> str:
 
 
 def move_below(reading: Reading, draft: Draft) -> str:
-    """Move a line that takes a collection below the last line that adds to it."""
+    """Move a line that reads a graph collection below the last line that adds to the collection."""
     site, latest = draft.stack(reading.origin)[-1], draft.sites(draft.op(reading.missed[-1]))
     editor = draft.editor(site)
     function = editor.function_of(site.expression)

@@ -1,4 +1,7 @@
-"""The calls that run the graph in the user's source, and where another run can be added."""
+"""The calls that run the graph in the user's source, and where another run can be added.
+
+A site is an expression in the user's source.
+"""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -43,15 +46,15 @@ class RunCall(NamedTuple):
         feeds = arguments[1] if arguments[1:] else given.get("feed_dict")
         return cls(stack[-1], ast.unparse(session) if session else "", arguments[0], feeds)
 
-    def place(self) -> "Place":
+    def place(self) -> "InsertionPoint":
         """Return the place just before the call's statement."""
         statements = Syntax(self.site.module).statements_around(self.site.expression)
         if not statements:
             raise CannotEdit  # the call is in a lambda
-        return Place(self.site, statements[0], self.session)
+        return InsertionPoint(self.site, statements[0], self.session)
 
 
-class Place(NamedTuple):
+class InsertionPoint(NamedTuple):
     """A place for a new line, and what the session is called there."""
 
     site: Source  # any expression in the same script or cell
@@ -72,13 +75,13 @@ class Place(NamedTuple):
         draft.editor(self.site).insert(self.statement, line, self.is_after)
 
     def run_once(self, fetch: str, draft: Draft) -> None:
-        """Add a run that must not be repeated. The trial is checked for that."""
+        """Insert `session.run(fetch)` here. `harm.py` later checks that it is not repeated."""
         line = f"{self.session_name(draft)}.run({fetch})"
         draft.setup_lines.add(line)
         self.insert(line, draft)
 
     def name_for(self, old: Operation, draft: Draft) -> str:
-        """Return what the op is called here, and give it a name if it has none."""
+        """Return the Python name of the op at this point, and give the op a name if it has none."""
         op, editor = draft.op(old), draft.editor(self.site)
         sites, around = draft.sites(op), [*editor.outward(self.statement), editor.module]
         owner = next((x for x in around if isinstance(x, ast.ClassDef)), None)
@@ -101,11 +104,13 @@ class Place(NamedTuple):
         raise CannotEdit
 
 
-def setup_places(run: Run, ops: Sequence[Operation], in_loops: bool = False) -> Iterator[Place]:
-    """Yield places where a line that prepares these ops for the run would be reached only once.
+def setup_places(
+    run: Run, ops: Sequence[Operation], in_loops: bool = False
+) -> Iterator[InsertionPoint]:
+    """Yield points before `run` at which a line, such as an initializer of `ops`, runs once.
 
-    The best is in the function that opens the session, because a function that only uses a
-    session may be called many times.
+    The best points come first. They are in the function that opens the session, because a function
+    that only uses a session may be called many times. `in_loops` also allows points inside loops.
     """
     stack = call_stack(run.origin)
     if not stack:
@@ -114,7 +119,7 @@ def setup_places(run: Run, ops: Sequence[Operation], in_loops: bool = False) -> 
     syntaxes = {site.module: Syntax(site.module) for site in stack}
     openings = [x for site in stack for x in _openings(site, syntaxes[site.module])]
     openings = list({opening.statement: opening for opening in openings}.values())
-    fallbacks: list[Place] = []
+    fallbacks: list[InsertionPoint] = []
     for depth, site in reversed(list(enumerate(stack))):
         syntax = syntaxes[site.module]
         function = syntax.function_of(site.expression)
@@ -123,11 +128,11 @@ def setup_places(run: Run, ops: Sequence[Operation], in_loops: bool = False) -> 
         openings = [x for x in openings if x not in own]
         for opening in reversed(own):
             for statement in _anchors(site, syntax, _start(opening.statement), in_loops):
-                yield Place(site, statement, opening.session)
+                yield InsertionPoint(site, statement, opening.session)
         builds = any(syntax.function_of(x) is function for x in builders if x in syntax.parent)
         if function is site.module or builds:
             fallbacks += [
-                Place(site, statement, session)
+                InsertionPoint(site, statement, session)
                 for session in _session_names(run, stack, depth)
                 for statement in _anchors(site, syntax, (0, 0), in_loops)
             ]
@@ -140,7 +145,7 @@ def setup_places(run: Run, ops: Sequence[Operation], in_loops: bool = False) -> 
     yield from fallbacks
 
 
-def opened_above(site: Source) -> Place:
+def opened_above(site: Source) -> InsertionPoint:
     """Return the latest statement above the site, in its function, that opens a session."""
     syntax = Syntax(site.module)
     around = syntax.statements_around(site.expression)
@@ -156,18 +161,18 @@ def opened_above(site: Source) -> Place:
     return max(openings, key=lambda opening: _start(opening.statement))
 
 
-def _openings(site: Source, syntax: Syntax) -> Iterator[Place]:
+def _openings(site: Source, syntax: Syntax) -> Iterator[InsertionPoint]:
     """Yield each statement that opens a session, with the name that it gives the session."""
     for node, parent in syntax.parent.items():
         if called_name(node).endswith("Session") and (around := syntax.statements_around(node)):
             targets = getattr(parent, "targets", [getattr(parent, "optional_vars", None)])
-            yield Place(site, around[0], ast.unparse(targets[0]) if targets[0] else "")
+            yield InsertionPoint(site, around[0], ast.unparse(targets[0]) if targets[0] else "")
 
 
 def _anchors(
     site: Source, syntax: Syntax, after: tuple[int, int], in_loops: bool
 ) -> Iterator[ast.stmt]:
-    """Yield the statements around the site that start after this point, outermost first."""
+    """Yield the statements that contain the site and start after `after`, outermost first."""
     for statement in reversed(syntax.statements_around(site.expression)):
         if _start(statement) > after:
             yield statement

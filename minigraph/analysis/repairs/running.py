@@ -18,7 +18,7 @@ from minigraph.analysis.repairs.effects import (
     stores_used,
     written_by,
 )
-from minigraph.analysis.repairs.run_call import Place, RunCall, opened_above, setup_places
+from minigraph.analysis.repairs.run_call import InsertionPoint, RunCall, opened_above, setup_places
 from minigraph.analysis.repairs.syntax import Syntax, called_name
 from minigraph.analysis.resources import target_of
 from minigraph.analysis.source_map import is_discarded, source_of
@@ -69,7 +69,10 @@ def for_blocked(found: Finding, recording: Recording) -> Iterator[Proposal]:
 
 
 def _results_beside(op: Operation) -> int:
-    """Return how many values the op's function returns, if it builds an update and drops it."""
+    """Return how many values the function that builds `op` returns.
+
+    Return 0 if the program keeps the op, if the op stores a constant, or if it is in no function.
+    """
     site = source_of(op.origin)
     if site is None or not is_discarded(op.origin) or stores_a_constant(op):
         return 0
@@ -80,7 +83,7 @@ def _results_beside(op: Operation) -> int:
 
 
 def _ways_to_run(op: Operation, runs: list[Run]) -> Iterator[Proposal]:
-    """Propose the one time at which the op was plainly meant to run, if there is such a time."""
+    """Propose edits that run the op, if the program makes clear when it should run."""
     runs = [run for run in runs if run.request.as_written.graph is op.graph]
     uses = [run for run in runs if target_of(op) in stores_used(run) and not _initializes(run)]
     # A bare statement is written by someone who expects it to act at once, and so only once.
@@ -106,7 +109,7 @@ def _initializes(run: Run) -> bool:
 
 
 def _require_no_other_effect(op: Operation, draft: Draft) -> None:
-    """Refuse an op whose run would also repeat an effect that the program already has."""
+    """Raise CannotEdit if running the op would repeat a side effect that the program has."""
     if any(has_effect(x) and x in draft.recording.needed for x in ancestors([op])):
         raise CannotEdit
 
@@ -128,7 +131,7 @@ def run_in_place(old: Operation, draft: Draft) -> str:
     return f"run {named(old)} at once"
 
 
-def run_once(old: Operation, place: Place, draft: Draft) -> str:
+def run_once(old: Operation, place: InsertionPoint, draft: Draft) -> str:
     _require_no_other_effect(old, draft)
     place.run_once(place.name_for(old, draft), draft)
     return f"run {named(old)} {place}"
@@ -159,7 +162,7 @@ def run_before_its_use(old: Operation, uses: list[Run], draft: Draft) -> str:
     return f"run {named(old)} {place}"
 
 
-def start_runners(place: Place, draft: Draft) -> str:
+def start_runners(place: InsertionPoint, draft: Draft) -> str:
     tf = draft.editor(place.site).tf
     place.insert(f"{tf}.train.start_queue_runners({place.session_name(draft)})", draft)
     return f"start the queue runners {place}"

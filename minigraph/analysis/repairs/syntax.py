@@ -19,13 +19,13 @@ _CONTAINER_METHODS = {*dir(list), *dir(dict), *dir(set)}
 _TF_MODULES = ("tensorflow", "tensorflow.compat.v1", "minigraph.tf")
 
 
-class Names(NamedTuple):
+class NameUse(NamedTuple):
     """The names that some code uses, and those that it binds or changes in place."""
 
     used: set[str]
     changed: set[str]
 
-    def conflict_with(self, other: "Names") -> bool:
+    def conflict_with(self, other: "NameUse") -> bool:
         """Whether the order of the two pieces of code matters."""
         return bool(self.changed & (other.used | other.changed) or self.used & other.changed)
 
@@ -94,8 +94,8 @@ class Syntax:
             names.append("tf")
         return min(names, key=lambda name: name not in owners, default=None)
 
-    def names_in(self, code: ast.AST) -> Names:
-        """Return the names of this code, and of the functions of this module that it may call."""
+    def names_in(self, code: ast.AST) -> NameUse:
+        """Return the names that the code uses and changes, also through functions that it calls."""
         own = _own_names(code)
         definitions = [x for x in self.parent if isinstance(x, ast.FunctionDef | ast.ClassDef)]
 
@@ -110,9 +110,9 @@ class Syntax:
         return own
 
 
-def _own_names(code: ast.AST) -> Names:
+def _own_names(code: ast.AST) -> NameUse:
     """Return the names that the code itself mentions, without the local names of its functions."""
-    names = Names(set(), set())
+    names = NameUse(set(), set())
     for child in ast.iter_child_nodes(code):
         inner = _own_names(child)
         names.used.update(inner.used)
@@ -130,7 +130,7 @@ def _own_names(code: ast.AST) -> Names:
             names.changed.add(ast.unparse(container))
         case ast.FunctionDef() | ast.Lambda():
             local = local_names(code)
-            names = Names(names.used - local, names.changed - local)
+            names = NameUse(names.used - local, names.changed - local)
     if isinstance(code, ast.FunctionDef | ast.ClassDef):
         names.changed.add(code.name)
     return names

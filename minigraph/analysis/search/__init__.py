@@ -1,1 +1,4 @@
-"""Trying every schedule of one run, without trying two that must end alike."""
+"""Tries the schedules of one run, and skips those that cannot give a new result.
+
+A schedule is an order in which the run's ops fire (execute). Start at `search.py`.
+"""

@@ -1,4 +1,8 @@
-"""What one firing reads and writes. Two firings can be swapped unless their accesses conflict."""
+"""What one firing reads and writes. Two firings can be swapped unless their accesses conflict.
+
+A firing is one execution of an op. A token is what an edge carries: a value, or a resource such as
+a variable. A ref variable is TensorFlow 1's default kind, whose writes change its buffer in place.
+"""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -33,9 +37,9 @@ Place = tuple[str, str]
 @dataclass(unsafe_hash=True, slots=True)  # never changed, but a frozen one is slow to make
 class Access:
     place: Place
-    mode: Hashable  # accesses in one mode commute, unless it is WRITE; so adds have modes too
+    mode: Hashable  # two accesses with the same mode can be swapped, unless the mode is WRITE
     cells: frozenset[int] | None = None  # places in the buffer; None for all of them
-    resource: Any = field(default=None, compare=False)  # another object on each schedule
+    resource: Any = field(default=None, compare=False)  # differs between schedules
 
     @property
     def writes(self) -> bool:
@@ -47,12 +51,12 @@ class Access:
         return self.cells is None or other.cells is None or bool(self.cells & other.cells)
 
     def for_any_values(self) -> "Access":
-        """Return an access that covers this one, whatever indices and values the op is given."""
+        """Return this access widened to all elements and all values that the op could be given."""
         return Access(self.place, self.mode if self.mode in (READ, ADD) else WRITE)
 
 
 class Owners:
-    """Which ref variable each buffer belongs to, or once did. No other buffer ever changes."""
+    """Maps each buffer to the ref variable that has or had it. Only these buffers can change."""
 
     def __init__(self, state: State) -> None:
         self._owners: dict[int, tuple[RefSlot, Value]] = {}  # holding the buffer keeps its id
@@ -73,7 +77,7 @@ class Owners:
 
 
 class Footprint:
-    """The accesses of one firing. Make it just before the task fires, and finish it just after."""
+    """The accesses of one firing. Create it before the task fires, and call `finish` after."""
 
     def __init__(self, task: Task, owners: Owners, most_cells: float = math.inf) -> None:
         self._task, self._owners, self._most_cells = task, owners, most_cells
@@ -152,7 +156,10 @@ class Footprint:
 
 
 def touching_state(plan: Plan) -> set[PlanNode]:
-    """Return the nodes that can access state. A value is shared up to an op that allocates."""
+    """Return the nodes that can access state, directly or through a shared buffer.
+
+    A buffer is shared along edges until an op allocates a new one.
+    """
 
     def carries_state_to(node: PlanNode) -> list[PlanNode]:
         edges = [] if node.kind.effect is Effect.ALLOCATES else node.edges

@@ -1,10 +1,12 @@
 """The dependence relation, happens-before, and persistent sets, as in partial-order reduction.
 
-Two firings are dependent if their accesses conflict and neither happens before the other. Say that
-`a` and `b` are ready, `c` waits for `b`, and only `a` and `c` conflict. Then {b} is a persistent
-set: firing it first loses no result. {a} is not, since by way of `b`, `c` could come before it.
+A firing is one execution of an op. Two firings are dependent if their accesses conflict and neither
+happens before the other. Say that `a` and `b` are ready, `c` waits for `b`, and only `a` and `c`
+conflict. Then {b} is a persistent set: firing `b` first loses no result. {a} is not, because it
+loses the order `b`, `c`, `a`.
 
-A set of firings is an integer, with one bit for each firing that touches changing state.
+Each firing that accesses changing state has a number. A set of firings is an integer, in which the
+bits with those numbers are set.
 """
 
 import functools
@@ -69,19 +71,22 @@ class Dependence:
         return number if self.conflicts[number] & ~fired else None
 
     def as_set(self, task: Task) -> int:
-        """Return the set that holds only this task's firing, or no firing if it has no number."""
+        """Return the set with only this task's firing. It is empty if that has no number."""
         number = self.number.get((task.node, task.iteration.tag))
         return 0 if number is None else 1 << number
 
     def persistent_set(self, ready: int, fired: int) -> int:
-        """Return a small set of ready firings. Every result can be reached by starting in it."""
+        """Return a small subset of `ready`, such that firing one of these next loses no result."""
         if (ready, fired) not in self._choices:
             groups = (self._group(number, ready, fired) for number in members(ready))
             self._choices[ready, fired] = min(groups, key=int.bit_count)
         return self._choices[ready, fired]
 
     def _group(self, seed: int, ready: int, fired: int) -> int:
-        """Grow a group until nothing that can fire without it conflicts with it."""
+        """Return a persistent set that contains the firing `seed`.
+
+        Add ready firings until each one that conflicts with the set is in it or must wait for it.
+        """
         group, unchecked = 1 << seed, [seed]
         while unchecked:
             for other in members(self.conflicts[unchecked.pop()] & ~fired):
@@ -138,7 +143,7 @@ class _AccessIndex:
 
 
 class _Ancestry:
-    """What each firing has to wait for, on every schedule on which both of them fire."""
+    """Computes happens-before: the earlier firings that each firing always has to wait for."""
 
     def __init__(self, facts: Facts, number: dict[Instance, int]) -> None:
         self._facts, self._number = facts, number
@@ -185,7 +190,7 @@ class _Ancestry:
         return before
 
     def _whichever_sends(self, sources: list[PlanNode], tag: Tag) -> int:
-        """Return what happens before a token, whichever of several firings sends it."""
+        """Return the firings that precede an input, no matter which of `sources` sends it."""
         ways = [self._after[x] for source in sources for x in self._senders(source, tag)]
         return functools.reduce(operator.and_, ways) if ways else 0
 

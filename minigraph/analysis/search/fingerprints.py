@@ -1,4 +1,7 @@
-"""Telling when two schedules have reached the same state, or the same result."""
+"""Telling when two schedules have reached the same state, or the same result.
+
+A fingerprint is a small hashable value that is equal for equal states, or for equal results.
+"""
 
 import hashlib
 from collections.abc import Hashable
@@ -15,7 +18,7 @@ from minigraph.engine.values.buffers import Value, buffer_of, span
 from minigraph.engine.values.errors import OpError
 from minigraph.engine.values.resources import Resource
 
-_KEPT_WHOLE = 256  # bytes; a longer value is known by its digest
+_KEPT_WHOLE = 256  # bytes; a longer value is replaced by its hash
 
 
 def of_contents(value: Value) -> Hashable:
@@ -42,7 +45,7 @@ class Fingerprints:
         self._numbers: dict[Hashable, int] = {}  # states share most of their parts
 
     def of_execution(self, execution: Execution) -> Hashable:
-        """Return a fingerprint that ignores the order in which tokens arrived."""
+        """Return a fingerprint of a run in progress, ignoring the order of its ready tasks."""
         tasks = [*execution.ready, *execution.blocked]
         parts: list[Hashable] = [self._of(item) for item in execution.fetched.items()]
         for iteration in execution.root.walk():

@@ -22,7 +22,7 @@ from minigraph.engine.values.resources import State
 _STATES_LISTED = 8
 _LINES_LISTED = 3
 
-# A schedule, last move first. Schedules that begin alike share their beginnings.
+# A schedule, last move first. It is a linked list, so schedules can share their first moves.
 Path = tuple[Move, "Path"] | None
 
 
@@ -35,12 +35,12 @@ def moves_of(path: Path) -> list[Move]:
 
 
 class Setting(NamedTuple):
-    """All that the outcomes of one run have in common."""
+    """What every schedule of one run starts from: the request, the state and the environment."""
 
     request: Request
     start: State
     environment: TrialEnvironment
-    origin: Origin = Origin()  # the line that asked, which its recordings show as their call
+    origin: Origin = Origin()  # the user's line, which recordings show as the run's call
 
 
 class Outcome:
@@ -93,7 +93,7 @@ def lines_apart(outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def states_apart(outcomes: Sequence[Outcome]) -> str:
-    """Return a sentence on the first variable or queue that these outcomes leave differently."""
+    """Return a sentence on the first variable or queue whose final value differs by outcome."""
     states = [outcome.rehearse().state.resources for outcome in outcomes[:_STATES_LISTED]]
     for op in outcomes[0]._setting.request.plan.ops:
         if op.kind.role in (Role.VARIABLE, Role.QUEUE):

@@ -44,7 +44,7 @@ class TrialEnvironment(Environment):
         self._muted = {task for task, call in calls if call.result is False}  # by `first_n`
         self.latest: dict[tuple[str, Tag], Call] = {}
         self.script: tuple[int, ...] | None = None  # the next step's picks; 0 past its end
-        self.options: list[int] = []  # how many there were to choose from, at each of its picks
+        self.options: list[int] = []  # the number of items on offer at each of those picks
 
     def pick(self, ticket: Ticket, options: int, drawn: int) -> int:
         if self.script is None:
@@ -78,7 +78,11 @@ def _question(task: tuple[str, Tag], arguments: Sequence[Value]) -> Hashable:
 
 
 class Rehearsal:
-    """One run that records itself: on a fork of the state, or as the next of a recording."""
+    """One recorded run whose tasks the caller fires one at a time.
+
+    It runs on a copy of `start`. If `recording` is given, it changes `start` itself, and is added
+    to that recording.
+    """
 
     def __init__(
         self,

@@ -71,7 +71,7 @@ class _ExecutionPastErrors(Execution):
         pass
 
 
-class _Position(NamedTuple):
+class _ScheduleSoFar(NamedTuple):
     path: Path
     fired: int  # a set of firings, with one bit for each
     failed: bool
@@ -80,7 +80,7 @@ class _Position(NamedTuple):
 
 class _Branch(NamedTuple):
     checkpoint: Checkpoint
-    position: _Position
+    position: _ScheduleSoFar
     task: Task
     picks: tuple[int, ...] = ()
 
@@ -94,7 +94,11 @@ class Search:
         also_compare: Collection[str] = (),
         report: Callable[[Progress], object] | None = None,
     ) -> None:
-        """Outcomes differ in their value, their printed lines, or the resources `also_compare`."""
+        """Prepare a search.
+
+        Two outcomes are different if they differ in their value, in their printed lines, or in a
+        resource that is named in `also_compare`.
+        """
         self._setting, self._limits, self._report = setting, limits, report
         self._every_pick, self._also_compare = every_pick, also_compare
         plan, feeds = setting.request.plan, setting.request.feeds
@@ -114,7 +118,8 @@ class Search:
         self.dependence = Dependence(self.facts)
         self.states = 0
         self.outcomes: dict[object, Outcome] = {}
-        self.left_behind: dict[Hashable, Outcome] = {}  # while there is one result: by final state
+        # One outcome for each final state. It is filled only while a single result is known.
+        self.left_behind: dict[Hashable, Outcome] = {}
         self.default: Outcome | None = None
         self.tried_before: dict[Outcome, Path] = {}  # the nearest schedule that ended otherwise
         self.why_incomplete: str | None = None
@@ -137,7 +142,7 @@ class Search:
 
     def _search_once(self, start: Checkpoint) -> None:
         start.restore()
-        self._path, self._fired, self._failed, self._printed = _Position(None, 0, False, 0)
+        self._path, self._fired, self._failed, self._printed = _ScheduleSoFar(None, 0, False, 0)
         self._seen = set()
         self._advance()
         while self._branches:
@@ -148,7 +153,7 @@ class Search:
             self._advance()
 
     def _advance(self) -> None:
-        """Go on until the run ends, or there is a real choice to make."""
+        """Fire tasks until the run ends, or until a choice could change the result."""
         while choices := self._fire_what_cannot_matter():
             if len(choices) == 1 and not self._may_pick(choices[0]):
                 self._fire(self._execution.ready.index(choices[0]))
@@ -160,7 +165,7 @@ class Search:
                 if self.states > self._limits.states:
                     raise _Stop(f"it reached its limit of {self._limits.states:,} states")
                 checkpoint = Checkpoint(self._execution)
-                position = _Position(self._path, self._fired, self._failed, self._printed)
+                position = _ScheduleSoFar(self._path, self._fired, self._failed, self._printed)
                 self._branches += [_Branch(checkpoint, position, x) for x in reversed(choices)]
             return
         if not self._failed:
@@ -189,7 +194,7 @@ class Search:
         return self._every_pick and may_pick(task)
 
     def _take(self, branch: _Branch) -> None:
-        """Fire the branch's task. If that makes picks, leave a branch for the next combination."""
+        """Fire the branch's task. If it picks from a shuffle queue, plan the other picks."""
         environment = self._setting.environment
         environment.script, environment.options = branch.picks if self._every_pick else None, []
         self._fire(self._execution.ready.index(branch.task))
@@ -236,7 +241,7 @@ class Search:
         return result
 
     def _note_printed(self, task: Task) -> str:
-        """Return the text that the task has just printed, and add it to the position."""
+        """Return the text that the task has just printed, and add its hash to `_printed`."""
         if task.dead or task.node.kind not in PRINTS:
             return ""
         text = self._setting.environment.printed_by(task.node, task.iteration.tag)
