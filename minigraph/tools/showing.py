@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Wrapper(Generic[T]):
-    """A result of `analysis` with a way to show itself. It has all the attributes of the result."""
+    """A result of `analysis` that can display itself. It has all the attributes of that result."""
 
     def __init__(self, found: T) -> None:
         self._found = found

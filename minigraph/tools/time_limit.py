@@ -1,8 +1,8 @@
 """Stopping a user's code that runs for too long.
 
-Where it can, this uses SIGALRM, which also wakes code that sleeps or waits. Windows has no such
-signal, and other threads than the main one get none. There the code runs in a thread of its own,
-and the caller stops waiting for it.
+Where it can, this module uses SIGALRM, which also wakes code that sleeps or waits. Windows has no
+such signal, and only the main thread receives it. In those cases the code runs in a new thread, and
+the caller stops waiting for it.
 """
 
 import ctypes
@@ -32,7 +32,7 @@ _deadline = ContextVar("deadline", default=math.inf)
 
 
 class TimeUp(BaseException):
-    """The time limit has passed. This is no Exception, so `except Exception` does not catch it."""
+    """The time limit has passed. It is a BaseException, so `except Exception` does not catch it."""
 
 
 def seconds_left() -> float:
@@ -102,7 +102,7 @@ def _call_in_thread(function: Callable[[], Result]) -> Result:
 
 
 def _stop(worker: threading.Thread, outcome: Future[Any]) -> None:
-    """End the thread. One that is blocked cannot be ended, so make sure that it never goes on."""
+    """End the thread. A blocked thread cannot be ended, so it is frozen when it wakes up."""
     for exception in TimeUp, _TimeUpAgain, _Freeze:
         if outcome.done() or not worker.ident:
             return
@@ -124,7 +124,7 @@ class _TimeUpAgain(TimeUp):
 
 class _Freeze(TimeUp):
     def __init__(self) -> None:
-        # Its cleanup would restore settings of the engine, long after the caller has gone on.
+        # Wait for ever. Otherwise the thread's cleanup would reset the engine's settings too late.
         threading.Event().wait()
 
 

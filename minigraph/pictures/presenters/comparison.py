@@ -20,7 +20,10 @@ def against(diagram: Diagram, other: Diagram) -> Diagram:
 
 
 def with_state_only(trace: Trace) -> Trace:
-    """If the trace has lanes, keep only variables and queues in its memory, to save room."""
+    """Return the trace with only variables and queues in its memory panel, to save room.
+
+    The trace is unchanged unless it has lanes (the picture of a loop's iterations) and such state.
+    """
     steps = tuple(replace(step, memory=_only_state(step.memory)) for step in trace.steps)
     has_state = any(step.memory.shelves for step in steps)
     return replace(trace, steps=steps) if has_state and any(x.lane for x in steps) else trace

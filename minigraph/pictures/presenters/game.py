@@ -51,7 +51,10 @@ def exact_ending(game: Game, run: Run) -> str:
 
 
 def value_text(value: object, others: Sequence[object] = ()) -> str:
-    """Return the short text of a value, unless it is rounded or another value has the same."""
+    """Return a value as short text, or in more detail if it is rounded or ambiguous.
+
+    It is ambiguous if a different value in `others` has the same short text.
+    """
     brief = result_in_brief(value)
     alike = [x for x in others if result_in_brief(x) == brief and of_result(x) != of_result(value)]
     return told_apart([value, *alike])[0] if alike or "≈" in brief else brief

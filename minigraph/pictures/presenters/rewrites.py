@@ -47,7 +47,7 @@ def sentence(change: Change) -> str:
 
 
 def what_became_of(changes: Sequence[Change]) -> str:
-    """Return the note under an optimized graph. It gives one account of each rewritten op."""
+    """Return the note under an optimized graph, which says what happened to the rewritten ops."""
     if not changes:
         return ""
     by_op = defaultdict(list)

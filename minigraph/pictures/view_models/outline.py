@@ -12,7 +12,7 @@ EdgeKind = Literal["data", "reference", "control"]
 
 @dataclass(frozen=True)
 class OutlineNode:
-    """One shape in the picture. It stands for its first op, and for the ops folded into that."""
+    """One shape in the picture. It stands for `ops[0]`, and the other `ops` are merged into it."""
 
     ops: tuple[str, ...]
     label: str
@@ -68,7 +68,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Toggled:
-    """The view after a click on `scope`, which is made in the view after a click on `within`."""
+    """The view after a click on the box `scope`. `within` is the box clicked before, if any."""
 
     scope: str
     within: str | None
@@ -77,7 +77,7 @@ class Toggled:
 
 @dataclass(frozen=True)
 class Diagram:
-    """A graph's views: the two of the "every node" switch, and one for each scope."""
+    """A graph's views: as written, with every node, and after a click on each scope."""
 
     as_written: Outline
     every_node: Outline

@@ -12,7 +12,7 @@ class ResultRow:
 
 @dataclass(frozen=True)
 class Spread:
-    """Each numeric result as a line through its elements."""
+    """The data for a plot of all results. Each of `lines` has the numbers of one result."""
 
     lines: list[tuple[float, ...]]
     default: tuple[float, ...] | None
@@ -48,6 +48,5 @@ class Cause:
     step: int | None
     lesson: str
     link: str = ""
-    results: dict[int, str] = field(
-        default_factory=dict
-    )  # of a race, by the picture that opens each
+    # A race's results, by the number of the picture that shows each.
+    results: dict[int, str] = field(default_factory=dict)

@@ -17,5 +17,5 @@ def numeral(number: float) -> str:
 
 
 def clip_start(name: str, length: int) -> str:
-    """Shorten a name by cutting its start. The end of a name with scopes says the most."""
+    """Shorten a name by cutting its start, since the end of `a/b/name` matters most."""
     return name if len(name) <= length else "…" + name[1 - length :]

@@ -24,7 +24,7 @@ def picture_style() -> str:
 
 
 def page_style() -> str:
-    """Return the CSS, nested in `.mg-viewer` so that it leaves older saved outputs alone."""
+    """Return the CSS, nested in `.mg-viewer` so that it does not affect older saved outputs."""
     return f".mg-viewer{{{_joined('*.css')}}}"
 
 

@@ -121,7 +121,7 @@ def progress_card(lesson: str, statuses: Mapping[str, str]) -> Card:
 
 
 def _tally(statuses: Mapping[str, str], where: str = "") -> str:
-    """Count every row that has a tick, as in "3 of 4 passed (2 before the restart)"."""
+    """Return how many exercises passed, as in "3 of 4 passed (2 before the restart)"."""
     counts = Counter(statuses.values())
     earlier = counts["passed before"]
     tally = f"{counts['passed'] + earlier} of {len(statuses)} passed{where}"

@@ -1,4 +1,4 @@
-"""Hides the rest of a notebook while a prediction is open, because that text gives the answer."""
+"""Hides the later cells of a notebook until the student answers, since they give the answer."""
 
 import ipywidgets
 from IPython.core.getipython import get_ipython
@@ -21,7 +21,7 @@ class Cover(ipywidgets.HTML):  # type: ignore[misc]
     value: str
 
     def hide_later_cells(self) -> None:
-        """Hide them until `remove` is called, or any cell is run."""
+        """Hide the later cells until `remove` is called, or any cell is run."""
         shell = get_ipython()
         if shell and not self.value:
             self.value = tag("style", _STYLE) + tag("small", _NOTE, class_="mg-cover")

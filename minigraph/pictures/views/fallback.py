@@ -17,7 +17,7 @@ WIDGET_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
 
 
 class WidgetFallback:
-    """Creating one displays the fallback, and then the widget."""
+    """Displays `bundle` as the fallback, and then the widget, as soon as it is created."""
 
     def __init__(self, widget: Any, bundle: Mapping[str, Any]) -> None:
         self._id, self._page = widget.model_id, _requesting_page()

@@ -26,10 +26,10 @@ def embed(pictures: Sequence[dict[str, Any]], still_svg: str, description: str) 
 def embed_behind_links(links: str, pictures: Sequence[dict[str, Any]]) -> str:
     """Return the HTML `links`, with room below it to open one picture at a time.
 
-    An element with `data-step="12"` opens a stepper at that step when clicked, and one with
-    `data-picture="2"` chooses which picture is meant (the first, without it).
+    A click on an element with `data-step="12"` opens a stepper at that step. `data-picture="2"`
+    chooses the picture to open. The default is the first.
     """
-    # The results of one run have the same graphs, so later pictures give the first one's number.
+    # To save space, a picture whose graphs are in an earlier picture stores that picture's number.
     graphs, shared = [picture["graphs"] for picture in pictures], []
     for number, picture in enumerate(pictures):
         first = graphs.index(picture["graphs"])

@@ -1,4 +1,4 @@
-"""All the results of a run in one picture: dots on a scale, or a fan of lines."""
+"""All the results of a run in one picture: a dot for each number, or a line for each array."""
 
 import math
 from collections.abc import Callable, Iterable

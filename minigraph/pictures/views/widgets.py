@@ -19,7 +19,7 @@ class _PictureWidget(anywidget.AnyWidget):
     picture = traitlets.Dict().tag(sync=True)
 
     def __init__(self, fallback: Callable[[], MimeBundle], **traits: Any) -> None:
-        """`fallback` returns what a reader sees when there is no kernel."""
+        """Create the widget. `fallback` returns what a reader sees when there is no kernel."""
         self._fallback = fallback
         super().__init__(**traits)
 
@@ -44,7 +44,7 @@ class StepperWidget(_PictureWidget):
         return int(self.picture["last"])
 
     def observe(self, handler: Any, names: Any = traitlets.All, type: Any = "change") -> None:
-        """Observe a trait. If the observer links a slider, set its maximum to the last step."""
+        """Observe a trait. If `handler` links a slider, set its maximum to the last step."""
         super().observe(handler, names, type)
         if isinstance(link := getattr(handler, "__self__", None), traitlets.link):
             for other, trait in (link.source, link.target):

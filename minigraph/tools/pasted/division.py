@@ -95,7 +95,7 @@ class _OldDivision(ast.NodeTransformer):
 
 
 def _call(function: str, arguments: list[ast.expr], position: ast.AST) -> ast.Call:
-    """Return a call of a function of this module that needs no name in the program's namespace."""
+    """Return a call of a function in this module, without adding a name to the user's program."""
     callee = ast.parse(f"__import__({__name__!r}, fromlist=['']).{function}", mode="eval").body
     for node in ast.walk(callee):
         ast.copy_location(node, position)

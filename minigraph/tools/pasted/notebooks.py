@@ -22,7 +22,7 @@ _DISPLAY_ONLY = {
 
 
 def notebook_as_script(path: Path) -> str:
-    """Return the notebook's code cells as one script, and say which commands are left out.
+    """Return the notebook's code cells as one script, and print which magics are left out.
 
     Raises ValueError, with the cause, if the file is not a notebook or cannot be run.
     """

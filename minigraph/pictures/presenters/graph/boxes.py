@@ -17,12 +17,12 @@ def boxes_around(
 ) -> list[Box]:
     """Return the boxes around an op, outermost first.
 
-    A scope that has the same name as an op holds that op's parts, and gets no box. The list stops
-    just past `MAX_NESTING`, so that the caller can tell that there are more. With `aside`, the ops
-    that an optimizer built go in the box `TRAINING`.
+    A name scope with the same name as an op holds that op's helper ops, and gets no box. The list
+    stops just past `MAX_NESTING`, so that the caller can tell that there are more. With `aside`,
+    the ops that an optimizer built go in the box `TRAINING`.
     """
     boxes = [TRAINING] if aside and op.is_training else []
-    if boxes and op.kind.role is Role.VARIABLE:  # a slot's name is under its variable's
+    if boxes and op.kind.role is Role.VARIABLE:  # an optimizer's variable: ignore its scopes
         return boxes
     name = op.name
     if op.context and not name.startswith(f"{op.context.name}/"):

@@ -1,8 +1,11 @@
 """Decides which ops the default view shows, so that it looks like the student's program.
 
-An op is shown; or it is part of a shown op, which is its `host` (a variable's `read`, a loop
-variable's Switch); or it is `hidden`, and edges pass through it (a small constant, a captured
-tensor's Enter); or it only initializes, and is set `aside`.
+Each op is in one of four groups:
+
+shown    has a node of its own
+merged   is part of a shown op, its `host`: a variable's `read`, or a loop variable's Switch
+hidden   has no node, and edges pass through it: a small constant, or a captured tensor's Enter
+aside    only initializes variables
 """
 
 from collections import defaultdict
@@ -63,7 +66,7 @@ class Folding:
         if op in self.hidden or op in self.aside:
             return None
         if op.kind is WRITE and op in self.host:
-            return None  # its output is only a flow, and is not part of the result
+            return None  # its output only orders the TensorArray's ops
         return op if op.part is Part.READ else self.host.get(op, op)
 
     def _find_initializers(self, keep: Collection[Operation]) -> set[Operation]:
@@ -106,7 +109,7 @@ class Folding:
         return is_slice_end or self._is_inside_call(op)
 
     def _is_inside_call(self, op: Operation) -> bool:
-        """Whether a function built this op on the way to its result, which has the scope's name."""
+        """Whether the op is an inner step of a tf function, such as `f/mul` for a result `f`."""
         scope = op.name
         while scope := scope.rpartition("/")[0]:
             if (last := self.named.get(scope)) and last.origin == op.origin:

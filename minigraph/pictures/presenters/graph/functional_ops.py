@@ -1,6 +1,7 @@
 """Sorts the ops of a map_fn, a scan or a fold into those to show and those to hide.
 
-The student wrote only the function, so only its parameters and its results are shown.
+The student wrote only the function that is applied to each row. So the picture shows that
+function's parameters and results, and hides the loop's other ops.
 """
 
 from collections.abc import Collection

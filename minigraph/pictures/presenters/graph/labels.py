@@ -1,4 +1,7 @@
-"""Names each op by the student's own code if that can be found, and otherwise by the op's name."""
+"""Names each op by the student's own code if that can be found, and otherwise by the op's name.
+
+A functional op is a map_fn, a scan or a fold.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -126,7 +129,7 @@ class Labels:
         return source.within(LONGEST_SHORT) if source else self.subject(op)
 
     def _holder(self, op: Operation) -> str:
-        """Return the label of a tensor's row in memory. It names the loop if that is ambiguous."""
+        """Return the label of a tensor in the memory panel, with its loop's name if needed."""
         name, loop = self.short(op), loop_of(op.context)
         if loop and len(self._loops_using[name]) > 1:
             return f"{clip(name, LONGEST_SHORT)} in {clip_start(self.loop(loop.name), 12)}"
@@ -191,13 +194,13 @@ class Labels:
 
 
 def _has_new_type(op: Operation) -> bool:
-    """Whether a rewrite has made the op another kind than the one that the student wrote."""
+    """Whether the optimizer has changed the op's type from the one that the student wrote."""
     as_written = op.graph.original._ops.get(op.name)
     return as_written is not None and as_written.type != op.type
 
 
 def _results(siblings: list[Operation]) -> list[Operation]:
-    """Choose which of the ops that one expression built get that expression as their label."""
+    """Choose the ops to label with an expression, from `siblings`: all the ops that it built."""
     last = siblings[-1]
     if all(op.kind is last.kind for op in siblings):
         return siblings  # it ran several times

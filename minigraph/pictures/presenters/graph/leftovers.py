@@ -11,7 +11,10 @@ ROOM_FOR_LEFTOVERS = 12  # with this many shown ops or fewer, unrelated ops are 
 
 
 def leftovers(folding: Folding, used: Collection[Operation]) -> set[Operation]:
-    """Return the ops not connected to `used`, if they crowd the picture or repeat its lines."""
+    """Return the ops to leave out of the picture: those that are not connected to `used`.
+
+    Return none unless the picture is crowded, or some of them come from a cell that was run again.
+    """
 
     def neighbours(op: Operation) -> list[Operation]:
         joins_all_variables = op.kind is NO_OP and op in folding.aside

@@ -1,4 +1,7 @@
-"""Builds a graph's two outlines: as the student wrote it, and with every node."""
+"""Builds a graph's two outlines: as the student wrote it, and with every node.
+
+An outline is the nodes, edges and boxes of one view. `folding` says which ops are hidden.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
@@ -29,7 +32,7 @@ from minigraph.pictures.view_models.outline import (
 from minigraph.pictures.view_models.words import counted
 
 DETAILS_UP_TO = 8  # nodes; in a larger picture their second lines would be too small
-SMALL_MODEL = 12  # nodes; with so few, an optimizer without variables is not set aside
+SMALL_MODEL = 12  # nodes; up to this, an optimizer with no variables gets no separate box
 IDLE_IN_FULL_UP_TO = 2  # if the runs leave more ops unused, those get short labels
 
 _ROLES: dict[Role, NodeRole] = {

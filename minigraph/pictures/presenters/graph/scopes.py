@@ -30,7 +30,7 @@ class Scopes:
         return replace(self._close(self._closed), note=note)
 
     def toggled(self) -> tuple[Toggled, ...]:
-        """Return the view that each click gives, outer scopes first, up to the limits."""
+        """Return the view after a click on each scope, outer scopes first, up to the limits."""
         first = self._close(self._closed)
         scopes = [node.scope for node in first.nodes if node.scope]
         scopes += [box.name for box in first.boxes if box.is_name_scope and box.name in self._boxes]

@@ -18,7 +18,10 @@ class Selection(NamedTuple):
 
 
 def select(graph_or_tensors: Any, fetches: Any = None) -> Selection:
-    """Select a whole graph, or what the tensors depend on, with each variable's own ops."""
+    """Select a whole graph, or the ops that the tensors depend on.
+
+    A selected variable also brings its initializer and its read op.
+    """
     fetches = [] if fetches is None else nest.flatten(fetches)
     if graph_or_tensors is None:
         graph_or_tensors = graph_of(fetches) if fetches else get_default_graph()

@@ -28,9 +28,9 @@ class Buffer(Protocol):
 
 
 class Grid:
-    """The rows and columns that are drawn of a buffer. The last axis runs across.
+    """The rows and columns of a buffer that are drawn. The buffer's last axis is horizontal.
 
-    Each row and each column stands for a range of the buffer's. A longer range is drawn as a gap.
+    If the buffer is too big, one drawn row or column stands for many, and is shown as a gap.
     """
 
     def __init__(self, buffer: Buffer, expects_long_floats: bool = False) -> None:

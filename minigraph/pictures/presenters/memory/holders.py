@@ -32,11 +32,14 @@ class Holding(NamedTuple):
     key: str
     label: str
     value: Value | None
-    stands_for: str = ""  # the variable, if this is its own read
+    stands_for: str = ""  # the variable's name, if this is the output of its read op
 
 
 class Group(NamedTuple):
-    """Holdings of one kind. They are made on demand, because a queue may have very many."""
+    """The holders of one kind, such as all variables, or the items of one queue.
+
+    `holdings` is an iterator, because a queue may have very many items.
+    """
 
     role: ShelfRole
     name: str
@@ -118,7 +121,7 @@ def _table(table: Table, name: str) -> Group:
 
 
 def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
-    """List the values on their way to an op. A ref is left out: it holds a slot, not a buffer."""
+    """List the values that wait at an op's input. References to variables are left out."""
     waiting = (task for each in execution.root.walk() for task in each.waiting.values())
     live: dict[str, Holding] = {}
     for task in islice(chain(execution.blocked, execution.ready, waiting), MAX_TASKS):
@@ -131,7 +134,7 @@ def _live_tensors(execution: Execution, labels: Labels) -> list[Holding]:
 
 
 def input_tensors(task: Task) -> list[Tensor]:
-    """Return the tensor that each of the task's tokens belongs to."""
+    """Return the graph's tensor for each of the task's inputs."""
     node = task.node
     if node.tensor is not None:
         return [node.tensor]

@@ -66,9 +66,10 @@ def _describe(value: Any) -> str:
 
 
 def _shelves(rows: list[_Row]) -> list[tuple[str, list[_Row], int]]:
-    """Return each shelf's title, its rows, and how many more rows did not fit.
+    """Group the rows. Return each group's title, its rows, and how many rows did not fit.
 
-    When rows do not fit, those that share with another name are kept, and then others that share.
+    If not all rows fit, prefer those that share a buffer with another name, and then those that
+    share a buffer with any row.
     """
     holders = Counter(row.buffer for row in rows if row.buffer)
     names = Counter(buffer for buffer, _ in {(row.buffer, row.name) for row in rows} if buffer)
@@ -103,7 +104,7 @@ def _holder(panel: MemoryPanel, number: int, row: _Row) -> Holder:
 
 
 def _shortened(path: str) -> str:
-    """Cut the middle out of a long path. Its two ends tell it from the others."""
+    """Cut the middle out of a long path, such as `model.layers[0].weight`, and keep both ends."""
     if len(path) <= LONGEST_LABEL:
         return path
     head = LONGEST_LABEL // 3
@@ -111,7 +112,10 @@ def _shortened(path: str) -> str:
 
 
 def _summary(buffers: list[LiveBuffer], unopened: list[str]) -> str:
-    """`buffers` has one entry for each array."""
+    """Return sentences on how many buffers the arrays use, and on what was not looked into.
+
+    `buffers` has one entry for each array.
+    """
     arrays = f"{len(buffers):,} arrays seen" if unopened else f"{len(buffers):,} arrays"
     different = len(set(buffers))
     sentences = []

@@ -1,4 +1,8 @@
-"""The builder of the memory panel's data. `run_memory` and `live_memory` say what goes in it."""
+"""The builder of the memory panel's data. `run_memory` and `live_memory` say what goes in it.
+
+Each row of the panel is a holder: something that refers to a buffer, such as a variable. A place is
+an element's number in its buffer.
+"""
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
@@ -32,7 +36,7 @@ class MemoryPanel:
     """
 
     def __init__(self, expects_long_floats: bool = False) -> None:
-        """Training makes floats long even if they start as zeros, so it needs wider cells."""
+        """With `expects_long_floats`, make wide cells, since training turns zeros into floats."""
         self._expects_long_floats = expects_long_floats
         self._numbers = count()
         self._before: dict[Hashable, _Drawn] = {}

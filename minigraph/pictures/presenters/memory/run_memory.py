@@ -1,4 +1,7 @@
-"""The memory panel for one step of a run: as many holders as fit, and their buffers."""
+"""The memory panel for one step of a run: as many holders as fit, and their buffers.
+
+A holder is anything that refers to a buffer, such as a variable or a queue's item.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Finds the one variable that a step's sentence and marks are about."""
+"""Finds the variable that a step reads or writes, for the step's sentence and highlights."""
 
 import numpy as np
 
@@ -29,6 +29,6 @@ def element_of(access: Access) -> str:
 
 
 def value_of(token: Token) -> Value | None:
-    """Return the array that a token carries or refers to, if there is one."""
+    """Return the array in an op's input or output. For a variable, return its current value."""
     value = token.value if isinstance(token, Slot) else token
     return value if isinstance(value, np.ndarray) else None

@@ -1,4 +1,4 @@
-"""Writes a step's sentence: what the op's declaration says it does, and the consequence."""
+"""Writes the sentence for one step of a run: what the op did, and what that changed or shared."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -137,7 +137,11 @@ class Narrator:
 def holders_of(
     value: Value, execution: Execution, labels: Labels, but: Slot, lasting: bool = False
 ) -> Iterator[tuple[str, list[Value]]]:
-    """Yield a phrase for each holder of the value's buffer, with the values that it holds."""
+    """Yield the words for each thing that shares the value's buffer, with its values there.
+
+    An example is "2 items in queue". The variable `but` is skipped. With `lasting`, tensors and
+    fetches are skipped too.
+    """
     buffer = buffer_of(value)
     for group in groups_of(execution, labels):
         if group.role == "queue":

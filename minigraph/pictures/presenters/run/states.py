@@ -19,9 +19,9 @@ States = dict[str, OpState]
 class RunStates:
     """The states to show on a graph's ops during one run.
 
-    In each iteration an op has one lasting state, and is ready, blocked or firing only briefly. The
-    graph shows one iteration of each loop: that of the step or, if the step is outside the loop,
-    the latest in which the body ran.
+    An op is ready, blocked or firing only for a short time. Its other states, such as done, last
+    for the rest of the iteration. The graph shows one iteration of each loop: the current step's
+    iteration or, if the step is outside the loop, the latest in which the body ran.
     """
 
     def __init__(self, execution: Execution, ops: list[str]) -> None:

@@ -1,4 +1,7 @@
-"""What changes in the graph from step to step: the state of each op, the value on each edge."""
+"""What changes in the graph from step to step: the state of each op, the value on each edge.
+
+A track lists the changes of one node, edge or box over the steps. See `views/film.py`.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -33,7 +36,7 @@ def badge(state: OpState) -> str:
 
 
 class GraphFilm:
-    """The tracks of one graph of a trace. A part that is in several views has one track."""
+    """The tracks for one graph of a trace. Views with the same node or edge share its track."""
 
     def __init__(self, film: Film, trace: Trace, number: int) -> None:
         steps = [(n, x) for n, x in enumerate(trace.steps) if trace.runs[x.run].diagram == number]
@@ -133,7 +136,7 @@ def _with_room(diagram: Diagram, steps: list[Step]) -> Diagram:
 
 
 def _state_of(node: OutlineNode, states: dict[str, OpState]) -> OpState:
-    """Return the state of a node's own op or, for a group, the most urgent of its members'."""
+    """Return the state to show on a node. A group shows the most important state of its ops."""
     members = {states.get(op, "waiting") for op in node.ops}
     urgent = next(state for state in _MOST_URGENT_FIRST if state in members)
     is_group = node.role in ("scope", "initializer", "plumbing")

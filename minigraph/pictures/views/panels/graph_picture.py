@@ -21,7 +21,10 @@ TrackOf = Callable[[OutlineNode | Edge | Box], str]
 
 
 def draw_graph(outline: Outline, track_of: TrackOf | None = None) -> Panel:
-    """Draw the graph. With `track_of`, it has slots for states, values and iteration numbers."""
+    """Draw the graph. With `track_of`, leave empty slots that a film fills at each step.
+
+    The slots are for the ops' states, the edges' values and the loops' iteration numbers.
+    """
     layout = lay_out(to_dot(outline, room_for_values=track_of is not None))
     needed = {node.name for node in outline.nodes if node.needed}
 

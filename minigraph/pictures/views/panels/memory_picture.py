@@ -1,4 +1,7 @@
-"""The memory panel: holders on the left, buffers on the right, and an arrow from each holder."""
+"""The memory panel: holders on the left, buffers on the right, and an arrow from each holder.
+
+A holder is anything that refers to a buffer, such as a variable or a queue's item.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,7 +25,10 @@ PART_PADDINGS = (2, -2.5, 5, 0)
 
 
 def draw_memory(film: Film, memories: Sequence[Memory]) -> Panel:
-    """Draw the panel, with two slots in each row: one for a holder and one for a buffer."""
+    """Draw the panel with empty slots, and add to `film` what fills them at each step.
+
+    Each row has two slots: one for a holder and one for a buffer.
+    """
     painter = _Painter(memories)
     before: dict[str, str] = {}
     for step, memory in enumerate(memories):

@@ -1,7 +1,8 @@
 """Places each holder and each buffer in the memory panel.
 
-The plan is made for the whole trace at once. So nothing moves while it exists, and a new buffer
-appears beside the holders that will keep it.
+A holder is anything that refers to a buffer, such as a variable. A shelf is a group of holders with
+a title. The plan is made for the whole trace at once, so nothing moves from step to step, and a new
+buffer appears beside the holders that will keep it.
 """
 
 from collections import defaultdict
