@@ -92,7 +92,7 @@ export class GraphPanel {
         }
       }
     }
-    // Some scopes have no view that opens them, and some ops are drawn only among every node.
+    // Some scopes have no view that opens them, and some ops are only in the "every node" view.
     const others = inEveryNode.filter(({ name }) => !hits.size || (opsInScopes.has(name) && !visibleOps.has(name)));
     return [...hits.values(), ...others.map((node) => hitOf(node, { everyNode: true }))];
   }

@@ -1,4 +1,4 @@
-// A side is a drawing, or a recording at some step. A view has one side, and a comparison has two.
+// A side is one picture: a drawing, or a recording at some step. A comparison has two sides.
 import { element } from "./dom.js";
 import { GraphPanel } from "./graph.js";
 import { Stage, slot } from "./stage.js";

@@ -63,7 +63,7 @@ export class Stage {
     const isStacked = room < 700 && fittedInRow < MIN_SCALE && (fittedStacked > fittedInRow || room < 480);
     const fitted = isStacked ? Math.min(room / Math.max(...widths), fittedStacked) : fittedInRow;
     const scale = Math.max(MIN_SCALE, Math.min(fitted, 1.15));
-    // When room is short the graph comes first: the bottom of the memory panel is often empty.
+    // If both do not fit, prefer the graph: the bottom of the memory panel is often empty.
     const least = `min(${heights[0] * MIN_SCALE}px, 100% - ${Math.min(heights[1] * MIN_SCALE, 130)}px)`;
     this.panels.style.gridTemplate = isStacked
       ? `minmax(${least}, ${heights[0]}fr) minmax(0, ${heights[1]}fr) / 100%`

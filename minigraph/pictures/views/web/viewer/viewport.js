@@ -9,7 +9,7 @@ const MAX_FITTED_SCALE = 1.3; // except in full screen
 const DRAG_THRESHOLD = 4;
 
 export class Viewport {
-  // `subjects` are selectors. The first that matches is kept in view.
+  // `subjects` are CSS selectors. The first that matches an element is kept in view.
   constructor(frame, subjects) {
     Object.assign(this, { frame, subjects, pointers: new Map() });
     frame.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
@@ -69,7 +69,7 @@ export class Viewport {
     this.reveal(this.subjects.map((subject) => this.svg.querySelector(subject)).find(Boolean));
   }
 
-  // Brings a part to the middle, unless it is already in view.
+  // Centres an element of the SVG, unless the element is already in view.
   reveal(part) {
     if (!part || !this.frame.dataset.beyond) return;
     const [seen, frame] = [part.getBoundingClientRect(), this.frame.getBoundingClientRect()];
@@ -94,7 +94,7 @@ export class Viewport {
     this.zoom(event.deltaY < 0 ? 1.2 : 1 / 1.2, event);
   }
 
-  // One pointer drags, and two pinch.
+  // One pointer drags the picture. Two pointers zoom it.
   onMove(event) {
     const before = this.pointers.get(event.pointerId);
     if (!before || distance(before, event) < DRAG_THRESHOLD) return;
