@@ -23,7 +23,7 @@ class UnknownNameError(LookupError):
 
 
 def exercises() -> dict[str, Exercise]:
-    """Return all exercises by name. An instructor's replaces one of ours that has its name."""
+    """Return all exercises by name. An instructor's exercise replaces ours of the same name."""
     return _by_name(lesson.exercises, lambda exercise: exercise.judge.__module__)
 
 
@@ -56,6 +56,7 @@ def find_lesson(name: str) -> list[Exercise]:
 
 
 def lesson_among(lessons: Collection[str], name: str, kind: str = "lesson") -> str:
+    """Return the full name of one of `lessons`, given that name or just the lesson's number."""
     by_number = {full.partition("-")[0]: full for full in lessons if full[:1].isdigit()}
     if name not in lessons:
         name = by_number.get(str(name).zfill(2), name)
@@ -79,7 +80,7 @@ def _import_our_lessons() -> None:
 
 
 def _by_name(entries: list[Named], module_of: Callable[[Named], str]) -> dict[str, Named]:
-    """Return the course's entries in its order, followed by all others."""
+    """Return the entries by name: first the course's own, in lesson order, and then the others."""
     _import_our_lessons()
     ours = [entry for entry in entries if module_of(entry).startswith(f"{lessons.__name__}.")]
     others = [entry for entry in entries if entry not in ours]

@@ -1,7 +1,7 @@
-"""Which cells this kernel has run, to tell when it holds an old version of an answer.
+"""Records which cells this kernel has run, to detect an old version of an answer.
 
-An edit that fails to run leaves the earlier definition in the kernel. A check must not pass that
-one, because it is no longer in the notebook, where a grader will look.
+If an edited cell fails to run, the kernel keeps the earlier definition. A check must not pass that
+definition, because a grader will not find it in the notebook.
 """
 
 import ast
@@ -14,7 +14,7 @@ from functools import cached_property
 
 from IPython.core.getipython import get_ipython
 
-SAME_CELL_RATIO = 0.9  # of text in common, for front ends that do not say which cell they run
+SAME_CELL_RATIO = 0.9  # without cell ids, two sources that are this similar count as one cell
 
 _SCOPES = ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _DEFINES_INDIRECTLY = re.compile(r"^\s*%|import \*|\b(exec|globals)\(", re.MULTILINE)
@@ -32,7 +32,7 @@ class _CellRun:
 
     @cached_property
     def last_lines(self) -> dict[str, int] | None:
-        """For each name, the line at which its last definition ends. None if it does not parse."""
+        """The line where each name's last definition ends, or None if the cell has bad syntax."""
         try:
             statements = parsed(self.source).body
         except SyntaxError:
@@ -66,7 +66,7 @@ def record(source: str, cell_id: str | None, error: BaseException | None) -> Non
 
 
 def why_outdated(name: str) -> str | None:
-    """Return a message if the cell that should define the name did not, when it last ran."""
+    """Return a message if the cell that should define `name` failed to do so in its last run."""
     defining, failed = None, None
     for run in _runs:
         is_its_cell = defining is not None and run.is_same_cell(defining)
@@ -110,7 +110,7 @@ def names_bound_in(node: ast.AST) -> Iterator[str]:
 
 def _has_line_like_a_definition(source: str, name: str) -> bool:
     forms = [
-        rf"(?!{_STARTS_A_CALL})\w+[ \t]+{name}\b",  # `def`, however it is spelled
+        rf"(?!{_STARTS_A_CALL})\w+[ \t]+{name}\b",  # `def`, or a misspelling of it
         rf"def_?{name}\b",
         rf"{name} *\(.*:\s*$",  # `def` is missing
         rf"{name} *(?::[^=\n]+)?=(?!=)",

@@ -1,4 +1,4 @@
-"""The source of an answer cell: what it defines, and running it outside a notebook."""
+"""Finds what the source of an answer cell defines, and runs that source outside a notebook."""
 
 import __future__
 
@@ -22,13 +22,13 @@ def defines(source: str, name: str) -> bool:
 
 
 def times_defined(source: str, name: str) -> int:
-    """Count the name's definitions with a pattern, so that a cell with a syntax error counts."""
+    """Count the definitions of `name`. A regex is used, because the syntax may be wrong."""
     pattern = rf"^(?:(?:def|class) +{name}\b|{name} *(?::[^=\n]+)?=(?!=))"
     return len(re.findall(pattern, source, re.MULTILINE))
 
 
 def names_given_to(function: str, source: str) -> list[str]:
-    """Return the names in calls such as `mg.check("name")`."""
+    """Return the string given to each call of `function`: "a" for `mg.check("a")`."""
     return re.findall(rf"""\b{function}\(\s*["']([^"']*)["']""", source)
 
 
@@ -43,7 +43,7 @@ def namespace_after(source: str) -> dict[str, Any]:
 
 
 def definition(source: str, name: str) -> ast.FunctionDef | ast.expr | None:
-    """Return the function or the expression that a cell gives this name to."""
+    """Return the `def` of `name` in a cell, or the expression that is assigned to `name`."""
     for statement in reversed(ast.parse(source).body):
         match statement:
             case ast.FunctionDef() if statement.name == name:
@@ -54,7 +54,7 @@ def definition(source: str, name: str) -> ast.FunctionDef | ast.expr | None:
 
 
 def is_as_written(answer: object, written: ast.FunctionDef | ast.expr | None) -> bool:
-    """Return whether the answer has this definition, apart from layout, comments and docstring."""
+    """Return whether `answer` has the code `written`, ignoring layout, comments and docstring."""
     try:
         if isinstance(written, ast.expr):
             return repr(answer) == repr(ast.literal_eval(written))
@@ -75,5 +75,5 @@ def code_of(function: ast.FunctionDef) -> str:
 
 
 def has_blank(written: ast.AST) -> bool:
-    """Return whether a starter has a `...` to fill in, and is not a whole program to fix."""
+    """Return whether a starter has a `...` to fill in. Other starters are programs to fix."""
     return any(isinstance(node, ast.Constant) and node.value is ... for node in ast.walk(written))

@@ -1,4 +1,4 @@
-"""`mg.check`, `mg.hint` and `mg.progress`: exercises as the student meets them."""
+"""`mg.check`, `mg.hint` and `mg.progress`: the functions that a student calls for an exercise."""
 
 import sys
 from collections import Counter
@@ -57,7 +57,7 @@ def check(exercise: str) -> Verdict:
         judgement = replace(judgement, message="\n".join(filter(None, notes)))
     if found.name in names or _statuses_of([found])[found.name] != "passed before":
         _statuses[found] = judgement.status
-    else:  # this output replaces the saved pass, so it must record it: see `passes_in`
+    else:  # this output replaces the saved one, so it must mention the pass: see `passes_in`
         message = f"{judgement.message}\n`{found.name}` passed before the restart."
         judgement = replace(judgement, message=message)
     return Verdict(found, judgement)

@@ -18,7 +18,7 @@ from minigraph.pictures.view_models.choices import Choices
 
 
 def load(prediction: Prediction) -> Choices:
-    """Return what was chosen before this kernel started, if the question still offers it."""
+    """Return the choices made before this kernel started, if the question still offers them."""
     in_notebook = choices_in(open_notebook.as_first_seen()).get(prediction.name)
     records = [
         record

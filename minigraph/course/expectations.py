@@ -1,4 +1,4 @@
-"""Saying what an answer must do, and how it differs from that."""
+"""Compares an answer's values with the expected ones, and describes any difference."""
 
 import textwrap
 from typing import Any
@@ -31,7 +31,7 @@ def expect(condition: object, message: str) -> None:
 
 
 def expect_equal(actual: Any, wanted: Any, what: str, advice: str = "") -> None:
-    """Fail the answer unless the values agree. `what` is the subject of the message."""
+    """Fail the answer unless the values agree. `what` names the value, as in "the total"."""
     if not same(actual, wanted):
         raise Failure(f"{mismatch(what, actual, wanted)} {advice}".strip())
 

@@ -8,10 +8,10 @@ DRAWS = 4
 
 
 def varied(*examples: Any, draw: Callable[[Random], Any] | None = None) -> list[Any]:
-    """Return the examples, and four more that are random but the same in every process.
+    """Return the examples, and four more inputs that are random but the same in every process.
 
-    These are built like the examples, out of other numbers. Where only some numbers are valid,
-    `draw` makes one from a seeded `Random`.
+    A new input has the type and structure of an example, with other numbers. If only some inputs
+    are valid, give `draw`: a function that makes one input from a seeded `Random`.
     """
     random = Random(repr(examples))
     patterns = (examples[n % len(examples)] for n in range(DRAWS))

@@ -1,4 +1,7 @@
-"""Importing an instructor's Python files: exercises, hidden trials, and modules beside them."""
+"""Importing an instructor's Python files: exercises, hidden trials, and modules beside them.
+
+Hidden trials are extra checks of an exercise, in a file that students do not get.
+"""
 
 import importlib.util
 import sys
@@ -17,9 +20,9 @@ class HiddenTrialsError(Exception):
 
 @contextmanager
 def imports_from(folder: Path) -> Iterator[dict[str, ModuleType]]:
-    """Let the block import modules from the folder.
+    """Let the `with` block import modules from the folder.
 
-    Afterwards those modules are moved from `sys.modules` to the dictionary that this gives. So
+    When the block ends, those modules are moved from `sys.modules` to the yielded dictionary. So
     two folders can each have a `helpers.py` of their own.
     """
     folder, before = folder.absolute(), set(sys.modules)
@@ -46,7 +49,7 @@ def run_file(file: Path) -> ModuleType:
 
 
 def with_hidden_trials(exercises: Sequence[Exercise], folder: Path) -> list[Exercise]:
-    """Return the exercises, each with the hidden check that it names in this folder."""
+    """Return the exercises, with `hidden_check` loaded from their files in `folder`."""
     checks = {}
     for file in dict.fromkeys(x.hidden_trials for x in exercises if x.hidden_trials):
         if not (folder / file).is_file():

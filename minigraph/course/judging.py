@@ -32,11 +32,11 @@ class Judgement:
     message: str
     recording: Recording | None = None
     printed: str = ""
-    step: int | None = None  # of the recording: the one that the message is about
+    step: int | None = None  # the step of the recording that the message is about
 
     @property
     def playback(self) -> Playback | None:
-        """The stepper on the schedule that shows the failure."""
+        """The stepper that shows the failing schedule, or None if there is no recording."""
         if self.recording is None:
             return None
         playback = Playback(tape=self.recording.tape)
@@ -75,7 +75,7 @@ def optimizer_note(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
 
 
 def hidden_trials_note(exercise: Exercise) -> str:
-    """Return what a pass leaves untested, if the exercise has hidden trials."""
+    """Return a note that grading will test more, if the exercise has hidden trials."""
     if not exercise.hidden_trials:
         return ""
     ignores_the_answer = _attempt(exercise, object(), starter=None).status == "passed"
@@ -136,6 +136,7 @@ def _files_of_checks(exercise: Exercise) -> set[str]:
 
 
 def _require_like(starter: ast.FunctionDef, answer: Any) -> None:
+    """Raise a Failure unless the answer is a function that accepts the starter's arguments."""
     heading = f"`def {starter.name}({ast.unparse(starter.args)}):`"
     if not callable(answer):
         raise Failure(
@@ -149,6 +150,8 @@ def _require_like(starter: ast.FunctionDef, answer: Any) -> None:
 
 
 def _noting_results(function: Callable[..., Any], returned: list[Any]) -> Callable[..., Any]:
+    """Wrap `function` so that the list `returned` holds its latest result."""
+
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         returned[:] = [function(*arguments, **keywords)]

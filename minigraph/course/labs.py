@@ -32,8 +32,11 @@ __all__ = [
 
 
 def my_engine(names: Mapping[str, Any]) -> Engine:
-    """Return an engine with those stages in `globals()` that pass, and ours for the rest."""
-    if Engine.running:  # a stage asks for the engine that it is a part of
+    """Return an engine that uses each of your stages that passes, and ours for the rest.
+
+    Call it as `my_engine(globals())`.
+    """
+    if Engine.running:  # called from inside a stage, so return that stage's engine
         return Engine.running
     catalog.exercises()  # loads the labs
     labs = {stage.lesson for stage in STAGES if _is_the_students(names.get(stage.name))}

@@ -22,7 +22,7 @@ class Prediction:
     lesson: str
     name: str
     question: str
-    replies: dict[str, str]  # to each choice, in the order in which they are shown
+    replies: dict[str, str]  # each choice and the reply to it, in the order shown
     right: str
     compute: Callable[[], object]  # runs the program; its result, as text, is the right choice
 
@@ -38,19 +38,19 @@ class Exercise:
     lesson: str
     name: str  # also the Python name that the student gives to the answer
     judge: Check
-    starter: str  # like the solution and the wrong answers, the source of a cell
-    solution: str  # empty where it is not published
+    starter: str  # the source of a cell, as are `solution` and each of `wrong`
+    solution: str  # empty if the solution is not published
     wrong: tuple[str, ...]
     hints: tuple[str, ...]
     seconds: float
     task: str = ""  # Markdown, for a handout
     points: float = 1
     builds_graph: bool = True  # if not, the optimizer has nothing to rewrite
-    hidden_trials: str = ""  # the name of a file beside the instructor's own
+    hidden_trials: str = ""  # the name of a file in the same folder as the exercise's file
     hidden_check: Check | None = None  # from that file; only a grader loads it
 
 
-# All that have been defined in this process, oldest first.
+# The predictions and exercises that have been defined in this process, oldest first.
 predictions: list[Prediction] = []
 exercises: list[Exercise] = []
 
@@ -78,7 +78,7 @@ class Lesson:
         return define
 
     def sealed_prediction(self, name: str, question: str, seal: str) -> None:
-        """Define a prediction from its `seal`. A checker that students get calls this."""
+        """Define a prediction from `Prediction.seal`. The file that students get calls this."""
         replies, right = json.loads(zlib.decompress(base64.b64decode(seal)))
         predictions.append(Prediction(self.name, name, question, replies, right, lambda: right))
 

@@ -13,7 +13,7 @@ _first_seen: Notebook = {"cells": []}
 
 
 def last_saved() -> Notebook:
-    """Return the saved notebook. It has no cells if there is none, or if it cannot be found."""
+    """Return the saved notebook, or a notebook with no cells if the file cannot be found."""
     if not _is_in_a_kernel():
         return {"cells": []}
     if path := _path_from_server():

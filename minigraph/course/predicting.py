@@ -22,5 +22,5 @@ def predict(name: str) -> Question:
 
 @cache
 def _choices_of(prediction: Prediction) -> Choices:
-    """Return the one record that all of a prediction's widgets in this kernel add to."""
+    """Return the student's choices. All widgets of one prediction share this object."""
     return choice_store.load(prediction)

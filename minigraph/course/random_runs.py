@@ -1,7 +1,7 @@
-"""Comparing an answer with a reference, over seeded random sequences of runs.
+"""Compares an answer with a reference solution, over seeded random sequences of runs.
 
-A trial that is written by hand has one history, so it passes an answer that is right only for that
-history: a `reset` that subtracts 2, say, where the trial always ticks twice. Here both graphs go
+A trial that is written by hand has one sequence, so it passes an answer that is right only for that
+sequence: for example, a `reset` that subtracts 2, if the trial always adds 2. Here both graphs go
 through the same random runs, and their variables are set to other values in between. A sequence
 on which they differ is shortened before the student sees it.
 """
@@ -29,7 +29,7 @@ from minigraph.tools.time_limit import seconds_left
 
 SEQUENCES = 3
 CHOICES = 8  # in a sequence; each choice is run from one to three times
-STATES_FOLLOWED = 3  # of those that different schedules of a right answer leave behind
+STATES_FOLLOWED = 3  # the most states to continue from, when schedules end in different states
 LARGEST = 1e5  # beyond this, right answers could differ by rounding or overflow
 SPARE_SECONDS = 2.0  # shortening stops when only this much of the check's time is left
 
@@ -53,11 +53,11 @@ class Scenario:
     effects: Mapping[str, Any] = field(default_factory=dict)
     vary: Mapping[Any, Any] = field(default_factory=dict)
     first: str = ""  # the result or effect that every sequence starts with
-    setup: Any = None  # is run once, before that
+    setup: Any = None  # fetches that are run once, before `first`
 
 
 class _Step(NamedTuple):
-    """A run, described so that it can be made in either graph."""
+    """One step of a sequence. It holds no tensors, so it can be run in both graphs."""
 
     kind: str  # "setup", "run", "set" or "read"
     name: str  # of a result or an effect, or of the variables
@@ -71,8 +71,8 @@ _Build = Callable[[], Scenario]
 def compare_runs(answer: Any, reference: Any, scenario: Callable[[Any, Random], Scenario]) -> None:
     """Fail the answer if any schedule of it differs from the reference on a sequence of runs.
 
-    `scenario` is called in a fresh graph, with one of the two and with a seeded `Random`. A run
-    that would block, fail or give NaN in the reference is left out.
+    `scenario` is called in a fresh graph, with the answer or the reference, and a seeded `Random`.
+    A run that would block, fail or give NaN in the reference is left out.
     """
     for seed in range(SEQUENCES):
         _compare(answer, reference, scenario, seed)
@@ -97,11 +97,11 @@ def _compare(
     if (found := first_failure(steps)) is None:
         return
     start = (example.setup is not None) + bool(example.first)  # these steps must stay
-    for size in 8, 4, 2, 1, 1:  # try to do without each block of this many steps
+    for size in 8, 4, 2, 1, 1:  # try to remove each block of this many steps
         position = start
         while position + size < len(steps := found[0]) and seconds_left() > SPARE_SECONDS:
             shorter = first_failure(steps[:position] + steps[position + size :])
-            if shorter and seconds_left() > SPARE_SECONDS / 2:  # or time was why it failed
+            if shorter and seconds_left() > SPARE_SECONDS / 2:  # else it may be a timeout
                 found = shorter
             else:
                 position += size
@@ -188,7 +188,7 @@ def _expected(build: _Build, steps: Sequence[_Step]) -> list[tuple[_Step, Any]]:
 def _first_failure(
     build: _Build, expected: Sequence[tuple[_Step, Any]]
 ) -> tuple[list[_Step], Failure] | None:
-    """Run the answer. If it goes wrong, return the steps up to there, and the failure."""
+    """Run the answer. Return the steps up to its first failure and that Failure, or None."""
     taken: list[_Step] = []
     words: list[str] = []
     with Trial() as trial:

@@ -20,7 +20,7 @@ def choices_in(notebook: Mapping[str, Any]) -> dict[str, Choices]:
 
 
 def passes_in(notebook: Mapping[str, Any]) -> set[str]:
-    """Return the exercises whose saved verdict is a pass. Grading must never rely on this."""
+    """Return the exercises whose saved output says "Passed". Grading must not trust this text."""
     texts = ("".join(text) for text in _shown_as("text/plain", notebook))
     return {"".join(names) for text in texts for names in _PASS.findall(text)}
 

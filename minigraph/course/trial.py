@@ -1,4 +1,7 @@
-"""Trying an answer on a fresh graph, through several runs and on every schedule of each."""
+"""Trying an answer on a fresh graph, through several runs and on every schedule of each.
+
+A schedule is one order in which the ops of a run can fire.
+"""
 
 import math
 from collections.abc import Callable
@@ -22,13 +25,13 @@ from minigraph.engine.values.errors import DeadlockError
 from minigraph.tools.time_limit import TimeUp, seconds_left
 
 MAX_HISTORIES = 5_000
-SEARCH_SHARE = 0.7  # of the time left; the rest is for saying what the search found
+SEARCH_SHARE = 0.7  # the part of the remaining time for the search; the rest is for the report
 ANYTHING: Any = object()
 
 
 @dataclass(frozen=True)
 class _History:
-    """One way in which the runs so far can have gone: an outcome for each."""
+    """One possible sequence of outcomes, with one outcome for each run so far."""
 
     outcomes: tuple[Outcome, ...] = ()
 
@@ -51,7 +54,7 @@ class _History:
 
 
 class Trial:
-    """`with Trial("x = 2") as trial:` opens a fresh graph. The words name the input being tried.
+    """`with Trial("x = 2") as trial:` opens a fresh graph. "x = 2" describes the input.
 
     Variables are initialized before the first run, unless `initialize` is false. With `optimize`,
     each run is tried as a default TensorFlow Session would rewrite it. `hidden` changes nothing:
@@ -130,7 +133,7 @@ class Trial:
         self._judge(fault, "")
 
     def follow_at_most(self, count: int) -> None:
-        """Go on from only some of the states that the runs so far can have left."""
+        """Keep at most `count` of the states that the runs so far can end in, to save time."""
         stride = math.ceil(len(self._histories) / count)
         self._histories = self._histories[::stride]
 

@@ -13,8 +13,11 @@ from minigraph.engine.graph.defaults import fresh_defaults
 
 
 def verify(lesson: Lesson) -> None:
-    """Raise unless the solutions pass, the starters and wrong answers fail, and each prediction's
-    right choice is what its function computes. Hidden trials are included."""
+    """Test a lesson's checks, hidden trials included, and raise an AssertionError if one is wrong.
+
+    Solutions must pass. Starters and wrong answers must fail. Each prediction's right choice must
+    be what its function computes.
+    """
     # A cell that is run again defines its entries again, and the latest counts.
     exercises = [*{x.name: x for x in registry.exercises if x.lesson == lesson.name}.values()]
     predictions = [*{x.name: x for x in registry.predictions if x.lesson == lesson.name}.values()]
@@ -32,7 +35,7 @@ def verify(lesson: Lesson) -> None:
 
 
 def _folder_of(exercise: Exercise) -> Path:
-    """Return the folder of the file that defines it. In a notebook, that is the current one."""
+    """Return the folder of the exercise's file, or the current folder if it is in a notebook."""
     return Path(inspect.unwrap(exercise.judge).__globals__.get("__file__", "")).parent
 
 

@@ -12,7 +12,7 @@ from minigraph.course.cells import namespace_after
 from minigraph.course.judging import judge
 from minigraph.course.labs import larger_races, peak_bytes, peak_values
 from minigraph.course.lessons import lesson_17
-from minigraph.course.stages.races import WORKERS, Race
+from minigraph.course.stages.races import WORKERS, RacingWorkers
 from minigraph.small_engine import Node
 
 SOLUTIONS = Path(__file__).with_name("open_problem_solutions")
@@ -130,13 +130,13 @@ def test_an_answer_uses_the_stages_that_the_student_has_written_and_ours_for_the
 
 
 def test_results_that_were_found_in_advance_fail():
-    known = Race(WORKERS["accounts"], seed=0).results()
+    known = RacingWorkers(WORKERS["accounts"], seed=0).results()
     assert "with new numbers" in checked(SEARCH.format(f"return {known}")).message
 
 
 def test_a_races_results_are_those_of_the_small_engine():
     found, _ = small_engine.visit_states(larger_races()["pipeline"], small_engine.persistent_set)
-    assert found == Race(WORKERS["pipeline"], seed=0).results()
+    assert found == RacingWorkers(WORKERS["pipeline"], seed=0).results()
 
 
 def test_a_buffer_counts_once_and_until_its_last_token_is_freed():

@@ -13,7 +13,7 @@ from minigraph.course.stages.engine import CheckedEngine
 from minigraph.course.stages.lockstep import Lockstep, LoopLockstep
 from minigraph.course.stages.memory_plans import memory_graphs, peak_bytes
 from minigraph.course.stages.plain_graph import plain
-from minigraph.course.stages.programs import ALL_FEATURES, Program, stateful_programs
+from minigraph.course.stages.programs import ALL_FEATURES, SampleProgram, stateful_programs
 from minigraph.course.stages.stage import open_problem, stage, try_each, trying
 from minigraph.course.stages.wording import tokens_text
 from minigraph.engine.graph.traversal import ancestors
@@ -30,7 +30,7 @@ def _follow(
 ) -> None:
     """Compare the engine with the real one, step by step, on programs with these features."""
 
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         lockstep = follower(engine, program.runs[0][0], seed=len(program.source))
         for fetches in program.runs:
             lockstep.run(fetches)
@@ -87,7 +87,7 @@ def tickets_with_a_copying_queue() -> list[int]:
     },
 )
 def topological_order(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         graph, fetches, _ = plain(*program.runs[0])
         order = engine.topological_order(graph, fetches)
         is_names = isinstance(order, list) and all(isinstance(name, str) for name in order)

@@ -14,7 +14,7 @@ from minigraph.course.stages import deep_network
 from minigraph.course.stages.engine import CheckedEngine
 from minigraph.course.stages.gradients import compare_gradients, require_edges, value_on
 from minigraph.course.stages.plain_graph import initialized, plain
-from minigraph.course.stages.programs import Program, differentiable_programs
+from minigraph.course.stages.programs import SampleProgram, differentiable_programs
 from minigraph.course.stages.stage import open_problem, stage, try_each
 from minigraph.small_engine import Execution
 
@@ -27,7 +27,7 @@ TARGET_VALUES, TARGET_OPS = 25, 900  # for the open problem
 def _differentiate(engine: CheckedEngine, rule: str = "") -> None:
     """Compare the engine's gradients with the real ones. `rule` names a rule to inspect first."""
 
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         graph, (y, *_), state = plain(*program.runs[0])
         for node in graph.values():
             if rule == ("matmul_rule" if node.type == "MatMul" else "elementwise_rule"):
@@ -175,7 +175,7 @@ def reverse_mode(engine: CheckedEngine) -> None:
     },
 )
 def stale_variables(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         y, *xs = namespace_after(program.source)["runs"][0]
         writes = [x.assign_add(np.ones(x.shape.as_list())) for x in xs[:2] * 2]
         graph, (y_edge, *write_edges), state = plain(y, *writes)

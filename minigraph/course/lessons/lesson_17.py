@@ -13,8 +13,8 @@ from minigraph.course.authoring import Lesson, expect, expect_equal
 from minigraph.course.expectations import Failure, shown
 from minigraph.course.stages.engine import CheckedEngine
 from minigraph.course.stages.plain_graph import initialized, plain
-from minigraph.course.stages.programs import Program, stateful_programs
-from minigraph.course.stages.races import WORKERS, Race, TooManyVisits, count_visits
+from minigraph.course.stages.programs import SampleProgram, stateful_programs
+from minigraph.course.stages.races import WORKERS, RacingWorkers, TooManyVisits, count_visits
 from minigraph.course.stages.stage import open_problem, stage, try_each, trying
 from minigraph.small_engine import Execution, Narrow, Task
 
@@ -25,12 +25,12 @@ TARGET_VISITS = 1_200  # for all the open problem's races, added up
 MOST_VISITS = 5_000  # the check stops the search of one race here
 
 
-def _begun(program: Program) -> Execution:
+def _begun(program: SampleProgram) -> Execution:
     return small_engine.begin(*plain(*program.runs[0]))
 
 
 @cache
-def _programs(search: str) -> list[Program]:
+def _programs(search: str) -> list[SampleProgram]:
     """Return programs small enough for this kind of search. All but the first few have a race."""
     programs = stateful_programs(("variables", "queues"), 300, longest=3)
     small = [x for x in programs if len(_begun(x).order) <= MOST_TASKS[search]]
@@ -39,13 +39,13 @@ def _programs(search: str) -> list[Program]:
 
 
 @cache
-def _real_results(program: Program) -> set[str]:
+def _real_results(program: SampleProgram) -> set[str]:
     fetches = program.runs[0]
     found = explore(initialized(fetches[0].graph), fetches, optimize=False).outcomes
     return {str([[] if x is None else x.tolist() for x in outcome.value]) for outcome in found}
 
 
-def _expect_results(found: object, program: Program) -> None:
+def _expect_results(found: object, program: SampleProgram) -> None:
     real = _real_results(program)
     expect(isinstance(found, set | frozenset), f"The results should be a set, not {shown(found)}.")
     expect(found == real, f"You find {shown(found)}, and `mg.explore` finds {shown(real)}.")
@@ -56,11 +56,11 @@ def _keep_all(_: Execution, tasks: list[Task]) -> list[Task]:
 
 
 @cache
-def _our_count(program: Program, narrow: Narrow) -> int:
+def _our_count(program: SampleProgram, narrow: Narrow) -> int:
     return small_engine.visit_states(_begun(program), narrow)[1]
 
 
-def _moments(program: Program) -> list[Execution]:
+def _moments(program: SampleProgram) -> list[Execution]:
     """Return the execution after each step of a few random schedules."""
     moments = []
     for random in map(Random, range(6)):
@@ -99,7 +99,7 @@ def schedules_of_two_deposits() -> int:
     },
 )
 def fork_execution(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         for execution in _moments(program)[::3]:
             before = small_engine.state_fingerprint(execution)
             copy = engine.fork_execution(execution)
@@ -139,7 +139,7 @@ def fork_execution(engine: CheckedEngine) -> None:
     mistakes={"in tasks)": "in tasks[:2])", "Counter())": "Counter()) | Counter(tasks)"},
 )
 def every_schedule(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         counts = engine.every_schedule(_begun(program))
         expect(isinstance(counts, dict), f"It should return a Counter, not {shown(counts)}.")
         _expect_results(set(counts), program)
@@ -167,7 +167,7 @@ def every_schedule(engine: CheckedEngine) -> None:
     },
 )
 def state_fingerprint(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         moments = _moments(program)
         for one, fork in [(x, small_engine.fork_execution(x)) for x in moments]:
             expect(
@@ -217,7 +217,7 @@ def state_fingerprint(engine: CheckedEngine) -> None:
     mistakes={"narrow(execution, tasks)]": "tasks]", "len(seen)": "len(found)"},
 )
 def visit_states(engine: CheckedEngine) -> None:
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         for narrow in _keep_all, small_engine.persistent_set:
             pair = engine.visit_states(_begun(program), narrow)
             is_a_pair = isinstance(pair, tuple | list) and len(pair) == 2
@@ -250,7 +250,7 @@ def persistent_set(engine: CheckedEngine) -> None:
         expect(is_a_part, f"{message} It should be a list of one or more of them.")
         return list(kept)
 
-    def attempt(program: Program) -> None:
+    def attempt(program: SampleProgram) -> None:
         found, count = small_engine.visit_states(_begun(program), narrow)
         _expect_results(found, program)
         enough = _our_count(program, small_engine.persistent_set)
@@ -267,7 +267,7 @@ def _visits_to_explore(engine: CheckedEngine, name: str) -> int | None:
     """
     counts = []
     for seed, numbers in (0, ""), (None, ", with new numbers"):
-        race = Race(WORKERS[name], seed)
+        race = RacingWorkers(WORKERS[name], seed)
         with trying(engine, f"The race is `larger_races()[{name!r}]`{numbers}."):
             try:
                 found, visits = count_visits(engine.answer, race.begin(), MOST_VISITS)

@@ -69,7 +69,10 @@ def _require_a_legal_order(graph: Graph, gradients: dict[str, Edge], order: list
 
 
 def with_our_kernels(graph: Graph, forward: Graph) -> Graph:
-    """Return the graph with each added node as `add_node` makes it, so that each is one op."""
+    """Return `graph`, with each node that is not in `forward` built again by `add_node`.
+
+    A student's own kernel could do the work of several ops in one node.
+    """
     expect(forward.items() <= graph.items(), "Add nodes to the graph, but change or remove none.")
     rebuilt = dict(forward)
     for name in graph.keys() - forward.keys():
@@ -102,7 +105,7 @@ def train(graph: Graph, gradients: dict[str, Edge], order: list[str]) -> list[fl
 
 
 def _fire_in_order(graph: Graph, order: list[str], state: State) -> dict[str, Token]:
-    """Return the latest value of each node."""
+    """Compute the nodes in this order, and return the latest value of each."""
     values: dict[str, Token] = {}
     for name in order:
         values[name] = fire_node(graph[name], [values[x] for x, _ in graph[name].inputs], state)

@@ -1,8 +1,9 @@
 """The small engine, with some of its functions replaced by a student's.
 
-Calls go both ways. Our functions must call the student's stage, so the small engine's function
-is redirected to it. The student's code must find the stages that are not written yet, so the
-notebook gets those names. Both changes last only while a call into the engine runs.
+A "stage" is a function of the small engine that the student writes again. Two temporary changes are
+made during each call into the engine. Calls of our version of a stage go to the student's version.
+And the notebook gets the small engine's names, so that the student's code can call the stages that
+are not written yet.
 """
 
 import inspect
@@ -28,7 +29,7 @@ Function = Callable[..., Any]
 
 
 class Engine:
-    """Has every name of the small engine. `answers` replace the functions of the same names.
+    """An object with the small engine's functions, where `answers` replace those of the same name.
 
     `stages` gives the value that each stage's name has in the notebook during a call.
     """
@@ -57,7 +58,7 @@ class Engine:
         return list(OURS)
 
     def call(self, function: Function, /, *arguments: Any, **keywords: Any) -> Any:
-        """Call a function while this engine's stages are in place."""
+        """Call `function`, with the small engine's functions replaced by this engine's answers."""
         if (outer := Engine.running) is self:
             return function(*arguments, **keywords)
         try:
@@ -69,7 +70,7 @@ class Engine:
             Engine.running = outer
 
     def crash_report(self, error: Exception) -> str:
-        """Describe an exception by the student's lines that it came through."""
+        """Return a short traceback of the error, with only the student's lines."""
         walk = traceback.walk_tb(error.__traceback__)
         frames = traceback.StackSummary.extract(x for x in walk if is_in_a_cell(x[0]))
         lines = [f"  in {x.name}, line {x.lineno}: `{x.line}`" for x in frames[-MAX_FRAMES:]]
@@ -89,9 +90,10 @@ class Engine:
 
 
 class CheckedEngine(Engine):
-    """An engine with one answer, which may hand its work neither to ours nor to the real engine.
+    """An engine that checks one answer.
 
-    During a call, the names of `stages` mean our versions in the student's code.
+    The answer may not call our version of the same stage, and may not use the real engine. During a
+    call, the names in `stages` mean our versions in the student's code.
     """
 
     def __init__(self, name: str, answer: Function, stages: Collection[str]) -> None:
@@ -102,10 +104,10 @@ class CheckedEngine(Engine):
         self._latest: list[Any] = []  # the answer's latest result, once it has one
 
     def answer(self, *arguments: Any, **keywords: Any) -> Any:
-        """Call the student's function.
+        """Call the student's function, and raise a Failure if it calls our version of itself.
 
-        A recursive answer calls itself by its own name, and does not come through here. So a
-        second call, while the first is in progress, was a call of our function.
+        A recursive answer calls itself directly, and not through this method. So if this method is
+        called again before it returns, the answer has called our version.
         """
         if self._is_answering:
             raise Failure(
@@ -129,7 +131,7 @@ class CheckedEngine(Engine):
         }
 
     def _install(self, patches: Patches) -> None:
-        for name, ours in self._stages.items():  # a table may hold the student's version of one
+        for name, ours in self._stages.items():  # the student may have stored a stage in a dict
             theirs = self._namespaces[-1].get(name)
             is_replaceable = inspect.isfunction(theirs) and not theirs.__closure__
             if is_replaceable and theirs is not self._answer and not is_ours(theirs):

@@ -11,14 +11,14 @@ from minigraph import small_engine, tf
 from minigraph.course.cells import namespace_after
 from minigraph.course.expectations import Failure, expect, same, shown
 from minigraph.course.stages.plain_graph import initialized
-from minigraph.course.stages.programs import Program
+from minigraph.course.stages.programs import SampleProgram
 from minigraph.small_engine import Edge, Graph, Node, State, Token
 
 LONGEST_FORMULA = 400  # characters
 
 
 def compare_gradients(
-    program: Program, forward: Graph, graph: Graph, built: Any, state: State
+    program: SampleProgram, forward: Graph, graph: Graph, built: Any, state: State
 ) -> None:
     """Raise a Failure about the first wrong gradient, going backwards from the program's `y`.
 
@@ -73,7 +73,7 @@ def fire_node(node: Node, inputs: list[Token], state: State) -> Token:
 
 
 @cache
-def _real_gradients(program: Program) -> dict[str, Token]:
+def _real_gradients(program: SampleProgram) -> dict[str, Token]:
     """Return the gradient of each node that `y` needs, with each node before its inputs."""
     y = namespace_after(program.source)["runs"][0][0]  # on a new graph, because this adds ops
     tensors = {y.op.name: y}
@@ -101,6 +101,7 @@ def _fault_in(
 
 
 def _role_of(name: str, forward: Graph) -> str:
+    """Describe where a node is used, as in "an input of the Mul node `t0`"."""
     users = [f"the {x.type} node `{x.name}`" for x in forward.values() if (name, 0) in x.inputs]
     return f"an input of {' and '.join(users)}" if users else "the node of `y` itself"
 

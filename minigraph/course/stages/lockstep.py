@@ -1,4 +1,8 @@
-"""The real executor follows a student's engine, task by task, until the two differ."""
+"""Runs a student's engine and the real engine together, task by task, until the two differ.
+
+A task is one node in one loop iteration, written `(name, tag)`. To fire a task is to run it. A task
+in a branch that was not taken is "dead", and every other task is "live".
+"""
 
 from collections import Counter
 from random import Random
@@ -66,7 +70,7 @@ class Lockstep:
         return self._random.choice(tasks) if self._random else tasks[0]
 
     def _checked_ready_tasks(self, execution: Execution) -> list[Task]:
-        # Each engine decides when a dead token moves on, so there the small engine is the judge.
+        # The real engine fires dead tasks at other times, so the small engine says which are ready.
         dead = [x for x in small_engine.ready_tasks(execution) if _is_dead(execution, x)]
         wanted = [*self._live(), *dead]
         tasks = self._engine.ready_tasks(execution)
@@ -140,9 +144,10 @@ class Lockstep:
                 self._differ(f"{when}, {what}.", task)
 
     def _live(self) -> dict[Task, int]:
-        """Return the real engine's ready tasks that do work, with their places in its list.
+        """Return the real engine's live tasks that can fire, each with its index in `ready`.
 
-        Dead tasks and fetches are fired first, because the student's engine has no say in them.
+        The real engine's dead tasks and fetches are fired first, because the student's engine does
+        not choose when they fire.
         """
         ready = self._real.execution.ready
         while places := [n for n, x in enumerate(ready) if x.dead or x.node.kind is FETCH]:
@@ -163,7 +168,7 @@ class Lockstep:
         return outputs
 
     def _differ(self, how: str, task: Task | None = None) -> NoReturn:
-        """Raise a Failure at the step that fired the task, or else after the latest step."""
+        """Raise a Failure at the step that fired `task`. If there is none, use the latest step."""
         step, run = self.recording.tape.steps, len(self.recording.runs)
         if task is not None and task in self._steps:
             step = self._steps[task]
@@ -177,10 +182,10 @@ class Lockstep:
 
 
 class LoopLockstep(Lockstep):
-    """Runs an engine's `run_graph`, and follows it through its calls of `choose` and `fire_task`.
+    """Checks a student's `run_graph`, by watching its calls of `choose` and `fire_task`.
 
-    A loop may hold the student's own `fire_task`, whose calls we do not see. The task that was
-    chosen then counts as fired once the loop goes on.
+    The student's loop may call the student's own `fire_task`, which is not watched. In that case, a
+    chosen task counts as fired when the loop calls `choose` again, or ends.
     """
 
     def _run_students_engine(self, fetches: list[Edge]) -> Any:
@@ -234,7 +239,12 @@ class LoopLockstep(Lockstep):
         return self._results(execution)
 
     def _catch_up(self, offered: list[Task]) -> None:
-        """Follow a `fire_task` that we cannot see: fire the chosen task, and any only choice."""
+        """Fire in the real engine the tasks that the student's loop fired without our `fire_task`.
+
+        The first is the task that `choose` last picked. A loop may also skip `choose` when just one
+        task is ready, so each such task is fired too. `offered` holds the tasks that the loop is
+        now giving to `choose`, which have not fired yet.
+        """
         if self._sees_firing:
             return
         if self._chosen:

@@ -1,4 +1,7 @@
-"""The open problem of lab 15: graphs whose buffers differ in size, and the cost of a plan."""
+"""The open problem of lab 15: graphs whose buffers differ in size, and the cost of a plan.
+
+A plan is a list of steps. Each step fires a node, or frees the buffer that a node has computed.
+"""
 
 from functools import partial
 from random import Random

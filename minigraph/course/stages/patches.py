@@ -24,7 +24,7 @@ class Patches:
             _undo_stack.pop()
 
     def update(self, namespace: Namespace, values: Mapping[str, Any]) -> None:
-        """Give these names these values."""
+        """Set names in `namespace` to `values`, until the `with` block ends."""
         earlier = {name: namespace[name] for name in values if name in namespace}
 
         def undo() -> None:

@@ -1,4 +1,4 @@
-"""A graph of `tf` calls as the plain data that the small engine works on."""
+"""Converts a graph of `tf` ops to the dicts and tuples that the small engine works on."""
 
 import re
 from typing import Any

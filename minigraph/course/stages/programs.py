@@ -20,14 +20,18 @@ runs = [[t0]]  # each run's fetches"""
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class SampleProgram:
+    """A generated program: its source, and the fetches in the graph that the source builds."""
+
     source: str
     runs: list[list[Any]]  # the fetches of each run
     size: int  # in ops
 
 
 @cache
-def stateful_programs(features: tuple[str, ...], count: int, longest: int = 4) -> list[Program]:
+def stateful_programs(
+    features: tuple[str, ...], count: int, longest: int = 4
+) -> list[SampleProgram]:
     """Return programs with up to `longest` statements and two runs each, the smallest first."""
     writers = (_ProgramWriter(Random(seed), features) for seed in range(count))
     sources = [x.program(1 + n * longest // count) for n, x in enumerate(writers)]
@@ -37,14 +41,14 @@ def stateful_programs(features: tuple[str, ...], count: int, longest: int = 4) -
 
 
 @cache
-def differentiable_programs(count: int) -> list[Program]:
-    """Return formulas, the smallest first. The one run of each fetches `y` and its variables."""
+def differentiable_programs(count: int) -> list[SampleProgram]:
+    """Return programs that compute `y`, smallest first. Each fetches `y` and its variables."""
     return _built(_formula(Random(seed), 1 + 5 * seed // count) for seed in range(count))
 
 
-def _built(sources: Iterable[str]) -> list[Program]:
+def _built(sources: Iterable[str]) -> list[SampleProgram]:
     runs = {source: namespace_after(source)["runs"] for source in sources}
-    programs = (Program(source, x, x[0][0].graph.version) for source, x in runs.items())
+    programs = (SampleProgram(source, x, x[0][0].graph.version) for source, x in runs.items())
     return sorted(programs, key=lambda program: program.size)
 
 

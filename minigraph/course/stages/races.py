@@ -33,7 +33,7 @@ class Statement(NamedTuple):
         return (value * self.factor + self.offset) % PRIME
 
 
-class Race:
+class RacingWorkers:
     """Workers that read and write shared variables. A seed decides their arithmetic."""
 
     def __init__(self, workers: list[str], seed: int | None) -> None:
@@ -66,10 +66,11 @@ class Race:
         return small_engine.begin(graph, fetches, state)
 
     def results(self) -> set[str]:
-        """Return every result. This tries all orders, on tuples, which are quick to copy."""
+        """Return every possible result, by trying all orders of the reads and writes."""
         place = {name: number for number, name in enumerate(self.variables)}
         fetched = [place[worker[-1].target] for worker in self.workers]
-        # A state is the variables, and for each worker its line and the number that it has read.
+        # A state holds the variables' values, and each worker's line and the number that it will
+        # write (-1 before its read). States are tuples, which are quick to copy.
         states = {(self.start, ((0, -1),) * len(self.workers))}
         for _ in range(2 * sum(map(len, self.workers))):
             earlier, states = states, set()
@@ -87,11 +88,11 @@ class Race:
 
 def larger_races() -> dict[str, Execution]:
     """Return the problem's races by name, each as a run that has not started."""
-    return {name: Race(workers, seed=0).begin() for name, workers in WORKERS.items()}
+    return {name: RacingWorkers(workers, seed=0).begin() for name, workers in WORKERS.items()}
 
 
 class TooManyVisits(BaseException):
-    """A search has passed its limit. `except Exception` in that search does not catch this."""
+    """A search called `fire_task` too often. `except Exception` in the search cannot catch this."""
 
 
 def count_visits(

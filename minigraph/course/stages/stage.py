@@ -1,5 +1,8 @@
-"""The exercises of a lab. A stage is one function of the small engine, which the student writes
-again. An open problem states a goal and a budget, and the package holds no solution to it."""
+"""Defines the exercises of a lab: stages and open problems.
+
+A stage is one function of the small engine, which the student writes again. An open problem states
+a goal and a limit on the cost, and the package holds no solution to it.
+"""
 
 import ast
 import inspect
@@ -16,7 +19,7 @@ from minigraph.course.expectations import Failure
 from minigraph.course.lesson import Exercise, Lesson
 from minigraph.course.stages.engine import OURS, CheckedEngine, is_ours, namespace_of
 from minigraph.course.stages.patches import Patches
-from minigraph.course.stages.programs import Program
+from minigraph.course.stages.programs import SampleProgram
 
 STAGE_SECONDS = 60.0  # a browser is several times as slow
 
@@ -31,10 +34,10 @@ _passes: dict[str, dict[str, Any]] = {}
 def stage(
     lesson: Lesson, *, hints: Sequence[str], mistakes: Mapping[str, str]
 ) -> Callable[[Check], Exercise]:
-    """Decorate the check of the small engine's function that has the same name.
+    """Decorate the check of a stage. The check has the name of a function of the small engine.
 
-    That function is the solution. Each of `mistakes` replaces a piece of its source, to make a
-    wrong answer.
+    The small engine's function is the solution. `mistakes` maps a piece of its source to a wrong
+    replacement, and each replacement makes one wrong answer.
     """
 
     def define(check: Check) -> Exercise:
@@ -70,7 +73,9 @@ def has_passed(name: str, names: Mapping[str, Any]) -> bool:
 
 
 def try_each(
-    engine: CheckedEngine, programs: Sequence[Program], attempt: Callable[[Program], None]
+    engine: CheckedEngine,
+    programs: Sequence[SampleProgram],
+    attempt: Callable[[SampleProgram], None],
 ) -> None:
     """Try the programs in order, and add the source of the first that fails to its Failure."""
     for number, program in enumerate(programs, 1):

@@ -1,4 +1,4 @@
-"""How the labs' messages write tasks and tokens."""
+"""Formats tasks and tokens for the labs' messages."""
 
 from typing import Any
 

@@ -16,7 +16,7 @@ from minigraph.engine.values.errors import teaching
 from minigraph.engine.values.nest import as_list
 from minigraph.tf._array.filling import fill, zeros_like
 from minigraph.tf._array.shapes import shape
-from minigraph.tf._autodiff.walk import Walk, carries_gradient
+from minigraph.tf._autodiff.walk import BackwardPass, carries_gradient
 from minigraph.tf._core.building import name_scope
 from minigraph.tf._core.gradient_registry import current_pass
 from minigraph.tf._core.sources import constant, convert_to_tensor, identity
@@ -65,7 +65,7 @@ def gradients(
         before = graph.version
         ys = [convert_to_tensor(y, name="y") for y in ys]
         sources = [x._storage if isinstance(x, Variable) else convert_to_tensor(x) for x in xs]
-        walk = Walk(sources, ys, stops, gate_gradients)
+        walk = BackwardPass(sources, ys, stops, gate_gradients)
         current_pass.set(scope)
         for number, (y, weight) in enumerate(zip(ys, weights, strict=True)):
             if carries_gradient(y):

@@ -46,7 +46,7 @@ Gradient = Tensor | IndexedSlices
 
 
 class BackwardWalk(Protocol):
-    """The methods of `walk.Walk` that this module calls. That module imports this one."""
+    """The methods of `walk.BackwardPass` that this module calls. That module imports this one."""
 
     between: set[Operation]
 

@@ -32,7 +32,7 @@ def carries_gradient(tensor: Tensor) -> bool:
     return tensor.dtype.is_floating or tensor.dtype.is_complex or tensor.dtype is dtypes.resource
 
 
-class Walk:
+class BackwardPass:
     """One backward pass. It holds the gradients that reach each tensor, one for each use."""
 
     def __init__(

@@ -92,7 +92,7 @@ class VariableScope:
         return f"<tf.VariableScope '{self.name}' reuse={self.reuse}>"
 
 
-class _Position(threading.local):
+class _CurrentScope(threading.local):
     """The variable scope that one thread is in, for one graph."""
 
     def __init__(self) -> None:
@@ -109,8 +109,8 @@ def kept_with_graph(kind: type[Any]) -> Any:
 
 
 def get_variable_scope() -> VariableScope:
-    position: _Position = kept_with_graph(_Position)
-    return position.scope
+    current: _CurrentScope = kept_with_graph(_CurrentScope)
+    return current.scope
 
 
 @contextmanager
@@ -164,14 +164,14 @@ def _entered(scope: VariableScope, is_reopened: bool) -> Iterator[None]:
 
     Default names are numbered from the start each time, so a second pass finds the same variables.
     """
-    position: _Position = kept_with_graph(_Position)
-    outer, taken = position.scope, position.taken
-    position.scope, position.taken = scope, taken | {scope.name}
+    current: _CurrentScope = kept_with_graph(_CurrentScope)
+    outer, taken = current.scope, current.taken
+    current.scope, current.taken = scope, taken | {scope.name}
     try:
         yield
     finally:
-        outside = {name for name in position.taken if not name.startswith(f"{scope.name}/")}
-        position.scope, position.taken = outer, taken if is_reopened else outside
+        outside = {name for name in current.taken if not name.startswith(f"{scope.name}/")}
+        current.scope, current.taken = outer, taken if is_reopened else outside
 
 
 def _label(name_or_scope: Any) -> str:
@@ -182,9 +182,9 @@ def _label(name_or_scope: Any) -> str:
 
 
 def _unused(name: str) -> str:
-    position: _Position = kept_with_graph(_Position)
+    current: _CurrentScope = kept_with_graph(_CurrentScope)
     candidates = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(1)))
-    return next(x for x in candidates if position.scope._inner(x) not in position.taken)
+    return next(x for x in candidates if current.scope._inner(x) not in current.taken)
 
 
 def _stacked(getter: Getter, outer: Getter | None) -> Getter:
