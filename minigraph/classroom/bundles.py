@@ -1,4 +1,7 @@
-"""Taking an instructor's exercises into a student's kernel, which cannot read the originals."""
+"""Packs an instructor's exercises for the kernel that grades a student's notebook.
+
+That kernel cannot read the instructor's files. "Hidden trials" are checks that students do not get.
+"""
 
 import ast
 import importlib
@@ -16,13 +19,13 @@ from minigraph.course.instructor_files import imports_from
 
 
 class Bundle(TypedDict):
-    """All that one file of exercises needs. It is plain data, so its `repr` can be sent."""
+    """One file of exercises, with the files that it needs. It is sent to a kernel as its `repr`."""
 
     main: str
     sources: dict[str, str]  # by file; they have no solutions or wrong answers
     public: list[str]  # the sources that a notebook may import: not the hidden trials
     data: dict[str, bytes]  # the other files that the checks read
-    hidden_data: list[str]  # those of them that only the hidden trials name
+    hidden_data: list[str]  # the names in `data` that only the hidden trials use
 
 
 def bundle(file: ExerciseFile) -> Bundle:
@@ -84,13 +87,13 @@ def temporary_files(files: Mapping[Path, bytes]) -> Iterator[None]:
 
 
 def _reads_answers(trees: Trees) -> bool:
-    """Return whether the code reads `exercise.solution`, so that it cannot do without it."""
+    """Return whether the code reads `.solution` or `.wrong`. If so, the answers must be kept."""
     nodes = (node for tree in trees.values() for node in ast.walk(tree))
     return any(isinstance(x, ast.Attribute) and x.attr in ("solution", "wrong") for x in nodes)
 
 
 def _data_files(trees: Trees, folder: Path) -> Iterator[str]:
-    """Yield the files in the folder whose paths the code spells out, whole or in parts."""
+    """Yield each non-Python file whose name, and its folders' names, are in the code's strings."""
     constants = (x for tree in trees.values() for x in ast.walk(tree))
     texts = {x.value for x in constants if isinstance(x, ast.Constant) and isinstance(x.value, str)}
     parts = {part for text in texts for part in text.split("/")}

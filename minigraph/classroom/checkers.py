@@ -1,4 +1,7 @@
-"""Making the checkers that students get, and testing that they work and hold no answers."""
+"""Making the checkers that students get, and testing that they work and hold no answers.
+
+A checker is a copy of an instructor's file of exercises, with the checks but without the answers.
+"""
 
 import ast
 import tempfile
@@ -60,6 +63,7 @@ def _sealed_predictions(file: ExerciseFile) -> str:
 
 
 def _hidden_trials_in(sources: Mapping[str, str], file: ExerciseFile) -> Iterator[str]:
+    """Yield a message for each way in which students would get a hidden trial."""
     for name, source in sources.items():
         if name in file.hidden_files:
             yield f"it imports {name}, so students would get the hidden trials. Remove the import"
@@ -107,6 +111,7 @@ def _faults(file: ExerciseFile, sources: Mapping[str, str], scratch: Path) -> li
 
 
 def _wrong_verdicts(exercise: Exercise) -> Iterator[str]:
+    """Yield a message if the solution fails the check, and one if the starter passes it."""
     if exercise.solution:
         solved = judge(exercise, cells.namespace_after(exercise.solution))
         if solved.status != "passed":
@@ -120,7 +125,10 @@ def _wrong_verdicts(exercise: Exercise) -> Iterator[str]:
 def _answers_in(
     sources: Mapping[str, str], modules: Mapping[str, ModuleType], exercises: Sequence[Exercise]
 ) -> Iterator[str]:
-    """Look for each answer as a string in the source, as a computed string, and as a function."""
+    """Yield a message for each solution or wrong answer that students could read.
+
+    An answer is looked for as a string in the source, as a computed string, and as a function.
+    """
     nodes = [node for source in sources.values() for node in ast.walk(ast.parse(source))]
     values: list[object] = [node.value for node in nodes if isinstance(node, ast.Constant)]
     values += [x for module in modules.values() for k, x in vars(module).items() if k[:2] != "__"]
@@ -151,7 +159,7 @@ def _strings_in(value: object, seen: set[int]) -> Iterator[str]:
 
 
 def _function_in(source: str, name: str) -> str | None:
-    """Return the code of the function that an answer gives this name to, if there is one."""
+    """Return the code of the function `name` in `source`, or None if it has no such function."""
     try:
         written = cells.definition(source, name)
     except SyntaxError:
@@ -165,7 +173,7 @@ def _squeezed(text: str) -> str:
 
 @contextmanager
 def _catalog_restored() -> Iterator[int]:
-    """Forget the entries that the block defines. Gives the index of its first exercise."""
+    """Remove afterwards the entries that the block defines. Yield its first exercise's index."""
     exercises, predictions = len(registry.exercises), len(registry.predictions)
     try:
         yield exercises

@@ -37,7 +37,10 @@ def edition_files(
     exercise_files: Sequence[Path] = (),
     adapt: Callable[[NotebookNode], None] = lambda _: None,
 ) -> dict[str, str]:
-    """Return the text of each file, by its name. `adapt` gets each notebook with its outputs."""
+    """Return the text of each file of an edition, by the file's name.
+
+    `adapt` may change each notebook. It is called before the notebook's outputs are cleared.
+    """
     notebooks = {path.stem: material.read(path) for path in material.notebook_paths()}
     homeworks = load_files(exercise_files)
     for homework in homeworks:

@@ -13,7 +13,7 @@ from minigraph.classroom.sources import Import, Trees, files_imported, with_impo
 
 
 def for_grading(trees: Trees, roots: Collection[str]) -> dict[str, str]:
-    """Return the source of each file that the roots still need once the answers are removed."""
+    """Return the source, without answers, of the files in `roots` and those they still import."""
     return _without_answers(trees, roots, keep=_unused(trees))
 
 

@@ -25,7 +25,7 @@ def read_sources(folder: Path, files: Iterable[str]) -> Trees:
 
 
 def with_imports(files: Iterable[str], find: Callable[[str], ast.Module | None]) -> Trees:
-    """Return the trees of these files and of all that they import, as far as `find` has them."""
+    """Return the syntax trees of the files and all that they import. `find` gives a file's tree."""
     trees: Trees = {}
     waiting = list(files)
     for file in waiting:

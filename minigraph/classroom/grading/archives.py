@@ -1,4 +1,4 @@
-"""Unpacking zips into scratch space, within one allowance for all of them."""
+"""Unpacks zips into a temporary folder, with one limit on the total size of all of them."""
 
 import errno
 import lzma
@@ -45,7 +45,7 @@ class Scratch:
     def unpack(self, path: Path) -> Path:
         """Unpack a zip into a new folder, and return the folder.
 
-        `zipfile` writes nothing outside the folder, no link, and no more than is declared.
+        `zipfile` writes no link, nothing outside the folder, and no more than the declared sizes.
         """
         try:
             with zipfile.ZipFile(path) as archive:

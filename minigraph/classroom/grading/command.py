@@ -1,4 +1,4 @@
-"""`minigraph grade`, from its options to its files. Whatever can be refused early is."""
+"""Runs `minigraph grade`. The options are checked first, because grading is slow."""
 
 import argparse
 import math
@@ -99,7 +99,7 @@ def _require_outputs(options: argparse.Namespace) -> None:
 
 
 def _upload_path(options: argparse.Namespace) -> Path:
-    """Return where the copy of the roster goes."""
+    """Return the path for the copy of the roster that has the marks filled in."""
     if options.reports:
         return Path(options.reports, reports.UPLOAD)
     return Path(options.csv.with_name(f"{options.csv.stem}-{reports.UPLOAD}"))

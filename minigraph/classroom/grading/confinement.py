@@ -23,7 +23,7 @@ from minigraph.course import material
 TEST_SECONDS = 120.0
 
 _PACKAGE = Path(minigraph.__file__).parent
-# Only these parts of a prefix, since the prefix itself may be a home or a course's folder.
+# A prefix, such as `sys.prefix`, may be a home or a course's folder. So only these parts are read.
 _PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg")
 _SYSTEM_FILES = (
     "/etc/alternatives",
@@ -50,7 +50,7 @@ print("confined")
 class Confinement(ABC):
     def __init__(self, folder: Path) -> None:
         """Put links to minigraph in `folder`, which must be empty."""
-        # A checkout's own folder is out of reach, so Python finds the package by this link.
+        # Confined code cannot read a checkout's top folder, so it finds the package by this link.
         (folder / "minigraph").symlink_to(_PACKAGE)
         (folder / "notebooks").symlink_to(material.ROOT / "notebooks")
         self._links, self._readable = folder, [*_readable_paths(), folder]
@@ -72,7 +72,10 @@ class Confinement(ABC):
         }
 
     def fault(self) -> str | None:
-        """Try to reach a file and a server of our own from inside. Return what went wrong."""
+        """Return why this confinement does not work, or None if it does.
+
+        The test runs confined code that tries to open a temporary file and a local server.
+        """
         with (
             tempfile.TemporaryDirectory(prefix="mg-") as folder,
             tempfile.NamedTemporaryFile(prefix="mg-") as secret,
@@ -159,7 +162,7 @@ def working_confinement(scratch: Path, private: Iterable[Path]) -> Confinement:
 
 
 def _readable_paths() -> list[Path]:
-    """List what graded code may read. Of a checkout, that is only the package and the lessons."""
+    """List the paths that graded code may read. In a checkout: only the package and notebooks."""
     prefixes = "/", "/usr", "/usr/local", sys.prefix, sys.base_prefix, sys.base_exec_prefix
     paths = [Path(prefix, part) for prefix in prefixes for part in _PARTS_OF_A_PREFIX]
     paths += [x for x in map(Path, sys.path) if x.name in ("site-packages", "dist-packages")]

@@ -16,7 +16,7 @@ from minigraph.engine.values.files import write_whole
 PRIVATE = 0o600  # the permissions of a new file of grades; Windows ignores them
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
-# A platform imports its own cells again, so "-", "-1" and "- Good work" must stay as they are.
+# The platform reads the roster's cells back, so "-", "-1" and "- Good work" must stay as they are.
 _FORMULA_IN_A_ROSTER = re.compile(r"\s*([=@]|[+-](?![\d.,%]*$)(\S|.*[|!]\S|.*\w\())", re.DOTALL)
 
 

@@ -26,7 +26,7 @@ from minigraph.course.lesson import Exercise
 _FRAMEWORKS = "jax", "torch"
 
 _exercises: dict[str, Exercise] = {}  # as they were before the notebook could define any
-_settled: dict[str, Any] = {}  # the answers that need not be judged again
+_settled: dict[str, Any] = {}  # answers that passed or were slow; judged again only if redefined
 _latest: dict[str, Judgement] = {}
 _hidden_data: dict[Path, bytes] = {}  # on disk only while an answer is judged
 
@@ -34,7 +34,11 @@ _hidden_data: dict[Path, bytes] = {}  # on disk only while an answer is judged
 def begin(
     bundles: Sequence[Bundle], names: Sequence[str], imports: Sequence[str], seconds: float
 ) -> None:
-    """Load the named checks. `imports` are the notebook's, and `seconds` is a check's limit."""
+    """Load the checks of the exercises in `names`.
+
+    `imports` lists the modules that the notebook imports. `seconds` is the most that a check may
+    take.
+    """
     _hidden_data.update(install(bundles, Path("exercises").absolute()))
     for name in names:
         exercise = catalog.find_exercise(name)
@@ -46,7 +50,7 @@ def begin(
     # The notebook's own checks do not affect a mark, so they need not take any time.
     vars(minigraph)["check"] = lambda *_: None
     _import_frameworks(imports)
-    os.chdir("work")  # only now, since a student's file could hide a module of ours
+    os.chdir("work")  # after the imports, since a student's file could replace one of our modules
 
 
 def _import_frameworks(imports: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ from jupyter_client.manager import KernelManager
 from minigraph.classroom.grading.confinement import Confinement
 
 POLL_SECONDS = 0.1
-GRACE_SECONDS = 2.0  # for interrupted code to give up
+GRACE_SECONDS = 2.0  # the time that interrupted code has to stop
 LONGEST_SOCKET_FOLDER = 70  # bytes; a Unix socket's whole path must fit in about 100
 
 Reply = dict[str, Any]

@@ -2,7 +2,7 @@
 
     python landlock.py '{"readable": [...], "writable": [...]}' PROGRAM ARGUMENT...
 
-Landlock limits which files and processes are in reach. Seccomp refuses the system calls that
+Landlock limits which files and processes it can use. Seccomp refuses the system calls that
 Landlock does not cover. Neither needs privileges, and child processes inherit both.
 """
 
@@ -31,7 +31,7 @@ _ALLOW, _RETURN_ERRNO = 0x7FFF0000, 0x00050000
 _NOT_EQUAL, _MASKED_EQUAL = 1, 7
 
 _REFUSED_CALLS = (
-    "connect io_uring_setup",  # the kernel only accepts connections
+    "connect io_uring_setup",  # a Jupyter kernel only accepts connections
     "setsid setpgid",  # so that killing the process group stops everything
     "add_key keyctl request_key",
     "mq_open mq_unlink msgctl msgget msgrcv msgsnd shmat shmctl shmget",
@@ -50,7 +50,8 @@ def main(paths: str, *command: str) -> None:
     libc = ctypes.CDLL(None, use_errno=True)
     _checked(libc.prctl(_SET_SIGNAL_ON_PARENTS_DEATH, signal.SIGKILL, 0, 0, 0))
     _checked(libc.prctl(_SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0))
-    _checked(libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24)))  # none, as root too
+    # Drop all capabilities, even when run as root.
+    _checked(libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24)))
     _restrict_system_calls()
     _restrict_files(libc, **json.loads(paths))
     os.execv(command[0], command)
@@ -75,7 +76,10 @@ def _restrict_system_calls() -> None:
     rules = ctypes.c_void_p(seccomp.seccomp_init(_ALLOW))
 
     def answer(call: str | int, error: int, *condition: int) -> None:
-        """Make a call return this error. A condition is an argument, an operator and two values."""
+        """Make a system call return `error`, if `condition` holds or none is given.
+
+        A condition is an argument's index, a comparison and two values.
+        """
         if isinstance(call, str):
             call = seccomp.seccomp_syscall_resolve_name(call.encode())
         packed = struct.pack("IiQQ", *condition) if condition else None

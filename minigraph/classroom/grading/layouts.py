@@ -1,4 +1,8 @@
-"""Finding the students in a download, and what each handed in. A layout in doubt is refused."""
+"""Finds the students in a download, and the work that each handed in.
+
+The "layout" is how the download is arranged: with the file names of a learning platform, or
+"plain", with one file or folder for each student. An ambiguous layout is refused.
+"""
 
 import shutil
 import sys
@@ -106,9 +110,11 @@ class DownloadReader:
         return Download(platform, students)
 
     def _refuse_if_merged(self, students: list[Student]) -> None:
-        """Refuse names such as `hw_3_1001_ada` and `hw_3_1002_bob`, which fit Canvas by chance.
+        """Refuse if reading the file names as Canvas's seems to merge several students into one.
 
-        A real student may hand in two notebooks as well, so the rest of the class must look real.
+        `hw_3_1001_ada` and `hw_3_1002_bob` fit Canvas's pattern by chance, as one student "hw" with
+        the id 3. A real student may also hand in a lesson twice, so that is accepted if most
+        students do not.
         """
         names = Counter(student.person.name for student in students)
         mostly_single = 2 * sum(map(_repeats_a_lesson, students)) < len(students)
@@ -157,7 +163,7 @@ class DownloadReader:
         return sorted(students, key=lambda student: student.person.name.casefold())
 
     def _gathered(self, files: Sequence[tuple[str, Path]]) -> Submission:
-        """Copy one student's files, under these names, to a folder that holds no one else's."""
+        """Copy one student's `(name, path)` files to a new folder, and read that folder."""
         folder = self.scratch.new_folder()
         for number, (name, path) in enumerate(files, 1):
             target = folder / name
@@ -177,7 +183,7 @@ class DownloadReader:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """List a folder without its litter. Moodle starts some students' names with a dot."""
+    """List a folder without hidden files and caches. Moodle names with a leading dot stay."""
     paths = sorted(folder.iterdir())
     return [path for path in paths if not is_litter(path.name) or platform_of(path) == "Moodle"]
 
@@ -188,7 +194,7 @@ def _is_work(path: Path) -> bool:
 
 
 def _unwrapped(folder: Path) -> Path:
-    """Go down through any folders that hold only another folder."""
+    """Return the folder, or, while it holds only one other folder, that inner folder."""
     match [x for x in _entries(folder) if x.is_dir() or _is_work(x) or platform_of(x)]:
         case [only] if only.is_dir() and not platform_of(only):
             return _unwrapped(only)
@@ -222,7 +228,7 @@ def _report_skipped(paths: list[Path], why: str) -> None:
 
 
 def _refuse_if_ambiguous(students: list[Student], top: Path, inner: Path) -> None:
-    """Refuse if what was read as one student may be several, or the other way round."""
+    """Refuse if one "student" may really be a class, or several "students" may really be one."""
     active = [student for student in students if student.submission.notebooks]
     if not any(path.is_dir() for path in _entries(top)):
         if len(active) < 2 or len({frozenset(x.submission.lessons) for x in active}) > 1:

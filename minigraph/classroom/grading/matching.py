@@ -1,4 +1,4 @@
-"""Matching the students of a download to the roster. A match that is in doubt is not made."""
+"""Matches the students of a download to the roster (the class list), but only where certain."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from minigraph.classroom.grading.roster import Member, Roster
 from minigraph.classroom.grading.submissions import Submission
 from minigraph.classroom.refusal import Refusal
 
-SHORTEST_LONE_ID = 4  # characters; in a file's name, a shorter number may be the homework's
+SHORTEST_LONE_ID = 4  # characters; a shorter number in a file's name may be a homework number
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Matches:
 
 
 def match(download: Download, roster: Roster) -> Matches:
-    """Give each member of the roster their submission. A group's goes to each of its members."""
+    """Find each roster member's submission. All members of a group get the group's submission."""
     found: dict[Member, Student] = {}
     unmatched = []
     for student in download.students:
@@ -82,7 +82,7 @@ def _members_for(person: Person, platform: str, roster: Roster) -> list[Member]:
 
 
 def _by_details(person: Person, platform: str, members: list[Member]) -> list[Member]:
-    """Match by email, id and name, in a sheet that the download's platform did not write."""
+    """Match by email, id and name, for a roster that is not from the download's platform."""
     email = person.email.casefold()
     if by_email := [x for x in members if email and x.person.email.casefold() == email]:
         return by_email

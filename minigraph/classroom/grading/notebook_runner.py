@@ -77,7 +77,7 @@ class _NotebookRunner:
         self._marks: dict[str, Mark] = {}
         self._notes: list[str] = []  # about hangs and crashes; every mark's message has them
         self._errors: dict[str, str] = {}  # by exercise, from the cell that should define it
-        self._failed_import = ""  # its cell may have stopped before its other imports
+        self._failed_import = ""  # the first error in a cell with imports; may explain a NameError
 
     def marks(self) -> dict[str, Mark]:
         while not self._run_in_a_new_kernel():
@@ -95,7 +95,7 @@ class _NotebookRunner:
         yield from map(_Check, self._names)
 
     def _run_in_a_new_kernel(self) -> bool:
-        """Take all the steps. Return False if one killed the kernel; the next try drops it."""
+        """Run all steps. Return False if one killed the kernel; the next attempt skips it."""
         with (
             tempfile.TemporaryDirectory(prefix="mg-", ignore_cleanup_errors=True) as scratch,
             self._new_kernel(Path(scratch).resolve()) as kernel,
@@ -128,7 +128,7 @@ class _NotebookRunner:
             raise Refusal(f"cannot load the checks in a kernel: {error}") from None
 
     def _take(self, kernel: Kernel, step: _Cell | _Check) -> bool:
-        """Take one step, and return whether the kernel survived it."""
+        """Run one cell or one check, and return whether the kernel is still usable."""
         began = time.monotonic()
         try:
             if isinstance(step, _Cell):

@@ -22,7 +22,7 @@ def words_of(text: str) -> list[str]:
 
 
 def spellings(name: str) -> set[str]:
-    """Return the name without spaces, once for each word that it could start with.
+    """Return the name without spaces, in each rotation: "adalovelace" and "lovelaceada".
 
     "Ada Lovelace", "Lovelace, Ada" and Canvas's "lovelaceada" all share a spelling.
     """

@@ -69,7 +69,7 @@ def platform_of(path: Path) -> str | None:
 
 
 def read_uploads(platform: str, paths: list[Path], enrolled: Sequence[Person]) -> list[Upload]:
-    """Say whose each path is. `enrolled` is the roster, which decides what a name leaves open."""
+    """Return the owner of each path. The roster, `enrolled`, is used where a name is ambiguous."""
     return list(_READERS[platform](paths, enrolled))
 
 
@@ -78,7 +78,7 @@ def _parsed(pattern: re.Pattern[str], paths: list[Path]) -> dict[Path, re.Match[
 
 
 def _moodle(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
-    """Read Moodle's names. In a group assignment, the number is the group's and no student's."""
+    """Read Moodle's file names. In a group assignment, the id in a name is the group's id."""
     parsed = _parsed(_MOODLE, paths)
     # A student with one name has "." for the other.
     owners = {
@@ -97,7 +97,7 @@ def _moodle(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
 
 
 def _blackboard(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
-    """Read Blackboard's names. Each attempt gets a folder, so that it finds only its own files."""
+    """Read Blackboard's file names. Each attempt gets a folder, to keep its files separate."""
     parsed = _parsed(_BLACKBOARD, paths)
     if len(words := sorted({parts["word"] for parts in parsed.values()})) > 1:
         raise Misfit(f"one name has {words[0]!r} before its date, and another has {words[1]!r}")
@@ -154,7 +154,7 @@ def _submitters(listing: Path) -> dict[str, list[Person]]:
 
 
 def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
-    """Read Canvas's names, of an assignment or of a quiz."""
+    """Read Canvas's file names, from an assignment or from a quiz."""
     quiz = _parsed(_CANVAS_QUIZ, paths)
     uploads = [Upload(_quiz_owner(x, enrolled), path, x["file"]) for path, x in quiz.items()]
     for path, parts in _canvas_parts([x for x in paths if x not in quiz], enrolled).items():
@@ -168,7 +168,7 @@ def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
         if len(names) > 1:
             raise Misfit(f"{' and '.join(sorted(names)[:2])} both have the id {user}")
     yield from uploads
-    # Canvas renames helper.py to helper-1.py when it is sent again, but the notebook does not know.
+    # Canvas renames helper.py to helper-1.py if it is sent again. The notebook needs the old name.
     taken = {(upload.owner, upload.name) for upload in uploads}
     for upload in reversed(uploads):
         original = re.sub(r"-\d+(\.(?!ipynb|zip)\w+)$", r"\1", upload.name, flags=re.IGNORECASE)
@@ -178,17 +178,22 @@ def _canvas(paths: list[Path], enrolled: Sequence[Person]) -> Iterator[Upload]:
 
 
 def _quiz_owner(parts: re.Match[str], enrolled: Sequence[Person]) -> Person:
-    """Split the name from the id. Nothing separates them, and a name may end in a digit."""
+    """Return the owner of a Canvas quiz file, whose name and id are joined, as in `ada2101`.
+
+    That could be "ada" with id 2101, or "ada2" with id 101. Use the split that is on the roster. If
+    there is none, all the digits are the id.
+    """
     name, digits = parts["name"], parts["id"]
     readings = [Person(name + digits[:cut], digits[cut:]) for cut in range(len(digits))]
     return next((x for x in readings if is_enrolled(x, enrolled)), readings[0])
 
 
 def _canvas_parts(paths: list[Path], enrolled: Sequence[Person]) -> dict[Path, re.Match[str]]:
-    """Split each name into its parts.
+    """Split each Canvas file name into the user's name, the user's id, a file id and the rest.
 
-    In `team_1_101_9001_w.ipynb`, the user may be 1 or 101. The roster decides. Without it, the
-    lengths of the ids in the other names decide.
+    Some names can be split in two ways. `team_1_101_9001_w.ipynb` may be from "team" with id 1, or
+    from "team_1" with id 101. Use the split whose user is on the roster. If that does not decide,
+    use the split whose two ids have as many digits as those in an unambiguous file name.
     """
 
     def id_lengths(parts: re.Match[str]) -> tuple[int, int]:

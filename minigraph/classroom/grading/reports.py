@@ -48,7 +48,7 @@ def _write_page(path: Path, page: str) -> None:
 
 
 def _move_outdated_files(folder: Path, pages: Collection[str], has_upload: bool) -> None:
-    """Move what an earlier grading wrote, and this one will not replace, to a folder of its own."""
+    """Move the files of an earlier grading that this one will not replace to a new subfolder."""
     outdated = [path for path in (folder / "feedback").glob("*.html") if path.name not in pages]
     if (folder / UPLOAD).exists() and not has_upload:
         outdated.append(folder / UPLOAD)

@@ -38,7 +38,7 @@ class Member:
 
     row: Row
     person: Person  # with the id that the platform puts in its downloads
-    ids: set[str]  # all that the row gives, as `plain_id` writes them
+    ids: set[str]  # every id in the row, in the form that `plain_id` returns
     group: str
 
 
@@ -70,7 +70,7 @@ class Roster:
         return [self._headings, *cells.values()]
 
     def maximum(self) -> float | None:
-        """Return what the marks' column is out of, if the sheet says."""
+        """Return the highest possible mark in the marks' column, or None if the sheet has none."""
         text = ""
         if self.platform == "Moodle" and (column := self._moodle_maximums(self._rows)) is not None:
             text = self.members[0].row.cells[column]
@@ -81,7 +81,7 @@ class Roster:
         return _number(text) or None
 
     def _recognize_platform(self) -> tuple[str, int | None]:
-        """Return the platform that wrote the sheet, and the column of the ids in its downloads."""
+        """Return the platform that wrote the sheet, and the column of ids that its files use."""
         plain = [_plain(heading) for heading in self._headings]
         if {"id", "section"} <= set(plain) and {"student", "lastname"} & set(plain):
             return "Canvas", plain.index("id")
@@ -142,7 +142,7 @@ class Roster:
         own_id = re.sub(r"^'|[.,]00?$", "", own_id)  # as a spreadsheet may write it
         name = next(iter(values("name")), " ".join(values("first name", "last name")).strip())
         email = next(iter(values("email")), "")
-        # Canvas has rows of its own above the students.
+        # Skip rows that are not students, such as Canvas's "Points Possible".
         if not any(ids) and (self.platform or not (words_of(name) or email)):
             return None
         person = Person(name or own_id or email, own_id, email)
@@ -210,7 +210,7 @@ class Roster:
 
 
 def _likeness_to_headings(table: list[Row]) -> int:
-    """Count the signs that the first of these rows is a roster's headings."""
+    """Return a score for how much the table's first row looks like a roster's headings."""
     known = sum(
         _kind_of(cell) not in (None, "mark", "group")
         or _BLACKBOARD_ASSIGNMENT.fullmatch(cell.strip()) is not None

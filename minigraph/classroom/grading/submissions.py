@@ -1,4 +1,4 @@
-"""Finding one student's notebooks, and telling from their code which lessons they are."""
+"""Finds one student's notebooks, and uses their code to tell which lesson each one is."""
 
 import json
 import os
@@ -34,7 +34,7 @@ class Notebook:
 @dataclass
 class Submission:
     notebooks: list[Notebook] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # with files that cannot be graded
+    problems: list[str] = field(default_factory=list)  # about files that cannot be graded
     lessons: set[str] = field(default_factory=set)  # those handed in, readable or not
     choices: dict[str, Choices] = field(default_factory=dict)  # by the name of the prediction
     # Exercises that a notebook answers and checks, but that the grader does not know.
@@ -46,7 +46,7 @@ class Submission:
 
 
 def is_litter(name: str) -> bool:
-    """Tell whether an editor or an archiver left this behind. ". Sari" is a student's name."""
+    """Return whether this is a hidden file or a cache. ". Sari" is not: it is a student's name."""
     return (name.startswith(".") and not name.startswith(". ")) or name in _LITTER
 
 
@@ -82,7 +82,7 @@ def read_submission(folder: Path, lessons: Lessons, scratch: Scratch) -> Submiss
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Yield the files in and below a folder, without the litter."""
+    """Yield the files in a folder and its subfolders, without hidden files and caches."""
     for parent, names in _walk(folder, is_litter):
         yield from (parent / name for name in names)
 
@@ -159,8 +159,8 @@ def _contents_of(path: Path) -> tuple[dict[int, str], dict[str, Choices]]:
 def _lessons_in(code: str, lessons: Lessons) -> list[str]:
     """Return the lessons that this code answers.
 
-    Defining an exercise's name is one sign of its lesson, and checking it is another. A single
-    sign may be chance, so it counts only if no lesson has two.
+    A lesson scores 1 for each of its exercises that the code defines, and 1 for each that it
+    checks. A score of 1 may be chance, so it counts only if no lesson scores more.
     """
     checked = names_given_to("check", code)
     signs = {

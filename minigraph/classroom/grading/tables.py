@@ -24,7 +24,8 @@ class Row:
 def read_table(path: Path, score: Callable[[list[Row]], int]) -> tuple[list[str], list[Row]]:
     """Return the headings and the rows below them, without empty rows and empty columns.
 
-    A title may stand above the headings. `score` says how surely some rows start with the headings.
+    There may be title rows above the headings. `score(rows)` is higher the more `rows[0]` looks
+    like the headings.
     """
     text = _read_text(path)
     try:

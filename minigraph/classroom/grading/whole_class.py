@@ -1,4 +1,4 @@
-"""Grading a whole class. When the fault is the grader's own, it stops and gives no marks."""
+"""Grades a whole class. If the grader itself is at fault, it stops and gives no marks."""
 
 import re
 import sys
@@ -55,7 +55,7 @@ def assigned_lessons(
 
 
 def refuse_stray_lessons(students: Sequence[Student], assigned: Lessons) -> None:
-    """Refuse a lesson that few handed in. It would lower everyone else's share of the points."""
+    """Refuse to grade a lesson that few students handed in: the others would lose its points."""
     counts = Counter(lesson for student in students for lesson in student.submission.lessons)
     usual, most = counts.most_common(1)[0]
     for lesson in assigned:
@@ -109,7 +109,7 @@ def _mark_all(
 def _require_working_checks(
     marks: Marks, assigned: Lessons, settings: RunSettings, jobs: int
 ) -> None:
-    """Refuse if an exercise that nobody passed is also failed by its own solution."""
+    """Refuse if nobody passed an exercise, and the exercise's own solution fails too."""
     outcomes = {(name, found.outcome) for own in marks.values() for name, found in own.items()}
     suspects: dict[str, list[Exercise]] = {}
     for exercise in (x for exercises in assigned.values() for x in exercises):
@@ -134,7 +134,7 @@ def _require_working_checks(
 
 
 def _report_doubtful_failures(marks: Marks) -> None:
-    """Point out failures that this machine may have caused, and not the student."""
+    """Print a warning about failures that a slow machine or a missing module may have caused."""
     messages = [x.message for own in marks.values() for x in own.values() if not x.passed]
     if slow := sum(_OUT_OF_TIME.search(message) is not None for message in messages):
         print(
@@ -153,7 +153,7 @@ def _report_doubtful_failures(marks: Marks) -> None:
 def _best_marks(
     submission: Submission, assigned: Lessons, marks: Marks
 ) -> Iterator[tuple[Exercise, Mark]]:
-    """Yield one student's marks. Of several copies of a lesson, the one that earns most counts."""
+    """Yield one student's marks. If a lesson was handed in twice or more, the best copy counts."""
     for lesson, exercises in assigned.items():
         copies = [notebook for notebook in submission.notebooks if lesson in notebook.lessons]
         if not copies:

@@ -61,7 +61,7 @@ def downloaded() -> Path:
 
 
 def run(doing: str, command: list[str], folder: Path) -> str:
-    """Run a command and return its output. If it fails, refuse with "could not" and `doing`."""
+    """Run a command and return its output. If it fails, raise a Refusal: "could not {doing}"."""
     program = shutil.which(command[0]) or command[0]  # on Windows, npm is npm.cmd
     done = subprocess.run(
         [program, *command[1:]], cwd=folder, capture_output=True, text=True, errors="replace"

@@ -2,7 +2,7 @@
 
 A host may let browsers cache any file for any time. So the course goes in a folder that is named
 after its contents, and jupyter-lite.json, which names that folder, is never taken from a cache.
-The notebooks also stand under files/, where JupyterLite looks for them. If it gets an old copy
+The notebooks are also under files/, where JupyterLite looks for them. If it gets an old copy
 from there, or from the browser's storage, page/plugin.js updates that copy.
 """
 
@@ -75,7 +75,7 @@ class Course:
 
 
 def bypass_caches(site: Path) -> None:
-    """Make JupyterLite ask the host for the few files whose addresses cannot change."""
+    """Make JupyterLite skip caches for the few files that have no version in their address."""
     # The time in the address also gets past a cache between the browser and the host.
     fetch_fresh = '((url) => fetch(`${url}?${Date.now()}`, { cache: "no-store" }))('
     _replace_in(site / "config-utils.js", "window.fetch(", fetch_fresh)

@@ -21,9 +21,9 @@ def fingerprint(files: Mapping[str, str | bytes]) -> str:
 
 
 def with_version(name: str, files: Mapping[str, str]) -> tuple[str, str]:
-    """Return the text of the notebook `name` with its records added, and its version.
+    """Return the text of the notebook `name` with version metadata added, and that version.
 
-    The version changes if and only if the notebook changes, or one of `files` that it imports.
+    The version changes only when the notebook changes, or one of the `files` that it imports.
     """
     notebook = nbformat.reads(files[name], as_version=4)
     code = "\n".join(cell.source for cell in material.code_cells(notebook))

@@ -1,4 +1,4 @@
-"""`signal.setitimer` for a browser, which has no timers. It reads the clock when a loop repeats.
+"""`signal.setitimer` for a browser, which has no signals. It reads the clock when a loop repeats.
 
 This stops a loop that never ends, but it cannot wake code that sleeps.
 """

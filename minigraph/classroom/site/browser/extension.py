@@ -49,7 +49,7 @@ def _no_threads(self: threading.Thread) -> NoReturn:
 
 
 class _NoTensorBoard:
-    """An import hook that replaces the advice to install TensorBoard, which a browser cannot."""
+    """An import hook that says that a browser has no TensorBoard, in place of "install it"."""
 
     @staticmethod
     def find_spec(name: str, *_: Any) -> None:

@@ -1,7 +1,7 @@
 """Adding bytecode to the site's archives. This runs once, in Pyodide under Node.js.
 
-Without bytecode, a kernel spends most of its start on compiling. Only minigraph and the modules
-that a start imports get bytecode, because the rest would only make the download larger.
+Without bytecode, most of a kernel's startup time is compiling. Only minigraph and the modules
+imported at startup get bytecode, because the rest would only make the download larger.
 """
 
 import marshal
