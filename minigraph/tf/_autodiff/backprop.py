@@ -1,6 +1,6 @@
 """Backpropagation, or reverse-mode automatic differentiation. It only builds ops.
 
-For `y = square(x * 3)` the walk starts with a gradient of 1 at y. Square's rule turns that into
+For `y = square(x * 3)` the backward pass starts with a gradient of 1 at y. Square's rule gives
 `1 * 2 * (x * 3)` at the product, and Mul's rule into `1 * 2 * (x * 3) * 3` at x. A tensor that is
 used twice gets a gradient from each use, and so ops are visited in reverse topological order.
 """

@@ -1,9 +1,12 @@
-"""Building the gradients of branches and loops.
+"""Builds the gradients of branches and loops.
 
-The gradient of a cond is a cond on the same predicate. The gradient of a loop is a loop that runs
-as many times, backwards. For `p = p * x` three times over, it starts from the last p's gradient
-g, and three times does `sum += g * p; g = g * x`. That needs each iteration's p, so the forward
-loop is given a counter, and keeps the values that the backward loop uses.
+The gradient of a cond is a cond on the same predicate. The gradient of a loop is a "backward loop"
+with as many iterations, in reverse order. If the loop does `p = p * x` three times, the backward
+loop starts from g, the gradient of the last p, and does `sum += g * p; g = g * x` three times. It
+needs the p of each iteration, so the forward loop gets a counter and saves those values.
+
+A "context" is a branch or a loop. It "captures" an outside tensor by passing it through a Switch or
+an Enter.
 """
 
 from collections.abc import Callable
@@ -46,7 +49,7 @@ Gradient = Tensor | IndexedSlices
 
 
 class BackwardWalk(Protocol):
-    """The methods of `walk.BackwardPass` that this module calls. That module imports this one."""
+    """The methods of `walk.BackwardPass` that are used here. An import would be circular."""
 
     between: set[Operation]
 
@@ -93,7 +96,7 @@ def _inside_branch(grad: Gradient, branch: Branch) -> Gradient:
 
 
 def _merged(parts: dict[Branch, Gradient | None], like: Tensor) -> Gradient:
-    """The gradient from the branch that is taken. It stays sparse if only one branch has one."""
+    """Merge the two branches' gradients. The result is sparse if the only gradient is sparse."""
     graph = get_default_graph()
     first, *others = (part for part in parts.values() if part is not None)
     is_sparse = isinstance(first, IndexedSlices) and not others
@@ -107,7 +110,7 @@ def _merged(parts: dict[Branch, Gradient | None], like: Tensor) -> Gradient:
 
 
 def _as_rows(grad: Gradient | None, like: Tensor) -> list[Tensor]:
-    """The values, indices and dense shape of a gradient. A dense gradient lists every row."""
+    """Return a gradient's values, indices and dense shape. A dense gradient lists every row."""
     if not isinstance(grad, IndexedSlices):
         dense = _dense_or_zeros(grad, like)
         grad = IndexedSlices(dense, tf_range(shape(dense)[0]), shape(dense))
@@ -158,7 +161,8 @@ class _LoopHistory:
 
     def __init__(self, loop: Loop) -> None:
         self._loop, self._graph = loop, get_default_graph()
-        # An inner loop's history is also keyed by the outer iteration, and lasts as long as it.
+        # An inner loop's values are also keyed by the outer iteration, and are kept as long as
+        # the outer loop's values.
         backward_loops = [
             x for x in outward(self._graph.context) if isinstance(x, Loop) and x.recall
         ]
@@ -208,7 +212,7 @@ class _LoopHistory:
         return build(history.POP, handle, self._backward_iterations, name="recall", **like)
 
     def finish(self) -> None:
-        """Make the iteration count, and so the backward loop, wait until all values are saved."""
+        """Make the backward loop wait until all values are saved, by delaying the counter."""
         with self._graph.inside(self._loop, ()), self._graph.control_dependencies(self._pushes):
             close_variable(self._counter, self._counter.current.outputs[0] + 1)
 
@@ -245,7 +249,7 @@ def _summed(backward: Loop, part: Gradient, like: Tensor) -> Gradient:
 
 
 def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
-    """Make a tensor that is live in every iteration, with a dummy if its branch is not taken."""
+    """Return `tensor` as seen outside its branches. A branch that is not taken gives a dummy."""
     graph = get_default_graph()
     while isinstance(branch := tensor.op.context, Branch) and loop.contains(branch):
         with graph.inside(branch.other, ()):
@@ -259,19 +263,19 @@ def _out_of_branches(tensor: Tensor, loop: Loop) -> Tensor:
 
 
 def _captured_between(context: Context, walk: BackwardWalk) -> list[Tensor]:
-    """The outside tensors that the context uses on a path from the xs to the ys."""
+    """Return the tensors that `context` captures and that are on a path from an x to a y."""
     captured = context.captured.items()
     return [x for x, inside in captured if inside is not x and inside.op in walk.between]
 
 
 def _as_seen_by(tensor: Tensor, context: Context, walk: BackwardWalk) -> Tensor:
-    """The version of the tensor just outside the context, to which its gradient is sent."""
+    """Return `tensor` as it is just outside `context`. Its gradient is sent there."""
     outside = get_default_graph().capture(tensor, context.outer)
     return walk.original(outside)
 
 
 def _source(tensor: Tensor, until: Context | None = None) -> Tensor:
-    """The outside tensor that an Enter or a Switch has captured."""
+    """Follow a captured tensor back through its Enters and Switches, and return the original."""
     while (
         (context := tensor.op.context) is not until
         and context

@@ -36,11 +36,11 @@ def RegisterGradient(op_type: str) -> Callable[[Function], Function]:
 
 
 def custom_gradient(f: Function) -> Function:
-    """Give `f` its own gradient. It must return its result and a gradient function.
+    """Give `f` its own gradient. `f` must return its result and a gradient function.
 
-    That function takes the result's gradient, and returns the gradients of the arguments.
-    If `f` uses trainable variables, it also takes `variables`, and returns a pair:
-    the arguments' gradients, and the variables'.
+    The gradient function takes the result's gradient, and returns the gradients of the arguments.
+    If `f` uses trainable variables, the gradient function also takes `variables`, and returns a
+    pair: the arguments' gradients and the variables' gradients.
     """
 
     @wraps(f)
@@ -59,7 +59,7 @@ def custom_gradient(f: Function) -> Function:
             advice = f"The function uses '{variables[0].name}', which needs a gradient too."
             raise TypeError(teaching(what, advice))
         count, extra = len(outputs), {"variables": variables} if variables else {}
-        # One IdentityN takes them all, and its gradient skips the ops of `f`.
+        # All these tensors go through one IdentityN, whose gradient skips the ops of `f`.
         passed = identity_n(outputs + inputs + variables)
         passed[0].op.gradient = lambda _, *grads: [
             [None] * count,
@@ -83,7 +83,7 @@ def _takes_variables(backward: Function) -> bool:
 
 
 def own_rule(op: Operation) -> Rule | None:
-    """The rule that the program chose for this op, if it chose one."""
+    """Return the gradient function that the user's program set for this op, or None."""
     chosen = op.gradient or _REGISTERED.get(op.type)
     if isinstance(chosen, str):
         by_name = _built_in_rules()

@@ -1,4 +1,7 @@
-"""The backward walk over a graph. A cond or a loop is one step, with its own walk inside."""
+"""The backward pass: visits ops from the ys back to the xs, and builds each op's gradient.
+
+A whole cond or loop is one step of the pass. The ops inside it are visited during that step.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -104,7 +107,10 @@ class BackwardPass:
                     through_cond(step, [x for x in members[step] if x.context is step.outer], self)
 
     def _step_of(self, op: Operation, region: Context | None) -> Step | None:
-        """The op, or the loop or cond that it is in. None for the region's own control flow."""
+        """Return the step that `op` is part of: the op itself, or the loop or cond around it.
+
+        Return None for the ops, such as Switch and Merge, that run `region` itself.
+        """
         is_result = op.kind.flow in (Flow.EXIT, Flow.MERGE) and op.part is not Part.LOOP_VARIABLE
         context = op.inputs[-1].op.context if is_result else op.context
         around = list(outward(region or self._base))
@@ -146,9 +152,10 @@ class BackwardPass:
 
 
 def _could_race(results: Sequence[Any], grads: Sequence[Any], built: list[Operation]) -> bool:
-    """Whether an update with one gradient could change a value that another still has to read.
+    """Return whether applying one of `results` could change a value that another one reads.
 
-    That is impossible if they use only the incoming gradients, as those of an addition do.
+    `results` are the gradients of one op's inputs. They cannot race if they are computed only from
+    `grads`, the gradients of its outputs. That is the case for an addition.
     """
     made = [getattr(result, "op", None) for result in results if result is not None]
     sources = {*made, *(source for op in built for source in op.sources)}

@@ -69,7 +69,7 @@ def print(
     end: str = "\n",
     name: str | None = None,
 ) -> Operation:
-    """Build an op that prints. It has no output, so run it or make something wait for it."""
+    """Build an op that prints. It has no output, so fetch it or use it as a control dependency."""
     if output_stream not in (None, sys.stdout, sys.stderr):
         what = f"Unsupported output stream: {output_stream!r}"
         raise ValueError(teaching(what, "minigraph prints to sys.stdout or sys.stderr."))

@@ -1,4 +1,7 @@
-"""What a loop or a branch can carry: nests of tensors and TensorArrays."""
+"""Converts between flat lists of tensors and the values that go through a loop or a branch.
+
+Those values are "nests": lists, tuples or dicts, at any depth, of tensors and TensorArrays.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Protocol, Self, runtime_checkable
@@ -24,13 +27,16 @@ def unwrap(carried: Any) -> list[Any]:
 
 
 def rewrap(like: Any, tensors: Sequence[Any]) -> Any:
-    """The reverse of `unwrap`."""
+    """Put `tensors` into the structure of `like`. This is the reverse of `unwrap`."""
     pairs = zip(nest.flatten(like), tensors, strict=True)
     return nest.pack(like, [old._with_flow(new) if _flows(old) else new for old, new in pairs])
 
 
 def originals_in(context: Context | None) -> dict[Tensor, Tensor]:
-    """Map each tensor that this context, or one around it, has captured to its outside tensor."""
+    """Map each captured tensor in `context`, or in a context around it, to the outside tensor.
+
+    A context is a branch or a loop. It captures an outside tensor through a Switch or an Enter.
+    """
     return {
         inside: outside
         for enclosing in outward(context)

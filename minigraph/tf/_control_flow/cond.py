@@ -1,4 +1,4 @@
-"""`cond`: a Switch lets each tensor into one branch, and a Merge takes whichever result is live."""
+"""`tf.cond`: a Switch sends each input to one branch, and a Merge gives that branch's result."""
 
 from collections.abc import Callable
 from typing import Any
@@ -86,7 +86,7 @@ def _function(role: str, function: Any) -> Any:
 def _build_branch(
     branch: Branch, function: Callable[[], Any], strict: bool
 ) -> tuple[Any, list[Tensor]]:
-    """Call a branch's function. Return its result, and a tensor in the branch for each leaf."""
+    """Call a branch's function. Return its result, and that result as a flat list of tensors."""
     graph = get_default_graph()
     with graph.inside(branch):
         result = function()
@@ -110,5 +110,5 @@ def merge(if_false: Tensor, if_true: Tensor) -> Tensor:
         what = f"Outputs of true_fn and false_fn must have the same type: {types}"
         raise ValueError(teaching(what, f"{_PAIRING} Cast one of them."))
     merged = build(matching(MERGE, if_false, if_true), [if_false, if_true], name="Merge")
-    merged.op.control_inputs.clear()  # both inputs already wait for whatever a block names
+    merged.op.control_inputs.clear()  # both inputs already have the current control dependencies
     return merged

@@ -61,7 +61,7 @@ class _Rows:
         return nest.map_leaves(lambda array: array.read(index), self._arrays)
 
     def loop(self, step: Function, start: Any, first_turn: int, parallel_iterations: int) -> Any:
-        """Carry a state through `step(index, state)`, once for each row."""
+        """Build a loop of `state = step(index, state)` over the rows. Return the last state."""
 
         def body(turn: Tensor, state: Any) -> tuple[Tensor, Any]:
             self._loop = cast(Loop, self._graph.context)
@@ -123,7 +123,7 @@ def map_fn(
     infer_shape: bool = True,
     name: str | None = None,
 ) -> Any:
-    """Apply `fn` to each row. It is called once, to build a loop whose iterations can overlap."""
+    """Apply `fn` to each row. `fn` is called once, to build a loop whose iterations can overlap."""
     with name_scope(name, "map", elems), _Rows(fn, elems, back_prop) as rows:
         dtypes = rows.dtypes if dtype is None else dtype
 

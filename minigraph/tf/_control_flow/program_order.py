@@ -1,11 +1,12 @@
-"""Inside a traced function, every op with an effect runs, in the order of the program's lines.
+"""Makes every op with a side effect in a traced function run, in the order of the source lines.
 
-This holds for `tf.function` and for the functions of a dataset. It is done with control edges:
-each op on a resource waits for the previous op on that resource. Ops that print, check or call
-Python form one more chain. The function's results wait for the end of each chain.
+This is for `tf.function` and for the functions of a dataset. A "chain" is the ops that use one
+resource, such as a variable or a queue. A control edge makes each of them wait for the one before.
+Ops that print, assert or call Python form one more chain. The function's results wait for the last
+op of each chain.
 
-A control edge cannot leave a branch or a loop, so a tensor that means "done" carries the order
-out. A cond gets one more Merge for it, and a loop gets one more loop variable.
+A control edge cannot leave a branch or a loop. So a tensor named "done" waits for the ops inside,
+and later ops wait for that tensor. A cond gets one more Merge for it, and a loop one more variable.
 """
 
 from collections import defaultdict
@@ -37,7 +38,10 @@ _SHARED_COLLECTIONS = (
 
 @contextmanager
 def private_collections(graph: Graph) -> Iterator[None]:
-    """Undo what the block adds to collections, except for the things that need initializing."""
+    """Undo the `with` block's additions to collections, but keep variables and tables.
+
+    Those still need to be initialized.
+    """
     sizes = {key: len(graph.get_collection_ref(key)) for key in graph.get_all_collection_keys()}
     try:
         yield
@@ -47,8 +51,8 @@ def private_collections(graph: Graph) -> Iterator[None]:
 
 
 def order_effects(ops: list[Operation], context: Context | None) -> list[Operation]:
-    """Chain the effects among a function's ops. Returns the ops that its results must wait for."""
-    # Of the ops that libraries build for other runs, only an iterator's initializer runs here.
+    """Add control edges between a function's side effects. Return the last op of each chain."""
+    # Skip ops that are meant for another run, such as initializers. An iterator's does run here.
     own = [op for op in ops if op.part is None or op.kind is datasets.START]
     own = [op for op in own if not context or context.contains(op.context)]
     for op in own:
@@ -103,7 +107,10 @@ def _chain(effects: list[Operation], context: Context | None, ends: ChainEnds) -
 
 
 def _step_of(op: Operation, context: Context | None) -> Operation | Context:
-    """The op if it is directly in the context. Otherwise the loop or true branch around it."""
+    """Return `op` if it is directly in `context`, or else the loop or cond around `op`.
+
+    A cond is represented by its true branch.
+    """
     for inner in outward(op.context):
         if inner.outer is context:
             return inner.other if isinstance(inner, Branch) and not inner.side else inner

@@ -1,6 +1,8 @@
-"""A TensorArray object is a handle to a store, and a `flow` tensor that says what has been written.
+"""`tf.TensorArray`: a list of tensors that a graph can write and read by index.
 
-Each write gives a new object, on the same store, whose flow comes from that write.
+A TensorArray object has two tensors. `handle` refers to the storage. `flow` only orders the ops: a
+write returns a new object with the same handle, whose flow is an output of that write. So a read
+from the new object waits for the write.
 """
 
 import copy
@@ -30,7 +32,7 @@ __all__ = ["TensorArray"]
 
 @dataclass
 class _Elements:
-    """What is known of the elements' shape. All the objects on one store share this."""
+    """What is known of the elements' shape. TensorArrays with the same handle share this."""
 
     shape: Shape
     are_alike: bool

@@ -1,11 +1,15 @@
-"""`tf.function`: trace once for each signature, and infer the control edges that the body implies.
+"""`tf.function`: builds a Python function's ops, with control edges to keep them in order.
 
     @tf.function
     def swap():
         kept = left.read_value(); left.assign(right); right.assign(kept)
 
-Each op on a variable waits for the one before it on that variable, and the results wait for the
-last. So everything runs, in the order of the lines. A later call pastes a copy of the traced ops.
+Each op on a variable waits for the previous op on that variable, and the results wait for the
+last one. So every op runs, in the order of the lines.
+
+To "trace" the function is to call it and record the ops that it builds. That is done once for each
+"signature": the dtypes and shapes of the tensor arguments, and the values of the others. A later
+call with the same signature copies the recorded ops.
 """
 
 import functools
@@ -68,7 +72,7 @@ class _Call(NamedTuple):
 
 class _Trace(NamedTuple):
     template: OpTemplate
-    results: Any  # those of the first call, which show how to pack the template's
+    results: Any  # the structure of the first call's results, which later calls also return
     call: _Call  # kept so that the id of an argument is not used again
 
 
@@ -101,7 +105,7 @@ class Function:
                 results = trace.template.paste(no_op("called"), scope, tensors)
                 return nest.pack(trace.results, results)
             gate, arguments, results = self._trace_without_new_variables(graph, call)
-        if not _is_in_backward_loop(graph):  # there, some of its ops are in the forward loop
+        if not _is_in_backward_loop(graph):  # else some of the traced ops are in the forward loop
             template = OpTemplate(gate, scope, arguments, nest.flatten(results))
             self._traces[signature] = _Trace(template, nest.map_leaves(id, results), call)
         _make_private(gate, nest.flatten(results))
@@ -148,7 +152,7 @@ class Function:
 
 
 def _make_private(gate: Operation, results: list[Any]) -> None:
-    """Mark the ops of a call as private, except its results and what initializers need."""
+    """Mark a call's ops as not fetchable, except its results and the ops that initializers need."""
     inside = {gate}
     for op in gate.graph.built_since(gate.number + 1):
         if not inside.isdisjoint(op.sources):
@@ -179,7 +183,7 @@ def _signature(leaf: Any, spec: TensorSpec | None) -> Hashable:
 
 
 def _trace(func: Callable[..., Any], call: _Call) -> tuple[Operation, list[Tensor], Any]:
-    """Call the function. Returns an op that all its ops wait for, its arguments and its results."""
+    """Call `func`. Return an op that all its ops wait for, its tensor arguments and its results."""
     graph, variable_scope = get_default_graph(), get_variable_scope()
     gate = no_op("called")
     with graph.inside(graph.context, ()), graph.control_dependencies([gate]):

@@ -46,7 +46,7 @@ def l2_regularizer(scale: Any, scope: Any = None) -> Any:
 
 
 def _regularizer(norm: Callable[[Any], Any], scale: Any, name: str) -> Any:
-    """A function from weights to their penalty, which is None if the scale is 0."""
+    """Return a function that computes `scale * norm(weights)`, or gives None if `scale` is 0."""
     if isinstance(scale, Integral):
         raise ValueError(teaching(f"scale cannot be an integer: {scale}", f"Write {scale}.0."))
     if isinstance(scale, Real) and scale < 0:
@@ -122,9 +122,12 @@ def fully_connected(
 
 
 class _BatchNorm(BatchNormalization):
-    """The core layer, but fused for matrices too. Its updates are in no collection yet."""
+    """`tf.layers.BatchNormalization`, changed to behave like contrib's `batch_norm`.
 
-    is_core = True  # whether TensorFlow would call the core layer. Otherwise beta comes first
+    It also counts as fused for inputs of rank 2, and it does not add its updates to UPDATE_OPS.
+    """
+
+    is_core = True  # whether TensorFlow would use `tf.layers`; if not, beta is made before gamma
 
     def _learned(self) -> list[tuple[str, Any]]:
         return super()._learned() if self.is_core else super()._learned()[::-1]

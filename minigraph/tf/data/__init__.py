@@ -1,4 +1,4 @@
-"""`tf.data`: recipes for streams of elements, and the iterators that read them."""
+"""`tf.data`: datasets, which describe a sequence of elements, and iterators that read them."""
 
 from minigraph.tf._core.namespaces import lacking as _lacking
 from minigraph.tf.data import experimental

@@ -1,4 +1,8 @@
-"""A Dataset only describes elements. Each method returns a new one, and changes nothing."""
+"""`tf.data.Dataset`. A Dataset only describes its elements: an iterator computes them.
+
+A transformation, such as `map`, returns a new Dataset and leaves the old one unchanged. An element
+is a tensor, or a tuple or dict of tensors. Each of those tensors is a "component".
+"""
 
 from __future__ import annotations
 
@@ -183,7 +187,8 @@ class Dataset(Elements):
         return self._transformed(ops.SHUFFLE, buffer_size, seeds or [], reshuffle=reshuffle)
 
     def repeat(self, count: Any = None) -> Dataset:
-        # TensorFlow fuses a shuffle with the repeat after it. This matters in another repeat.
+        # TensorFlow fuses a shuffle with the repeat after it. The shuffle then counts its
+        # epochs from 0 each time that the repeat starts, which matters inside another repeat.
         fused = self._recipe.op.kind is ops.SHUFFLE
         return self._transformed(ops.REPEAT, ops.ALL if count is None else count, fused=fused)
 
@@ -286,7 +291,7 @@ def _as_tensors(data: Any) -> Any:
 
 
 def _padded_sizes(shape: Any) -> Tensor:
-    """A vector of sizes, with -1 for a size that the longest element of each batch decides."""
+    """Return a padded shape as a vector. -1 means: pad to the longest element of the batch."""
     if not tf.is_tensor(shape):
         if not isinstance(shape, list | tuple):
             shape = tf.TensorShape(shape).as_list()
@@ -298,7 +303,7 @@ def _padded_sizes(shape: Any) -> Tensor:
 
 
 def _check_parallel_calls(count: Any) -> None:
-    """Reject an impossible count. A valid one changes only TensorFlow's speed."""
+    """Raise an error if `num_parallel_calls` is invalid. A valid value has no effect here."""
     if isinstance(count, int) and count < 1 and count != ops.AUTOTUNE:
         what = "num_parallel_calls must be greater than zero."
         raise InvalidArgumentError.saying(what, "Or it can be AUTOTUNE.")

@@ -14,9 +14,10 @@ REMEMBERED = 4096  # items of each reading
 
 
 class Readings:
-    """The items of a generator function. Each call of the function starts one reading.
+    """The items of a generator function. A "reading" is one pass over a new generator.
 
-    The latest items are remembered, so that exploring a run does not use any of them up.
+    The latest items are stored. `mg.explore` tries one run many times, and each try must get the
+    same items.
     """
 
     def __init__(self, generator: Callable[..., Any], specs: Any) -> None:

@@ -56,7 +56,10 @@ class Iterator(Elements):
         shared_name: Any = None,
         output_classes: Any = None,
     ) -> "Iterator":
-        """An iterator for any dataset with such elements. See `make_initializer`."""
+        """Return an iterator for any dataset with these types and shapes.
+
+        Choose the dataset with `make_initializer`.
+        """
         specs = specs_of(output_types, output_shapes)
         shared = tf.get_collection_ref(("iterator", shared_name)) if shared_name else []
         if not shared:
@@ -68,7 +71,7 @@ class Iterator(Elements):
     def from_string_handle(
         string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
     ) -> "Iterator":
-        """An iterator that stands for the one whose `string_handle` is fed."""
+        """Return an iterator that reads from whichever iterator's `string_handle` is fed."""
         specs = specs_of(output_types, output_shapes)
         return Iterator(build(datasets.FROM_STRING, string_handle, specs=flat_specs(specs)), specs)
 

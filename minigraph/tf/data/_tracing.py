@@ -1,4 +1,8 @@
-"""A dataset's function is traced once, into ops that the iterator runs for each element."""
+"""Traces a dataset's function, such as the one given to `map`.
+
+To trace a function is to call it once, on placeholders. The iterator then runs the ops that the
+function built, for each element.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -22,7 +26,7 @@ from minigraph.tf._core.sources import placeholder
 
 
 class Subgraph(Permanent):
-    """A function from some tensors of a graph to others, which the ordinary executor runs."""
+    """A part of a graph that is called like a function, from `inputs` to `outputs`."""
 
     def __init__(
         self, inputs: Sequence[Tensor], outputs: Sequence[Tensor], effects: Sequence[Operation] = ()
@@ -39,7 +43,7 @@ class Subgraph(Permanent):
 
     def __call__(self, context: Any, call: Call, inputs: Sequence[Any]) -> Element:
         state = context.state
-        # A draw depends on its stream's position and on the number of the call. With a seed, every
+        # A random value depends on its stream's position and the call's number. With a seed, each
         # caller starts from the same position. Without one, each caller has its own.
         for op in self._random_ops:
             position = 0 if op.attrs["seed"] else crc32(call[0].encode())

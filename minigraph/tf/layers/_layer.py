@@ -171,7 +171,7 @@ class Layer:
     non_trainable_weights = non_trainable_variables
 
     def _known_size(self, shape: Any, axis: int) -> int:
-        """The size of an axis, which the layer needs for its variables."""
+        """Return the size of an axis. Raise if it is unknown, or if the rank is below 2."""
         if shape.rank is None or shape.rank < 2:
             found = "its rank is undefined" if shape.rank is None else f"found ndim={shape.rank}"
             what = f"Input 0 of layer {self.name} is incompatible with the layer:"
@@ -188,7 +188,7 @@ class Layer:
 
 
 def if_training(training: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-    """The result of `then` in training, and of `otherwise` if not. An unknown flag needs a cond."""
+    """Return `then()` in training, else `otherwise()`. Build a cond if only a run can tell."""
     flag = known_flag(training)
     if flag is None:
         return tf.cond(training, then, otherwise)

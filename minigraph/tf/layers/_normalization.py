@@ -16,7 +16,7 @@ _SMALLEST_FUSED_EPSILON = 1.001e-5
 
 
 class BatchNormalization(Layer):
-    """Normalizes with the batch's mean and variance in training, and otherwise the moving ones."""
+    """Normalizes with the batch's mean and variance in training, else with moving averages."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class BatchNormalization(Layer):
         return tf.nn.batch_normalization(inputs, *lined_up, epsilon)
 
     def _variance_to_keep(self, variance: Any, inputs: Any) -> Any:
-        """The batch's variance, or its unbiased estimate if the layer is fused."""
+        """Return the variance for the moving average. A fused layer uses the unbiased estimate."""
         if not self.fused:
             return variance
         count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
@@ -132,7 +132,7 @@ def batch_normalization(
     **options: Any,
 ) -> Any:
     """Apply a new BatchNormalization layer, which gets the other arguments."""
-    # From `training` on, TensorFlow's function and class order their parameters differently.
+    # Only the first 13 parameters have the same order in TensorFlow's function and its class.
     refuse("layers.batch_normalization", **{"training by position": len(args) > 13})
     layer = BatchNormalization(*args, **named(name, reuse) | options)
     return layer(inputs, training=training)

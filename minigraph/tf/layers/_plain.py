@@ -12,7 +12,7 @@ _ACTIVATION_NAMES = ("elu", "relu", "selu", "sigmoid", "softmax", "softplus", "s
 
 
 def activation_of(given: Any) -> Any:
-    """The activation function for a function, a name or None."""
+    """Return the activation function. `given` is a function, a name such as "relu", or None."""
     if given is None or callable(given):
         return given
     if given not in ("linear", *_ACTIVATION_NAMES):
@@ -72,7 +72,7 @@ def weight_options(initializer: Any, regularizer: Any = None, constraint: Any = 
 
 
 def named(name: Any, reuse: Any) -> dict[str, Any]:
-    """The options that make `name` a layer's scope too, so that a second call can share it."""
+    """Return a layer's options that use `name` as its variable scope, so that `reuse` works."""
     return {"name": name, "_scope": name, "_reuse": reuse}
 
 
@@ -119,7 +119,7 @@ def dropout(
 
 
 class Flatten(Layer):
-    """Makes one row of each example."""
+    """Reshapes each example into one row: [batch, a, b] becomes [batch, a * b]."""
 
     def __init__(self, data_format: str | None = None, **options: Any) -> None:
         refuse("layers.Flatten", data_format=data_format == "channels_first")

@@ -118,7 +118,10 @@ class MutableHashTable(_Table):
 
 
 class DenseHashTable(MutableHashTable):
-    """A mutable table that forbids two keys. TensorFlow marks its unused buckets with them."""
+    """A mutable table in which `empty_key` and `deleted_key` cannot be used as keys.
+
+    TensorFlow marks its unused buckets with these two.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Lining up labels, predictions and weights, for `tf.losses` and `tf.metrics`.
+"""Makes the shapes of labels, predictions and weights match, for `tf.losses` and `tf.metrics`.
 
 Labels of shape [n] and predictions of shape [n, 1] would broadcast to [n, n], and give a wrong
 number. Where a rank is unknown while the graph is built, these functions decide during the run.
@@ -14,7 +14,7 @@ _BAD_WEIGHTS = "weights can not be broadcast to values."
 
 
 def squeeze_to_rank_of(x: Tensor, other: Tensor, offset: int = 0) -> Tensor:
-    """x without its last axis of size 1, if that gives it the rank of `other` plus `offset`."""
+    """Remove x's last axis if its size is 1 and x then has the rank of `other` plus `offset`."""
     rank, other_rank = x.shape.rank, other.shape.rank
     if rank == 0 or not x.shape[-1].is_compatible_with(1):
         return x
@@ -25,7 +25,7 @@ def squeeze_to_rank_of(x: Tensor, other: Tensor, offset: int = 0) -> Tensor:
 
 
 def expand_to_rank_of(x: Tensor, other: Tensor) -> Tensor:
-    """x with a new last axis, if that gives it the rank of `other`. A scalar may stay a scalar."""
+    """Add a last axis to x if x then has the rank of `other`. A scalar may stay a scalar."""
     rank, other_rank = x.shape.rank, other.shape.rank
     if rank == 0:
         return x

@@ -32,7 +32,7 @@ def compute_weighted_loss(
     loss_collection: str | None = LOSSES,
     reduction: str = DEFAULT_REDUCTION,
 ) -> Any:
-    # What each reduction divides by is the sum of this, over all elements.
+    # A reduction divides by the sum of `counted[reduction](weights)`.
     counted: dict[str, Callable[[Tensor], Tensor]] = {
         Reduction.MEAN: lambda weight: weight,
         Reduction.SUM_OVER_BATCH_SIZE: tf.ones_like,
@@ -64,7 +64,10 @@ def _weighted_loss(
     *options: Any,
     dtype: Any = tf.float32,
 ) -> Any:
-    """The weighted `measure(labels, predictions)`. A dtype of None keeps the predictions' own."""
+    """Return the weighted `measure(labels, predictions)`, computed in `dtype`.
+
+    If `dtype` is None, the dtype of the predictions is used.
+    """
     with tf.name_scope(scope, default_name, [predictions, labels, weights]) as name:
         predictions = tf.convert_to_tensor(tf.cast(predictions, dtype) if dtype else predictions)
         labels = tf.cast(labels, predictions.dtype)
@@ -201,7 +204,7 @@ def softmax_cross_entropy(
 
 
 def _smoothed(labels: Tensor, share: Any, classes: Any) -> Any:
-    """The labels, with this share of each spread evenly over all classes."""
+    """Apply label smoothing: with `share` 0.1 and two classes, [1, 0] becomes [0.95, 0.05]."""
     return labels * (1 - share) + share / classes if share > 0 else labels
 
 

@@ -1,4 +1,8 @@
-"""The metrics of a yes-or-no prediction, which all follow from four counts."""
+"""The metrics of a yes-or-no prediction, such as precision, recall and AUC.
+
+All are computed from four counts: true positives, false negatives, true negatives and false
+positives. Each of these four is an "outcome".
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +14,7 @@ from minigraph.engine.values.errors import teaching
 from minigraph.tf._core.building import refuse
 from minigraph.tf.metrics._metric import Metric, aligned, collected, combined, counter, weights_for
 
-# What the label and the prediction are in each count.
+# The label and the prediction of each outcome.
 _OUTCOMES = {
     "true_positives": (True, True),
     "false_negatives": (True, False),
@@ -55,6 +59,8 @@ true_positives, false_negatives, true_negatives, false_positives = (
 
 
 def _true_positive_share(errors: Callable[..., Metric], *batch: Any) -> Metric:
+    """Return the metric `true positives / (true positives + errors)`."""
+
     def share(right: Any, wrong: Any, name: str) -> Tensor:
         return tf.where(right + wrong > 0, tf.div_no_nan(right, right + wrong), 0.0, name)
 
@@ -77,7 +83,11 @@ def auc(
     summation_method: str = "trapezoidal",
     thresholds: Any = None,
 ) -> Metric:
-    """The area under a curve whose points are the four counts, kept for each of some thresholds."""
+    """Return the area under the ROC or the precision-recall curve, and its update op.
+
+    Each threshold gives one point of the curve. The point is computed from the numbers of true and
+    false positives and negatives at that threshold.
+    """
     refuse("metrics.auc", summation_method=summation_method != "trapezoidal")
     if curve not in ("ROC", "PR"):
         advice = "ROC plots recall against the false positive rate. PR plots precision and recall."

@@ -1,6 +1,7 @@
-"""A metric is a pair of tensors. The value only reads counters, and the update adds to them first.
+"""The parts that all metrics share. A metric is a pair of tensors: `(value, update)`.
 
-Nothing orders the two, so a run that fetches both is a race.
+`value` computes the metric from counter variables. `update` first adds a batch to the counters, and
+then computes the metric. No edge orders the two, so a run that fetches both has a race.
 """
 
 from collections.abc import Callable
@@ -32,7 +33,7 @@ def collected(value: Any, update: Any, value_keys: Any, update_keys: Any) -> Met
 
 
 def combined(formula: Callable[..., Tensor], *parts: Any) -> Metric:
-    """One formula, built once on the parts' values and once on their updates."""
+    """Return the metric that applies `formula` to `parts`, which are `(value, update)` pairs."""
     values, updates = zip(*parts, strict=True)
     return formula(*values, name="value"), formula(*updates, name="update_op")
 
@@ -52,6 +53,6 @@ def aligned(labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
 
 
 def weights_for(values: Tensor, weights: Any) -> Tensor:
-    """One weight for each value. The given weights may have one last axis more or fewer."""
+    """Return one weight for each value. `weights` may have an extra or a missing last axis."""
     weights = squeeze_to_rank_of(tf.convert_to_tensor(weights), values)
     return broadcast_weights(expand_to_rank_of(weights, values), values)

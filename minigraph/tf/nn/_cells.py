@@ -47,7 +47,7 @@ def zero_rows(batch_size: Any, size: Any, dtype: Any) -> Any:
 
 
 class _Gated(RNNCell):
-    """A cell made of affine maps from its input and its last output, side by side."""
+    """The base of cells that compute `concat([input, last output]) @ kernel + bias`."""
 
     def __init__(
         self,
@@ -210,7 +210,7 @@ class DropoutWrapper(RNNCell):
         return self._dropped(output, of_output, "output"), self._dropped(state, of_state, "state")
 
     def _dropped(self, x: Any, keep: Any, place: str) -> Any:
-        """x after dropout. Each place gets its own seed, so that no two share a mask."""
+        """Apply dropout to x. The seed depends on `place`, so that no two tensors get one mask."""
         if not tf.is_tensor(keep) and keep == 1:
             return x
         if isinstance(x, LSTMStateTuple):  # dropout never touches an LSTM's memory

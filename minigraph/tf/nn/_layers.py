@@ -67,7 +67,7 @@ def moments(
     keep_dims: bool | None = None,
     keepdims: bool | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The mean and the variance. TensorFlow also ignores `shift`."""
+    """Return the mean and the variance. `shift` is ignored, as it is in TensorFlow."""
     with name_scope(name, "moments", [x, axes]):
         mean = reduce_mean(x, axes, keepdims=True, name="mean")
         gaps = squared_difference(x, stop_gradient(mean))

@@ -21,7 +21,7 @@ def dynamic_rnn(
     time_major: bool = False,
     scope: Any = None,
 ) -> tuple[Any, Any]:
-    """All the outputs, and the last state. Each run starts from `initial_state` again."""
+    """Return the outputs of all steps, and the last state. No state is kept between runs."""
     refuse("dynamic_rnn", **{"inputs in a list, tuple or dict": nest.is_nested(inputs)})
     with tf.variable_scope(scope or "rnn"):
         series = tf.convert_to_tensor(inputs)
@@ -137,7 +137,7 @@ def static_bidirectional_rnn(
 
 
 def _reversed(series: Any, lengths: Any, time_major: bool) -> Any:
-    """The series backwards in time. The padding after a row's length stays where it is."""
+    """Reverse each sequence in time. The padding after a sequence's length stays at the end."""
     if lengths is None:
         return tf.reverse(series, [0 if time_major else 1])
     rows = _swap_batch_and_time(series) if time_major else series
@@ -175,7 +175,10 @@ def _skipped_step(cell: Any, step_input: Any, state: Any) -> tuple[Any, Any]:
 
 
 def _step(cell: Any, step_input: Any, state: Any, time: Any, lengths: Any) -> tuple[Any, Any]:
-    """The cell's output and next state. A finished row gives zeros, and keeps its state."""
+    """Return the cell's output and next state. A sequence that has ended gives zeros.
+
+    The state of such a sequence stays the same.
+    """
     output, after = cell(step_input, state)
     before = nest.flatten(state)
     if lengths is not None:

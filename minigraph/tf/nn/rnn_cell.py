@@ -1,4 +1,4 @@
-"""`tf.nn.rnn_cell`: layers from an input and a state to an output and the next state."""
+"""`tf.nn.rnn_cell`: layers that take an input and a state, and return an output and a state."""
 
 from minigraph.tf._core.namespaces import lacking as _lacking
 from minigraph.tf.nn._cells import (

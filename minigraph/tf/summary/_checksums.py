@@ -1,4 +1,4 @@
-"""The framing of a record in an event file, with its CRC-32C checksums.
+"""Adds the length and the CRC-32C checksums that each record in a TensorBoard event file needs.
 
 TensorBoard's own writer computes these one byte at a time in Python, which takes longer than a
 training step. A CRC is linear, so NumPy can look up each byte's share and combine them with XOR.
@@ -43,7 +43,10 @@ def _crc32c(data: bytes) -> int:
 
 @cache
 def _shares() -> tuple[Value, Value]:
-    """What each of the 256 bytes adds to the CRC at each place of a block, and each row's start."""
+    """Return a flattened table of what each byte value adds to a CRC, and its rows' offsets.
+
+    The table has a row for each position in a block, and a column for each of the 256 byte values.
+    """
     last = np.arange(256, dtype=np.uint32)
     for _ in range(8):
         last = (last >> 1) ^ (last & 1) * _POLYNOMIAL

@@ -1,4 +1,4 @@
-"""Batching: runner threads put examples in a queue, and the result is a dequeue_many of it."""
+"""`tf.train.batch` and similar functions. Threads fill a queue, and a batch is dequeued from it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

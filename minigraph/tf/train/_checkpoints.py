@@ -2,6 +2,9 @@
 
 A folder's index is a text file named `checkpoint`. It names the latest checkpoint, and lists the
 others. TensorFlow writes a file with the same name and format, which must never be replaced.
+
+A checkpoint is named by a "prefix", such as `out/model-100`: the start of its files' paths. A
+"marker" is a file with no values in it, which has the name of a file that TensorFlow would write.
 """
 
 import codecs
@@ -22,7 +25,7 @@ _LATEST, _ALL = "model_checkpoint_path", "all_model_checkpoint_paths"
 # A line is empty, or has a field with a quoted name or a time. It can end in a comment.
 _LINE = re.compile(r"""\s*(?:(\w+)\s*:\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|[\d.]+))?\s*(?:#.*)?""")
 
-_written_indexes: dict[Path, bytes] = {}  # what this process last wrote to each
+_written_indexes: dict[Path, bytes] = {}  # what this process last wrote to each index
 
 
 class CheckpointState(NamedTuple):
@@ -31,7 +34,11 @@ class CheckpointState(NamedTuple):
 
 
 def write_index(index: Path, prefixes: list[str], relative: bool) -> None:
-    """List the prefixes, the latest last. An absolute one stays absolute, unless `relative`."""
+    """Write an index that lists `prefixes`, of which the last is the latest.
+
+    Paths are written relative to the index. An absolute path stays absolute, unless `relative` is
+    set.
+    """
     names = [
         x if os.path.isabs(x) and not relative else os.path.relpath(x, index.parent)
         for x in prefixes
@@ -66,7 +73,7 @@ def check_index_is_ours(index: Path) -> None:
 
 
 def refuse_tensorflows(prefix: str) -> None:
-    """Raise an error at a checkpoint of TensorFlow's. Ignoring it would restart the training."""
+    """Raise an error if TensorFlow wrote this checkpoint. Ignoring it would restart training."""
     if checkpoints.is_tensorflows(prefix):
         what = f"TensorFlow wrote the checkpoint {prefix}. minigraph cannot read or replace it."
         advice = "Run this program in another folder, or give it another folder for checkpoints."
@@ -92,7 +99,7 @@ def _read_index(folder: Any, name: str) -> CheckpointState | None:
 
 
 def _unescaped(quoted: str) -> str:
-    """A name from an index. minigraph escapes as JSON does, and TensorFlow as C does."""
+    """Decode a quoted name from an index. minigraph uses JSON's escapes, and TensorFlow C's."""
     try:
         return str(json.loads(f'"{quoted}"'))
     except ValueError:

@@ -1,4 +1,4 @@
-"""Learning rates that follow the global step. Each is an ordinary formula on tensors."""
+"""Learning rates that change with the global step. Each is an ordinary formula on tensors."""
 
 import math
 from collections.abc import Callable

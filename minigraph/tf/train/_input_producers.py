@@ -22,7 +22,7 @@ from minigraph.tf.train._queue_runner import QueueRunner, add_queue_runner
 
 
 def limit_epochs(tensor: Any, num_epochs: int | None = None, name: str | None = None) -> Any:
-    """Pass on the tensor in `num_epochs` runs, and raise OutOfRangeError in later runs.
+    """Return a tensor that gives `tensor` in `num_epochs` runs, and then raises OutOfRangeError.
 
     A local variable counts the runs.
     """
@@ -57,7 +57,7 @@ def input_producer(
     name: str | None = None,
     cancel_op: Any = None,
 ) -> FIFOQueue:
-    """A queue of the tensor's rows, epoch after epoch."""
+    """Return a queue that a runner fills with the tensor's rows, once for each epoch."""
     with name_scope(name, "input_producer", input_tensor) as scope:
         rows = convert_to_tensor(input_tensor, name="input_tensor")
         shape = rows.shape.with_rank_at_least(1)[1:].merge_with(element_shape)

@@ -1,4 +1,4 @@
-"""Moving averages. Like any write, an update happens only in a run that asks for it."""
+"""Moving averages. An average changes only in a run that fetches or depends on its update op."""
 
 from typing import Any
 
@@ -22,7 +22,10 @@ def assign_moving_average(
 
 
 def _debiased(variable: Any, value: Any, share: Any) -> Any:
-    """Build an average that starts at 0, divided by the factor by which it is still too small."""
+    """Build an update of an average that starts at 0, and correct its bias towards 0.
+
+    After n updates, the average is divided by `1 - decay ** n`. `share` is `1 - decay`.
+    """
     dtype = variable.dtype.base_dtype
     with tf.variable_scope(variable.op.name):
         biased, count = (
@@ -34,14 +37,14 @@ def _debiased(variable: Any, value: Any, share: Any) -> Any:
 
 
 def _unused(name: str) -> str:
-    """Return a name that gives each update a count of its own, unless the scope reuses."""
+    """Return `name`, with a number added if it is taken and the scope does not reuse variables."""
     scope = tf.get_variable_scope()
     earlier = 0 if scope.reuse else len(tf.global_variables(f"{scope.name}/{name}"))
     return f"{name}_{earlier}" if earlier else name
 
 
 class ExponentialMovingAverage:
-    """Keeps a shadow variable for each variable or tensor that it is applied to."""
+    """Keeps the moving average of each given variable or tensor, in a "shadow" variable."""
 
     def __init__(
         self,
@@ -80,7 +83,7 @@ class ExponentialMovingAverage:
         return companion(value, self.name, value.initialized_value())
 
     def _is_biased_to_zero(self, value: Any) -> bool:
-        """Return whether the average starts at 0 for lack of a real value, with no correction."""
+        """Return whether the average of `value` starts at an arbitrary 0, and is not corrected."""
         if self._num_updates is not None:
             return False
         if not isinstance(value, Variable):

@@ -1,4 +1,9 @@
-"""An optimizer builds gradients, then one write for each variable. Nothing orders the writes."""
+"""The base class of optimizers, and gradient descent.
+
+An optimizer builds the gradients, and then the writes that update each variable. The updates of
+different variables can run in any order. A "slot" is an extra variable that an optimizer keeps for
+a trained variable, such as its momentum.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

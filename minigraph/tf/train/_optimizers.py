@@ -22,7 +22,11 @@ from minigraph.tf.train._optimizer import Optimizer
 
 
 def companion(variable: Any, name: str, start: Any) -> Variable:
-    """Make a non-trainable variable that is named after `variable` and is of the same kind."""
+    """Make a non-trainable variable `<variable's name>/<name>`, with the initial value `start`.
+
+    It is a resource variable if `variable` is one. If `start` is a number, it fills `variable`'s
+    shape.
+    """
 
     def first_value() -> Tensor:
         return filled(variable.shape, literal(start, variable.dtype.base_dtype), None, "zeros")

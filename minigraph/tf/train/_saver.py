@@ -41,7 +41,7 @@ class _MetaGraph(NamedTuple):
     saver: "Saver"
 
 
-_meta_graphs: dict[Path, _MetaGraph] = {}  # by the path of that file, which is only a marker
+_meta_graphs: dict[Path, _MetaGraph] = {}  # by the path of the .meta file, which holds no graph
 
 
 class Saver:
@@ -276,7 +276,7 @@ _CAN_BE_EXPORTED = (tf.Variable, Tensor, Operation, int, float, str, bytes, *_HO
 
 
 def _imported(member: Any, by_name: Copier, scope: str) -> Any:
-    """A collection's member, changed to refer to the ops of the importing graph."""
+    """Return a member of a collection, changed to refer to the ops of the importing graph."""
     if isinstance(member, str | bytes):  # TensorFlow saves it as bytes, and takes it for a name
         text = tf.compat.as_bytes(member)
         return re.sub(r"^(\^|loc:@)?", rf"\g<1>{scope}", text.decode()) if scope else text
