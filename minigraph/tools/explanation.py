@@ -18,7 +18,8 @@ from minigraph.pictures.views.reports import cause_text, causes_card
 from minigraph.tools.exploration import MAX_STEPPERS, steppers_for
 from minigraph.tools.lessons import link_to
 from minigraph.tools.recording import Playback
-from minigraph.tools.verdict import verdict
+from minigraph.tools.verdict import verdict, verdict_on_arrays
+from minigraph.watching.findings import explanation_of
 
 
 class Offer(NamedTuple):
@@ -131,10 +132,15 @@ class Findings(list[RepairableFinding]):
 
     @property
     def _is_all_clear(self) -> bool:
-        return not self and not self.unchecked and bool(self._recording.runs)
+        arrays = self._recording._arrays
+        has_run = bool(self._recording.runs or (arrays and arrays.count))
+        return has_run and not self and not self.unchecked
 
     def _remarks(self) -> list[str]:
-        closing_line = verdict(self._recording, self._explanation, self._is_all_clear)
+        if arrays := self._recording._arrays:
+            closing_line = verdict_on_arrays(arrays, self._is_all_clear)
+        else:
+            closing_line = verdict(self._recording, self._explanation, self._is_all_clear)
         return [*(f"Note: {note}" for note in self.notes), *self.unchecked, closing_line]
 
     def _has_steps(self) -> bool:
@@ -156,11 +162,17 @@ def explain(recording: Playback) -> Findings:
         raise TypeError(
             f"mg.explain takes what `with mg.watch() as recording:` gives, not {given}."
         )
+    if recording._arrays:
+        return Findings(recording, explanation_of(recording._arrays), _offer_without_a_replay)
     try:
         start = Trial(recording, analysis.explain(recording))
         return Findings(recording, start.explanation, partial(_offer_from_replays, start))
     except BUG_ERRORS as fault:
         raise EngineFault("mg.explain") from fault
+
+
+def _offer_without_a_replay(found: Finding) -> Offer:
+    return Offer([], needs_the_program=found.evidence.edit is not None)
 
 
 def _offer_from_replays(start: Trial, found: Finding) -> Offer:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import copy
 import operator
+import sys
 from dataclasses import replace
 from numbers import Integral
+from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from minigraph.analysis.recording import Recording
@@ -15,14 +17,18 @@ from minigraph.pictures.presenters.graph.selection import op_named_by
 from minigraph.pictures.presenters.run.sentences import error_in_brief
 from minigraph.pictures.presenters.run.series import series_of
 from minigraph.pictures.presenters.run.trace import outliner_for, trace_of
+from minigraph.pictures.presenters.statements import trace_of_statements
 from minigraph.pictures.view_models.outline import Diagram
+from minigraph.pictures.view_models.source import SourceTrace
 from minigraph.pictures.view_models.trace import Trace
 from minigraph.pictures.views.panel import Panel
 from minigraph.pictures.views.panels.lanes_picture import HALF_PAGE
 from minigraph.pictures.views.plain_text import trace_text
+from minigraph.pictures.views.source_stepper import SourceStepper
 from minigraph.pictures.views.stepper import Stepper
 from minigraph.tools.drawing import Drawing
 from minigraph.tools.showing import Picture
+from minigraph.watching.watcher import Watcher
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,6 +45,31 @@ class Playback(Recording, Picture):
     _opening: int | None = None
     _traced: tuple[object, Trace] | None = None
     _drawn: Stepper | None = None
+    _watcher: Watcher | None = None
+    _arrays: Watcher | None = None  # the watcher, if the code was NumPy, PyTorch or JAX
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        if self._watcher:
+            self._watcher.start(sys._getframe(1))
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        if watcher := self._watcher:
+            watcher.stop(error)
+        super().__exit__(kind, error, trace)
+        self._watcher = None
+        if watcher and watcher.saw_arrays and not self.runs:
+            self._arrays = watcher
+
+    @property
+    def _has_steps(self) -> bool:
+        return bool(self.runs or (self._arrays and self._arrays.snapshots.steps))
 
     @property
     def last_step(self) -> int:
@@ -70,7 +101,7 @@ class Playback(Recording, Picture):
         return plot_series(series_of(self, op_named_by(variable_or_queue)), ax)
 
     def __repr__(self) -> str:
-        if not self.runs:
+        if not self._has_steps:
             return f"Recording of no runs. {self._graph_so_far()!r}"
         return trace_text(self._trace(), self._step)
 
@@ -79,10 +110,14 @@ class Playback(Recording, Picture):
         return self._trace().opening if self._opening is None else self._opening
 
     def _live(self) -> list[dict[str, Any]]:
-        return [self._stepper().data(self._step)] if self.runs else self._graph_so_far()._live()
+        if not self._has_steps:
+            return self._graph_so_far()._live()
+        return [self._stepper().data(self._step)]
 
     def _still(self) -> Panel:
-        return self._stepper().still(self._step) if self.runs else self._graph_so_far()._still()
+        if not self._has_steps:
+            return self._graph_so_far()._still()
+        return self._stepper().still(self._step)
 
     @property
     def _diagram(self) -> Diagram:
@@ -107,15 +142,17 @@ class Playback(Recording, Picture):
 
     def _trace(self) -> Trace:
         """Build the trace when it is first needed, and again if the tape has grown."""
-        if not self.runs:
+        if not self._has_steps:
             raise ValueError("Nothing ran while this was recorded, so it has no steps.")
         if self._traced is None or self._traced[0] != self._progress:
-            self._traced = self._progress, trace_of(self)
+            trace = trace_of_statements(self._arrays) if self._arrays else trace_of(self)
+            self._traced = self._progress, trace
         return self._traced[1]
 
     def _stepper(self) -> Stepper:
         if self._drawn is None or self._drawn.trace is not self._trace():
-            self._drawn = Stepper(self._trace())
+            trace = self._trace()
+            self._drawn = SourceStepper(trace) if isinstance(trace, SourceTrace) else Stepper(trace)
         return self._drawn
 
     def _graph_so_far(self) -> Drawing:
@@ -128,6 +165,8 @@ class Playback(Recording, Picture):
 def watch(seed: int | None = None, *, optimize: bool = False) -> Playback:
     """Record every run of every session in a `with` block, and any error that ends the block.
 
+    A block of NumPy, PyTorch or JAX code is recorded line by line.
+
     With a `seed`, ready ops fire in a random order in place of the default one. With
     `optimize`, each run's graph is first rewritten, as a default TensorFlow Session would do.
     """
@@ -135,4 +174,6 @@ def watch(seed: int | None = None, *, optimize: bool = False) -> Playback:
         raise TypeError(
             "mg.watch takes no program, only a seed. Use it as `with mg.watch() as r:`."
         )
-    return Playback(None if seed is None else int(seed), optimize=optimize)
+    recording = Playback(None if seed is None else int(seed), optimize=optimize)
+    recording._watcher = Watcher()
+    return recording

@@ -3,6 +3,21 @@
 from minigraph.analysis.explain import Explanation
 from minigraph.analysis.recording import Recording
 from minigraph.pictures.view_models.words import counted
+from minigraph.watching.watcher import Watcher
+
+
+def verdict_on_arrays(watcher: Watcher, is_all_clear: bool) -> str:
+    """Return the closing line for a NumPy, PyTorch or JAX program."""
+    if not watcher.count:
+        return f"Nothing was checked, because {watcher.stopped or 'no line ran'}."
+    lines = f"{counted(watcher.count, 'line')} as they ran"
+    stop = f" Watching stopped there: {watcher.stopped}." if watcher.stopped else ""
+    return (
+        f"{'No findings in' if is_all_clear else 'Checked'} {lines}.{stop} "
+        "Looked for: shared buffers, lost writes, writes before a backward pass, gradients that "
+        "pile up, Python under `jit`, and reused keys. "
+        "Not checked: sharing that may be intended, other threads, and code that did not run."
+    )
 
 
 def verdict(recording: Recording, explanation: Explanation, is_all_clear: bool) -> str:
@@ -13,7 +28,9 @@ def verdict(recording: Recording, explanation: Explanation, is_all_clear: bool) 
     runs = len([run for run in recording.runs if not run.is_skipped]) + recording.tape.skipped
     checked = f"{'No findings in' if is_all_clear else 'Checked'} {counted(runs, 'run')}"
     left_out = ["other feeds", "code that did not run"]
-    if recording.is_optimized and (explanation.findings or recording.has_threads):
+    if any(found.kind == "optimizer" for found in explanation.findings):
+        checked += ", as written or optimized"
+    elif recording.is_optimized and (explanation.findings or recording.has_threads):
         checked += ", as optimized"
     elif explanation.findings or recording.has_threads or recording.tape.stopped:
         left_out.insert(0, "the optimizer")

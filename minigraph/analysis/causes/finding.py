@@ -26,6 +26,11 @@ KINDS = {
         "02-variable-or-constant",
     ),
     "both-sides": ("tf.where computes both of its sides", "10-both-branches"),
+    "write-before-backward": ("A tensor changed before the backward pass", "18-in-pytorch-and-jax"),
+    "gradients-pile-up": ("A gradient was applied more than once", "18-in-pytorch-and-jax"),
+    "lost-write": ("A write did not reach the array", "18-in-pytorch-and-jax"),
+    "traced-once": ("Python code ran only while JAX traced it", "18-in-pytorch-and-jax"),
+    "key-reused": ("One random key served two draws", "18-in-pytorch-and-jax"),
 }
 LESSON_ON_LOOPS = "09-slices-and-overlapping-iterations"  # for a race between iterations
 

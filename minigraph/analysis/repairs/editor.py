@@ -81,6 +81,15 @@ class Editor(Syntax):
             self.insert(first, f"from minigraph import tf as {name}".removesuffix(" as tf"))
         return name
 
+    def imported(self, module: str) -> str:
+        """Add an import of the module, unless an earlier edit has, and return its name."""
+        if module not in self._new_names:
+            if self.new_name(module) != module:
+                raise CannotEdit
+            first = next(x for x in self.module.body if not _must_come_first(x))
+            self.insert(first, f"import {module}")
+        return module
+
     def new_name(self, wish: str) -> str:
         """Return a name like `wish` that neither the code nor an earlier edit uses."""
         wish = re.sub(r"\W+", "_", wish.rpartition(".")[2]).strip("_")

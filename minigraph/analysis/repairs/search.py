@@ -140,7 +140,7 @@ class RepairSearch:
         for further in _proposals(left[0], after) if edits_left > 1 else ():
             rest = self._attempt(further, left[0], after, may_remain, edits_left - 1)
             if rest and rest.runs is not None:
-                return _joined(repair, rest)
+                return joined(repair, rest)
         return None
 
 
@@ -154,12 +154,12 @@ def _draft_for(found: Finding, trial: Trial) -> Draft:
     return Draft(trial.recording, graph if is_recorded else graph.original, trial.replayed)
 
 
-def _joined(first: Repair, rest: Repair) -> Repair:
+def joined(first: Repair, rest: Repair) -> Repair:
     """Return one repair that makes the first edit, and then the rest."""
-    joined = replace(rest, purpose=first.purpose, change=f"{first.change}, and {rest.change}")
+    both = replace(rest, purpose=first.purpose, change=f"{first.change}, and {rest.change}")
     if rest.printed is None:  # a replayed draft already holds the earlier edits
-        return joined
-    return replace(joined, files=first.files, texts=((first.texts[0][0], rest.source),))
+        return both
+    return replace(both, files=first.files, texts=((first.texts[0][0], rest.source),))
 
 
 def _line_texts(found: Finding) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from minigraph.pictures.view_models.outline import Outline
+from minigraph.pictures.view_models.source import SourceTrace
 from minigraph.pictures.view_models.trace import Holder, Memory, Trace
 from minigraph.pictures.view_models.words import counted
 
@@ -34,6 +35,8 @@ def trace_text(trace: Trace, step: int) -> str:
         times = len(list(alike))
         lines.append(line if times == 1 else f"{line} ({times} times)")
     size = f"{counted(len(trace.runs), 'run')}, {counted(len(trace.steps) - 1, 'step')}"
+    if isinstance(trace, SourceTrace):
+        size, lines = counted(len(trace.steps) - 1, "step"), []
     heading = f"Recording of {size}. {trace.note}"
     return "\n".join(
         [heading.strip(), *_listing(lines), f"Step {step}: {trace.steps[step].sentence}"]

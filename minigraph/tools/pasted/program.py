@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from traceback import walk_tb
 from types import ModuleType
@@ -23,11 +23,13 @@ from minigraph.engine.graph.nodes import Tensor
 from minigraph.engine.runtime import deadlock
 from minigraph.engine.runtime.session import Session
 from minigraph.tools.drawing import draw
+from minigraph.tools.pasted.dialects import uses_only_arrays
 from minigraph.tools.pasted.failures import list_missing_names, make_readable
 from minigraph.tools.pasted.imports import minigraph_as_tensorflow
 from minigraph.tools.pasted.source import compile_pasted
-from minigraph.tools.recording import Playback, watch
+from minigraph.tools.recording import Playback
 from minigraph.tools.showing import Picture
+from minigraph.watching.watcher import Watcher
 
 THREAD_GRACE_SECONDS = 2.0  # how long threads that the program did not join are waited for
 
@@ -44,6 +46,10 @@ class Ending:
     graph: Graph | None  # the one that it was building, if it built anything
     seconds: float  # how long it ran
     random_states: RandomStates  # as they were when it began
+
+    @property
+    def has_picture(self) -> bool:
+        return self.recording._has_steps or self.graph is not None
 
     @property
     def picture(self) -> Picture:
@@ -71,11 +77,19 @@ def run_program(
     def own_threads() -> list[threading.Thread]:
         return [thread for thread in threading.enumerate() if thread not in earlier_threads]
 
-    with fresh_defaults(), minigraph_as_tensorflow(), _as_main(argv, show) as main:
+    recording = Playback(optimize=optimize)
+    with fresh_defaults(), _as_plain_main(argv, show) as main, ExitStack() as setting:
         try:
-            with watch(optimize=optimize) as recording:
-                for piece in compile_pasted(text, filename, echo_last):
-                    exec(piece, vars(main))
+            with recording:
+                pieces = compile_pasted(text, filename, echo_last)
+                if uses_only_arrays(filename):
+                    recording._arrays = Watcher()
+                else:
+                    setting.enter_context(minigraph_as_tensorflow())
+                    setting.enter_context(_as_in_tensorflow_1(main))
+                with recording._arrays or nullcontext():
+                    for piece in pieces:
+                        exec(piece, vars(main))
                 wait_for([thread for thread in own_threads() if not thread.daemon])
         except BaseException as raised:
             make_readable(raised)
@@ -137,10 +151,17 @@ def _graph_so_far(main: ModuleType, error: BaseException | None) -> Graph | None
 
 @contextmanager
 def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[ModuleType]:
+    """Yield a new `__main__` module for a TensorFlow program."""
+    with _as_plain_main(argv, show) as main, _as_in_tensorflow_1(main):
+        yield main
+
+
+@contextmanager
+def _as_plain_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[ModuleType]:
     """Yield a new `__main__` module, with the interpreter set up as for a script."""
     main = ModuleType("__main__")
     # Snippets often leave out their imports. IPython's own `exit` would end the kernel.
-    vars(main).update(__file__=argv[0], tf=tf, np=np, mg=minigraph, exit=sys.exit, quit=sys.exit)
+    vars(main).update(__file__=argv[0], np=np, mg=minigraph, exit=sys.exit, quit=sys.exit)
 
     def echo(value: object) -> None:
         if value is not None:
@@ -161,7 +182,7 @@ def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[Mo
     sys.path = [os.path.dirname(os.path.abspath(argv[0])), *sys.path]
     threading.excepthook = report
     try:
-        with chdir(os.curdir), _numpy_as_it_was():
+        with chdir(os.curdir):
             yield main
     finally:
         sys.modules["__main__"], sys.argv, sys.path, sys.displayhook = saved
@@ -169,8 +190,9 @@ def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[Mo
 
 
 @contextmanager
-def _numpy_as_it_was() -> Iterator[None]:
-    """Make NumPy print a list of scalars as [42, 3.1415927], and give it its old aliases."""
+def _as_in_tensorflow_1(main: ModuleType) -> Iterator[None]:
+    """Define `tf`, give NumPy its old aliases, and make it print scalars as [42, 3.1415927]."""
+    vars(main)["tf"] = tf
     aliases = {
         "float": float,
         "int": int,

@@ -8,16 +8,24 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from minigraph.analysis.explain import explain
+from minigraph.analysis.explain import Explanation, explain
 from minigraph.analysis.repairs.draft import Draft
 from minigraph.analysis.repairs.editor import CannotEdit
 from minigraph.analysis.repairs.repair import Repair
-from minigraph.analysis.repairs.search import MAX_SECONDS, RepairSearch, Trial, replay
+from minigraph.analysis.repairs.search import (
+    MAX_EDITS,
+    MAX_SECONDS,
+    RepairSearch,
+    Trial,
+    joined,
+    replay,
+)
 from minigraph.tools.explanation import Findings, Offer
 from minigraph.tools.pasted.program import Ending, random_states_set, run_program, stop_threads
 from minigraph.tools.pasted.side_effects import OutsideEffect, no_outside_effects, unknown_name_in
 from minigraph.tools.pasted.source import with_same_division
 from minigraph.tools.time_limit import TimeUp, call_within
+from minigraph.watching.findings import explanation_of, repair_of
 
 QUICK_SECONDS = 3.0  # a program that took longer is run again only if the user asks
 TRIAL_SECONDS = 10.0
@@ -41,6 +49,11 @@ class MustAsk(Exception):
     """The program may not be run again without permission. The message says why."""
 
 
+def _explained(ending: Ending, briefly: bool = False) -> Explanation:
+    arrays = ending.recording._arrays
+    return explanation_of(arrays) if arrays else explain(ending.recording, briefly)
+
+
 class ProgramRepairs:
     """Finds the repairs of a program that has ended. `how_to_ask` is said of an untried edit."""
 
@@ -48,7 +61,7 @@ class ProgramRepairs:
         self.is_waiting = False  # whether an edit is shown that has not been tried
         self._program, self._ending = program, ending
         self._how_to_ask = how_to_ask
-        self._start = Trial(ending.recording, explain(ending.recording))
+        self._start = Trial(ending.recording, _explained(ending))
         self._source = linecache.cache.get(program.filename)
         self._trial_files: list[str] = []
         self._timed_out = False
@@ -72,6 +85,8 @@ class ProgramRepairs:
         """Return an offer for each finding. One finding gets the repairs, which fix them all."""
         if not is_asked:
             self._require_harmless_to_run()
+        if self._ending.recording._arrays:
+            return self._tried_on_arrays(is_asked)
         seconds = float("inf") if is_asked else MAX_SECONDS
         search = RepairSearch(self._start, partial(self._run, is_asked), seconds)
         findings = self._start.explanation.findings
@@ -87,11 +102,41 @@ class ProgramRepairs:
                     ]
         return [Offer([], search.is_cut_short or self._timed_out) for _ in findings]
 
+    def _tried_on_arrays(self, is_asked: bool) -> list[Offer]:
+        """Make every finding's edit, and go on while the edited program has new findings."""
+        findings, trial, file = (
+            self._start.explanation.findings,
+            self._start,
+            self._program.filename,
+        )
+        repair = None
+        for _ in range(MAX_EDITS):
+            edit = repair_of([x.evidence for x in trial.explanation.findings], file)
+            if edit is None:
+                break
+            repair = joined(repair, replace(edit, printed="")) if repair else edit
+            try:
+                trial = self._run_text(is_asked, edit.source)
+            except CannotEdit:
+                break
+            if not trial.explanation.findings:
+                if trial.recording.error:
+                    break
+                tried = self._as_typed(replace(repair, runs=[], printed=trial.printed))
+                return [Offer([tried])] + [Offer([], is_fixed_by_another=True)] * (
+                    len(findings) - 1
+                )
+            file = self._trial_files[-1]
+        return [Offer([], self._timed_out) for _ in findings]
+
     def _untried(self, caveat: str) -> list[Offer]:
         """Return for each finding its likeliest edit, unless a replay shows that to be wrong."""
         search, offers = RepairSearch(self._start, replay, MAX_SECONDS), []
         for found in (findings := self._start.explanation.findings):
-            repairs = search.repairs(found, [x for x in findings if x is not found])
+            if self._ending.recording._arrays:
+                repairs = [*filter(None, [repair_of([found.evidence], self._program.filename)])]
+            else:
+                repairs = search.repairs(found, [x for x in findings if x is not found])
             own = [x for x in repairs if x.files == (self._program.filename,)][:1]
             untried = [replace(x, runs=None, gives="", caveat=caveat) for x in own]
             offers.append(Offer(list(map(self._as_typed, untried))))
@@ -111,6 +156,9 @@ class ProgramRepairs:
         (file, (_, text)), *others = draft.texts().items()
         if others or file not in (self._program.filename, *self._trial_files):
             raise CannotEdit  # the edit is in a module that the program imports
+        return self._run_text(is_asked, text)
+
+    def _run_text(self, is_asked: bool, text: str) -> Trial:
         self._trial_files.append(f"{self._program.filename} (edit {len(self._trial_files) + 1})")
         program, printed = self._program, io.StringIO()
         options = program.argv, bool(program.header), program.optimize, print, self._trial_files[-1]
@@ -137,7 +185,7 @@ class ProgramRepairs:
                 raise MustAsk(f"takes more than {seconds:g} seconds after the edit") from None
             self._timed_out = True
             raise CannotEdit from None
-        return Trial(ending.recording, explain(ending.recording, briefly=True), printed.getvalue())
+        return Trial(ending.recording, _explained(ending, briefly=True), printed.getvalue())
 
     def _finished(self, edited: str) -> str:
         """Return an edited text as it is handed over, but for a cell's header."""

@@ -5,6 +5,7 @@ import { Drawing, Recording } from "./sides.js";
 
 const PLAY_INTERVAL = 900;
 const STRIDES = { op: "by op", change: "by state change", run: "by run" };
+const STRIDES_IN_SOURCE = { op: "by line", change: "by write" };
 
 // Buttons that choose which side of a comparison a narrow screen shows.
 function makeTabs(sides, pictures) {
@@ -28,6 +29,7 @@ export class Stepper {
     this.viewports = sides.flatMap((side) => side.viewports);
     this.notes = pictures.map((data) => data.note ?? "");
     this.footer = new Footer(this);
+    this.isSource = this.root.classList.toggle("mg-source", Boolean(pictures[0].isSource));
     const moves = this.recordings.length > 0;
     this.root.classList.add(moves ? "mg-stepper" : "mg-drawing", sides.length > 1 ? "mg-comparison" : "mg-single");
     const halves = element("div", "mg-halves", ...sides.map((side) => side.root));
@@ -59,7 +61,7 @@ export class Stepper {
   }
 
   makeControls(sides) {
-    const options = Object.entries(STRIDES).map(([stride, words]) => new Option(words, stride));
+    const options = Object.entries(this.isSource ? STRIDES_IN_SOURCE : STRIDES).map(([stride, words]) => new Option(words, stride));
     this.stride = element("select", "mg-stride", ...options);
     this.stride.ariaLabel = "How far one move goes";
     this.playButton = button("play", "Play or pause (Space)", () => this.togglePlay());

@@ -1,0 +1,37 @@
+"""Whole NumPy, PyTorch and JAX programs: what they print, what is found, and what repairs give."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from minigraph.tools.pasted.program import run_program
+from minigraph.tools.pasted.trials import Program, ProgramRepairs
+
+
+def cases():
+    text = Path(__file__).with_name("programs.txt").read_text()
+    for name, kind, body in re.findall(r"(?ms)^### (.*?): ([\w-]+)[^\n]*\n(.*?)(?=^###|\Z)", text):
+        program, _, repaired = body.partition("--- ")
+        marks = [pytest.mark.slow] if re.search("import (torch|jax)", program) else []
+        yield pytest.param(program, kind, repaired.strip(), id=name, marks=marks)
+
+
+@pytest.mark.parametrize(("text", "kind", "repaired"), list(cases()))
+def test_program(text, kind, repaired, capsys):
+    for library in re.findall("import (torch|jax)", text):
+        pytest.importorskip(library)
+    ending = run_program(text, ["program.py"])
+    printed = capsys.readouterr().out
+    findings = ProgramRepairs(Program(text, ["program.py"], False), ending, "").findings(True)
+
+    assert "Watching stopped" not in repr(findings)
+    assert {found.kind for found in findings} == {kind} - {"none"}, findings
+    if kind == "none":
+        assert "No findings in" in repr(findings)
+    if repaired:
+        assert [repair.printed.strip() for repair in findings[0].repairs] == [repaired], findings
+    if not ending.error:
+        exec(text, {"__name__": "plain"})
+        assert printed == capsys.readouterr().out
+    assert "<img" in ending.picture._repr_html_()
