@@ -167,8 +167,9 @@ def watch(seed: int | None = None, *, optimize: bool = False) -> Playback:
 
     A block of NumPy, PyTorch or JAX code is recorded line by line.
 
-    With a `seed`, ready ops fire in a random order in place of the default one. With
-    `optimize`, each run's graph is first rewritten, as a default TensorFlow Session would do.
+    With a `seed`, ready ops fire in a random order in place of the default one, and so do the
+    threads that the block starts. With `optimize`, each run's graph is first rewritten, as a
+    default TensorFlow Session would do.
     """
     if not isinstance(seed, Integral | None):
         raise TypeError(

@@ -44,4 +44,10 @@ def verdict(recording: Recording, explanation: Explanation, is_all_clear: bool) 
             checked += ", and the others take the same branches"
         else:
             checked += "; every schedule of each was tried"
-    return f"{checked}. Not checked: {', '.join(left_out[:-1])}, and {left_out[-1]}."
+    line = f"{checked}. Not checked: {', '.join(left_out[:-1])}, and {left_out[-1]}."
+    if recording.has_threads:
+        line += (
+            " To try every order of threads, use `minigraph run --explore`, "
+            "`%%minigraph --explore` or `mg.explore(function)`."
+        )
+    return line

@@ -134,7 +134,8 @@ def _locate_jax(array: Any) -> LiveArray | NoBuffer:
         return NoBuffer("no elements")
     address = array.unsafe_buffer_pointer()
     if jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key):
-        array = jax.random.key_data(array)
+        with jax.ensure_compile_time_eval():  # under `jit`, this must not become part of the trace
+            array = jax.random.key_data(array)
     size, shape = array.dtype.itemsize, array.shape
     device = "cpu" if array.device.platform == "cpu" else str(array.device)
     addresses = range(address, address + array.size * size, size)

@@ -257,7 +257,7 @@ class Editor(Syntax):
         for child in ast.iter_child_nodes(node):
             if child not in edited or any(child in block for block in blocks):
                 continue
-            if isinstance(child, ast.expr | ast.stmt):
+            if isinstance(child, ast.expr | ast.stmt | ast.arg):
                 yield self._span(child), self.spelling(child)
             else:
                 yield from self._changes_in(child)

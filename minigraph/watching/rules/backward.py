@@ -14,9 +14,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
+from minigraph.analysis.repairs.syntax import called_name
 from minigraph.watching.peeking import arrays_in, fingerprint, is_tensor, is_writable, overlap
 from minigraph.watching.rule import Call, Edit, Mistake, Rule
-from minigraph.watching.statements import Statement, quoted
+from minigraph.watching.statements import PATHS, Statement, quoted, root_name
 
 KIND = "write-before-backward"
 MAX_NODES = 500  # of the autograd graph that are searched
@@ -34,6 +35,7 @@ class _Write(NamedTuple):
     name: str
     shape: list[int]
     versions: range  # the counts of the tensor that this write made out of date
+    is_own: bool  # the tensor is neither a view nor a parameter, so a clone can take its place
 
 
 class WritesBeforeBackward(Rule):
@@ -47,7 +49,8 @@ class WritesBeforeBackward(Rule):
     def log(self, statement: Statement, name: str, tensor: Any, version_before: int) -> None:
         versions = range(version_before, _version(tensor))
         if versions:
-            self._log.append(_Write(statement, name, sorted(tensor.shape), versions))
+            is_own = tensor._base is None and not (tensor.is_leaf and tensor.requires_grad)
+            self._log.append(_Write(statement, name, sorted(tensor.shape), versions, is_own))
 
     def before(self, call: Call) -> None:
         statement = call.statement
@@ -114,7 +117,8 @@ class WritesBeforeBackward(Rule):
             " in place, after the forward pass had saved it. The backward pass on line "
             f"{reader.line} needs the old values, so it raises an error."
         )
-        self._failure = error, Mistake(KIND, what, _ADVICE, [writer, reader], _allocating(writer))
+        edit = _allocating(writer, bool(writes) and write.is_own)
+        self._failure = error, Mistake(KIND, what, _ADVICE, [writer, reader], edit)
 
     def finish(self, error: BaseException | None) -> None:
         if self._failure:
@@ -153,20 +157,26 @@ def _in_place_flags(statement: Statement) -> list[ast.expr]:
     return [word.value for word in words if getattr(word.value, "value", None) is True]
 
 
-def _allocating(writer: Statement) -> Edit | None:
+def _allocating(writer: Statement, is_own: bool) -> Edit | None:
     """Return an edit that makes a new tensor, if no other name could be waiting for the write."""
     purpose, source = "leave the saved tensor as it is", writer.source
     if len(flags := _in_place_flags(writer)) == 1:
         change = f"set `inplace=False` on line {writer.line}"
         return Edit(purpose, change, source, lambda editor: editor.replace(flags[0], "False"))
-    match writer.node:
-        case ast.AugAssign(target=ast.Name(id=name)) | ast.Assign([ast.Subscript(ast.Name(name))]):
-            block = source.block_of(writer.node)
-            earlier = [source.statements[x] for x in block[: block.index(writer.node)]]
-            values = [v for x in earlier for t, v in x.bindings if ast.unparse(t) == name]
-            is_aliased = any(v and ast.unparse(v) == name for x in earlier for _, v in x.bindings)
-            if values and isinstance(values[-1], ast.Call | ast.BinOp) and not is_aliased:
-                line = f"{name} = {name}.clone()"
-                change = f"add `{line}` before line {writer.line}"
-                return Edit(purpose, change, source, lambda x: x.insert(writer.node, line))
-    return None
+    name = ast.unparse(writer.written[0]) if len(writer.written) == 1 else ""
+    if not name.isidentifier() or not is_own:
+        return None
+    function = source.function_of(writer.node)
+    inside = [x for x in source.statements.values() if source.function_of(x.node) is function]
+    values = [value for x in inside for target, value in x.bindings if ast.unparse(target) == name]
+    is_new = all(isinstance(x, ast.Call | ast.BinOp) and called_name(x) != "detach" for x in values)
+    is_aliased = any(
+        value and root_name(value) == name and isinstance(value, PATHS)
+        for x in inside
+        for _, value in x.bindings
+    )
+    if not values or not is_new or is_aliased:
+        return None
+    line = f"{name} = {name}.clone()"
+    change = f"add `{line}` before line {writer.line}"
+    return Edit(purpose, change, source, lambda editor: editor.insert(writer.node, line))

@@ -11,7 +11,7 @@ _SNAPSHOT_WORDS = """
     backup baseline before best checkpoint ckpt copy earlier init initial kept old orig original
     prev previous pristine saved snap snapshot stash
 """
-_START_WORDS = "base clean default guess origin raw start template"
+_START_WORDS = "clean default guess origin raw start template"
 _IN_PLACE = re.compile(r"in[-_ ]?place|mutat|overwrit|_into\b|def \w+_\(", re.IGNORECASE)
 _OUTPUT_WORDS = {"out", "output", "buf", "buffer", "dst", "dest", "scratch", "work", "acc", "into"}
 

@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 
 from minigraph.analysis.live.arrays import is_instance, is_jax_array
+from minigraph.analysis.repairs.editor import Editor
 from minigraph.analysis.repairs.syntax import called_name
 from minigraph.watching.peeking import MAX_ELEMENTS, UNKNOWN, fingerprint, peek, stored_in
-from minigraph.watching.rule import Call, Mistake, Rule
+from minigraph.watching.rule import Call, Edit, Mistake, Rule
 from minigraph.watching.rules.keys import NOT_DRAWS, ReusedKeys, is_key
 from minigraph.watching.statements import APPENDS, Statement, quoted, root_name
 
@@ -154,7 +155,9 @@ class TracedOnce(Rule):
                 self._report(statement, action, name, advice, caller)
             for path in stale:
                 action = f"reads {quoted(path)}, which has changed since"
-                self._report(trace.captured[path][0], action, name, _STALE, caller)
+                reader = trace.captured[path][0]
+                self._report(reader, action, name, _STALE, caller)
+                self.mistakes[reader].edit = _passing(path, reader) if len(stale) == 1 else None
 
     def raised(self, call: Call, error: BaseException) -> None:
         self._calling.pop(call, None)
@@ -176,6 +179,30 @@ class TracedOnce(Rule):
             what += "Every iteration reuses the trace, and does not run it again."
         mistake = Mistake("traced-once", what, advice, [*callers, statement])
         self.mistakes.setdefault(statement, mistake)
+
+
+def _passing(path: ast.expr, reader: Statement) -> Edit | None:
+    """Return an edit that makes a global an argument, if the top level makes every call."""
+    source, name = reader.source, ast.unparse(path)
+    function = source.function_of(path)
+    if not isinstance(function, ast.FunctionDef) or not name.isidentifier():
+        return None
+    parameters = function.args
+    is_plain = parameters.args and not (parameters.defaults or parameters.vararg)
+    mentions = [x for x in source.parent if isinstance(x, ast.Name) and x.id == function.name]
+    calls = [x for x in map(source.parent.get, mentions) if isinstance(x, ast.Call)]
+    calls = [x for x in calls if x.func in mentions and len(x.args) == len(parameters.args)]
+    if not is_plain or len(calls) < len(mentions) or not function.decorator_list:
+        return None
+    if any(source.function_of(x) is not source.module for x in [function, *calls]):
+        return None
+
+    def make(editor: Editor) -> None:
+        for last in parameters.args[-1], *(x.args[-1] for x in calls):
+            editor.wrap(last, lambda text: f"{text}, {name}")
+
+    change = f"pass `{name}` to `{function.name}` as an argument"
+    return Edit("use the current value at every call", change, source, make)
 
 
 def _is_certain(node: ast.Call, call: Call) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from minigraph.analysis.live.arrays import is_array, is_instance, is_jax_array
 from minigraph.analysis.repairs.syntax import called_name
-from minigraph.watching.rule import Call, Mistake, Rule
+from minigraph.watching.rule import Call, Edit, Mistake, Rule, wrapping
 from minigraph.watching.statements import Statement, names_in, words_of
 
 MAX_DRAWS = 200  # of one statement, and the number of keys that are remembered is ten times that
@@ -66,7 +66,8 @@ class ReusedKeys(Rule):
         if separating := _meant_to_differ(first, second):
             self.notes.pop(other, None)
             if not any(separating in x.statements for x in self.mistakes.values()):
-                mistake = Mistake("key-reused", what, _ADVICE, [other, one, separating])
+                statements = [other, one, separating]
+                mistake = Mistake("key-reused", what, _ADVICE, statements, _using_the_spare(other))
                 self.mistakes.setdefault(other, mistake)
         elif other not in self.mistakes and not self.notes:
             self.notes[other] = f"{what} That is right only if you want them to match."
@@ -104,16 +105,20 @@ def _meant_to_differ(first: _Draw, second: _Draw) -> Statement | None:
         loop = loops[-1] if loops else comprehensions[0]
         differs = first.sampler != second.sampler and is_direct
         is_meant = is_again and (differs or not _is_a_sweep(loop, other.call))
+    elif is_direct and _using_the_spare(other.statement):
+        is_meant = True
     elif _are_compared(one.statement, other.statement):
         is_meant = False
     elif is_direct:
         # Examples often make unrelated test data from one key, at the top level of a script.
         is_meant = first.sampler == second.sampler or other.call.frame.f_code.co_name != "<module>"
     else:
-        values = {
-            ast.unparse(getattr(x.statement.node, "value", x.statement.node)) for x in common[-1]
+        helper = second.stack[len(common) :][:1] or first.stack[len(common) :][:1]
+        name = helper[0].call.frame.f_code.co_name
+        calls = {
+            x for place in (one, other) for x in place.statement.calls if called_name(x) == name
         }
-        is_meant = len(values) == 1 and one.statement is not other.statement
+        is_meant = len(calls) > 1 and _differ_only_in_sizes(calls, other.call)
     return other.statement if is_meant else None
 
 
@@ -130,7 +135,10 @@ def _are_compared(one: Statement, other: Statement) -> bool:
     names = [{n for target, _ in x.bindings for n in names_in(target)} for x in (one, other)]
     if "print" in one.called | other.called or (one is not other and names[0] & names[1]):
         return True
+    function = other.source.function_of(other.node)
     for statement in other.source.statements.values():
+        if other.source.function_of(statement.node) is not function:
+            continue
         is_a_check = isinstance(statement.node, ast.Assert) or statement in (one, other)
         for left, right, is_difference in statement.comparisons:
             compared = names_in(left) | names_in(right)
@@ -138,3 +146,39 @@ def _are_compared(one: Statement, other: Statement) -> bool:
             if has_both and (is_a_check or not is_difference or "abs" in statement.called):
                 return True
     return False
+
+
+def _differ_only_in_sizes(calls: set[ast.Call], call: Call) -> bool:
+    """Whether the calls are alike, as when two layers are made. Others may compare two settings."""
+    columns = zip(*([*x.args, *(word.value for word in x.keywords)] for x in calls), strict=False)
+    return all(
+        len(set(map(ast.unparse, column))) == 1
+        or all(type(call.peek(x)) in (int, tuple) for x in column)
+        for column in columns
+    )
+
+
+def _using_the_spare(draw: Statement) -> Edit | None:
+    """Return an edit that uses the one key from a `split` that the program never reads."""
+    source = draw.source
+    function = source.function_of(draw.node)
+    loaded = [x for x in ast.walk(function) if isinstance(x, ast.Name) and type(x.ctx) is ast.Load]
+    for split in reversed(source.statements.values()):
+        match split.node:
+            case ast.Assign(
+                [ast.Tuple(targets)], ast.Call(args=[ast.Name(parent), *_]) as value
+            ) if called_name(value) == "split" and split.line < draw.line:
+                names = {ast.unparse(x): x for x in targets}
+                spare = [name for name in names if all(x.id != name for x in loaded)]
+                used = [x for x in loaded if x.id in names and x in draw.nodes]
+                if len(spare) != 1 or len(used) != 1 or source.function_of(value) is not function:
+                    return None
+                if split.loops:  # the split itself is repeated, so its key has to move on
+                    node, text = names[spare[0]], parent
+                elif sum(x.id == used[0].id for x in loaded) == 2 and spare != ["_"]:
+                    node, text = used[0], spare[0]
+                else:
+                    return None
+                change = f"write `{text}` instead of `{ast.unparse(node)}` on line {node.lineno}"
+                return Edit("give each draw a new key", change, source, wrapping(node, text))
+    return None

@@ -86,8 +86,38 @@ def _in_a_temporary(call: Call) -> Mistake | None:
                     "Select the elements with a single index, as in `a[rows, columns] = 0` or "
                     "`a[np.flatnonzero(mask)[0]] = 0`."
                 )
-                return Mistake(KIND, what, advice, [statement])
+                return Mistake(KIND, what, advice, [statement], _indexing_once(node, call))
     return None
+
+
+def _indexing_once(copy: ast.expr, call: Call) -> Edit | None:
+    """Return an edit that selects the same elements from the array itself, with one index."""
+    source, item = call.statement.source, call.statement.source.parent[copy]
+    if not isinstance(item, ast.Subscript) or not isinstance(item.ctx, ast.Store):
+        return None
+    parts = list(map(ast.unparse, getattr(item.slice, "elts", [item.slice])))
+    match copy:
+        case ast.Call(func=ast.Attribute(value=array, attr="flatten" | "ravel"), args=[]):
+            new = f"{ast.unparse(array)}.flat[{ast.unparse(item.slice)}]"
+        case ast.Subscript(value=array, slice=index) if not isinstance(index, ast.Tuple):
+            selector = call.peek(index.left if isinstance(index, ast.Compare) else index)
+            if not is_writable(selector) or selector.ndim != 1:
+                return None
+            rows = ast.unparse(index)
+            if isinstance(item.slice, ast.Tuple):
+                others = map(call.peek, item.slice.elts[1:])
+                if parts[0] != ":" or any(type(x) not in (int, slice) for x in others):
+                    return None
+                new = f"{ast.unparse(array)}[{', '.join([rows, *parts[1:]])}]"
+            else:
+                if isinstance(index, ast.Compare) or "bool" in str(selector.dtype):
+                    rows = f"({rows})" if isinstance(index, ast.Compare) else rows
+                    rows += ".nonzero()[:, 0]" if is_tensor(selector) else ".nonzero()[0]"
+                new = f"{ast.unparse(array)}[{rows}[{ast.unparse(item.slice)}]]"
+        case _:
+            return None
+    change = f"write `{new}` on line {item.lineno}"
+    return Edit("change the array itself", change, source, lambda editor: editor.replace(item, new))
 
 
 def _words(node: ast.expr) -> list[ast.keyword]:
@@ -217,9 +247,13 @@ def _is_only_shown(statement: Statement) -> bool:
 
 
 def _can_be_rebound(subject: ast.expr, statement: Statement) -> bool:
-    """Whether assigning to the subject reaches the later uses, unlike a parameter's new value."""
+    """Whether assigning to the subject would reach its later uses."""
     if not isinstance(subject, ast.Name):
         return isinstance(subject, ast.Attribute)
     source = statement.source
-    bindings = source.bindings_of(subject.id, source.function_of(statement.node))
+    function = source.function_of(statement.node)
+    bindings = source.bindings_of(subject.id, function)
+    if any(x.arg == subject.id for x in getattr(getattr(function, "args", None), "args", ())):
+        later = (x for x in source.block_of(statement.node) if x.lineno > statement.line)
+        return any(subject.id in names_in(x) for x in later)
     return {type(source.parent[x]) for x in bindings} - {ast.AugAssign} == {ast.Assign}

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from minigraph.analysis.repairs.syntax import called_name
 from minigraph.watching.peeking import MAX_ARRAYS, arrays_in, fingerprint, is_module, is_tensor
 from minigraph.watching.rule import FIRST_TIMES, Call, Edit, Mistake, Rule
 from minigraph.watching.rules.backward import WritesBeforeBackward
@@ -173,14 +174,30 @@ def _updated_by_hand(call: Call) -> list[Any]:
 
 
 def _clearing(step: Statement) -> Edit | None:
-    """Return an edit that clears a gradient just after it is applied."""
+    """Return an edit that clears the gradients once for each update."""
+    anchor = step.node
     match step.node, _owners_updated(step):
         case _, [owner, *_]:
             line = f"{ast.unparse(owner)}.grad = None"
         case ast.Expr(ast.Call(ast.Attribute(optimizer, "step"), [])), _ if root_name(optimizer):
             line = f"{ast.unparse(optimizer)}.zero_grad()"
+            # Before the backward pass is safer: another loss may add to the gradients in between.
+            anchor = _first_backward_for(step) or anchor
         case _:
             return None
-    change = f"add `{line}` after line {step.line}"
+    is_after = anchor is step.node
+    change = f"add `{line}` {'after' if is_after else 'before'} line {anchor.lineno}"
     purpose = "apply each gradient once"
-    return Edit(purpose, change, step.source, lambda x: x.insert(step.node, line, after=True))
+    return Edit(purpose, change, step.source, lambda x: x.insert(anchor, line, after=is_after))
+
+
+def _first_backward_for(step: Statement) -> ast.stmt | None:
+    """Return the first of the statements in the step's block that compute its gradients."""
+    block, first = step.source.block_of(step.node), None
+    for node in reversed(block[: block.index(step.node)]):
+        called = set(map(called_name, ast.walk(node)))
+        if first and "step" in called:
+            break
+        if "backward" in called:
+            first = node
+    return first

@@ -271,7 +271,10 @@ def _evidence_at_birth(
         return "A shallow copy makes a new container, but holds the same arrays."
     if intent.keeps_a_record(statement):
         return "It was meant to stay as it was when the record was set."
-    if intent.names_a_snapshot(last_name(target)) and not intent.is_partial_view(expression):
+    name = last_name(target)
+    is_detached = not statement.called.isdisjoint(("detach", "numpy", "state_dict"))
+    is_named = intent.names_a_snapshot(name) or (is_detached and intent.names_a_start(name))
+    if is_named and not intent.is_partial_view(expression):
         return "Its name says that it was meant to stay as it was."
     return ""
 
@@ -294,6 +297,11 @@ def _evidence_at_use(kept: Kept, changed: list[tuple[str, Any]], call: Call) -> 
                 is_itself = is_kept(one) and same_region(call.peek(one), call.peek(other))
                 if is_itself and is_its_source(other):
                     return f"So {quoted(one)} is compared with itself."
+    for pairs in (x.args for x in statement.calls if called_name(x) == "zip"):
+        is_paired = any(map(is_kept, pairs)) and any(is_its_source(_receiver(x)) for x in pairs)
+        body = [statement.source.statements[x] for x in getattr(statement.node, "body", ())]
+        if is_paired and any(x.comparisons for x in [statement, *body]):
+            return "So each of its items is compared with itself."
     for destination, value in _loads(statement):
         if is_kept(value) and is_its_source(destination):
             return "So loading it back restores nothing."
@@ -307,6 +315,14 @@ def _evidence_at_use(kept: Kept, changed: list[tuple[str, Any]], call: Call) -> 
             if statement.written:
                 return "Both names are written as if each had an array of its own."
     return ""
+
+
+def _receiver(node: ast.expr) -> ast.expr:
+    """Return `model` for `model.parameters()`, and any other expression as it is."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=receiver), args=[]):
+            return _receiver(receiver)
+    return node
 
 
 def _loads(statement: Statement) -> Iterator[tuple[ast.expr, ast.expr]]:
