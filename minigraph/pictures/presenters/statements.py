@@ -16,7 +16,8 @@ from minigraph.watching.snapshots import MAX_STEPS, TIMES_SHOWN, Row, Sample, Sn
 from minigraph.watching.statements import Statement, names_in, prefixes
 from minigraph.watching.watcher import Watcher
 
-MAX_ROWS = 6  # on each of the two shelves
+MAX_ROWS = 8  # on each of the two shelves
+MAX_BUFFERS = 6  # on the two together
 LONGEST_LABEL = 28
 LONGEST_SUBJECT = 48
 MAX_NAMED = 3  # in one sentence
@@ -110,9 +111,10 @@ def _shelves(
     for is_involved, group in groupby(rows, lambda row: row.name in involved):
         title = "in the finding" if is_involved else "other names" if involved else "names"
         own = sorted({row.path: row for row in group}.values(), key=priority)
-        room = MAX_ROWS if involved else 2 * MAX_ROWS
-        more = max(0, len(own) - room)
-        yield Shelf(title, "variable", title, tuple(map(holder, own[:room])), more)
+        room = MAX_BUFFERS // 2 if involved else MAX_BUFFERS
+        buffers = list(dict.fromkeys(row.buffer for row in own))[:room]
+        shown = [row for row in own if row.buffer in buffers][:MAX_ROWS]
+        yield Shelf(title, "variable", title, tuple(map(holder, shown)), len(own) - len(shown))
 
 
 def _step(snapshot: Snapshot, before: list[Row], memory: Memory) -> Step:

@@ -12,7 +12,7 @@ from minigraph.pictures.views.still import beside, caption, stack
 
 LINE_HEIGHT = 21
 FONT_SIZE = 15
-LONGEST_LINE = 58  # characters. The whole line is shown below the panels
+LONGEST_LINE = 44  # characters. The whole line is shown below the panels
 STILL_LINES = 18  # around the current one, in a still picture
 _GUTTER = 40
 

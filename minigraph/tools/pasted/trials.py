@@ -31,6 +31,8 @@ QUICK_SECONDS = 3.0  # a program that took longer is run again only if the user 
 TRIAL_SECONDS = 10.0
 ASKED_TRIAL_SECONDS = 120.0  # or ten times as long as the program took, if that is more
 
+_PARTLY_WATCHED = "Only the first part of the edited program was checked."
+
 
 class Program(NamedTuple):
     """A script or a cell, and how the user had it run."""
@@ -120,8 +122,10 @@ class ProgramRepairs:
             except CannotEdit:
                 break
             if not trial.explanation.findings:
-                if trial.recording.error:
+                watcher = trial.recording._arrays
+                if trial.recording.error or not watcher or not watcher.count:
                     break
+                repair = replace(repair, caveat=watcher.stopped and _PARTLY_WATCHED)
                 tried = self._as_typed(replace(repair, runs=[], printed=trial.printed))
                 return [Offer([tried])] + [Offer([], is_fixed_by_another=True)] * (
                     len(findings) - 1
