@@ -11,6 +11,7 @@ from typing import Any
 _TOOLS = {
     "check": "minigraph.course.checking",
     "compare": "minigraph.tools.comparison",
+    "cost": "minigraph.tools.cost",
     "draw": "minigraph.tools.drawing",
     "explain": "minigraph.tools.explanation",
     "explore": "minigraph.tools.exploration",

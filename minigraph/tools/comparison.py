@@ -1,4 +1,4 @@
-"""`mg.compare`: two recordings or drawings side by side."""
+"""`mg.compare`: two recordings, drawings or costs side by side."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import Any
 
 from minigraph.pictures.views.panel import Panel
 from minigraph.pictures.views.still import caption, stack
+from minigraph.tools.cost import CostComparison, ShownCost
 from minigraph.tools.drawing import Drawing
 from minigraph.tools.recording import Playback
 from minigraph.tools.showing import Picture
@@ -36,14 +37,19 @@ class Comparison(Picture):
 
 
 def compare(
-    bug: Playback | Drawing,
-    fix: Playback | Drawing,
+    bug: Playback | Drawing | ShownCost,
+    fix: Playback | Drawing | ShownCost,
     titles: tuple[str, str] = ("The bug", "The fix"),
-) -> Comparison:
-    """Show two recordings, or two drawings, side by side under one set of controls."""
+) -> Comparison | CostComparison:
+    """Show two recordings or drawings side by side under one set of controls, or two costs."""
     for side in (bug, fix):
-        if not isinstance(side, Playback | Drawing):
-            raise TypeError(f"mg.compare takes recordings or drawings, not {type(side).__name__}.")
+        if not isinstance(side, Playback | Drawing | ShownCost):
+            given = type(side).__name__
+            raise TypeError(f"mg.compare takes recordings or drawings, or costs, not {given}.")
     if isinstance(titles, str) or len(titles) != 2:
         raise ValueError('mg.compare takes two titles, as in titles=("Before", "After").')
+    if isinstance(bug, ShownCost) and isinstance(fix, ShownCost):
+        return CostComparison([(str(titles[0]), bug), (str(titles[1]), fix)])
+    if isinstance(bug, ShownCost) or isinstance(fix, ShownCost):
+        raise TypeError("mg.compare can compare a cost only with another cost.")
     return Comparison([(str(titles[0]), bug), (str(titles[1]), fix)])
