@@ -54,7 +54,21 @@ def a_lock_each(sess, count, bump):
     together(work, work)
 
 
-@pytest.mark.parametrize("program", [unlocked, through_python, in_a_pool, training, a_lock_each])
+def check_then_act(sess, count, bump):
+    add = count.assign_add([1.0, 1.0])
+
+    def work():
+        value = sess.run(count)
+        if value[0] < 5:
+            sess.run(add)
+
+    together(work, work)
+
+
+RACY = [unlocked, through_python, in_a_pool, training, a_lock_each, check_then_act]
+
+
+@pytest.mark.parametrize("program", RACY)
 def test_an_update_that_nothing_protects_is_a_race(program):
     (found,) = races(program)
     assert "'count'" in found.what
@@ -106,6 +120,18 @@ def atomic_adds(sess, count, bump):
     together(*[lambda: sess.run(add)] * 2)
 
 
+def logged_adds(sess, count, bump):
+    add, log = count.assign_add([1.0, 1.0]), []
+
+    def work():
+        value = sess.run(count)
+        if value[0] < 5:
+            log.append(value)
+        sess.run(add)
+
+    together(work, work)
+
+
 def own_elements(sess, count, bump):
     first, second = (count[i].assign(count[i] + 1) for i in range(2))
     together(lambda: sess.run(first), lambda: sess.run(second))
@@ -138,7 +164,9 @@ ORDERED = [joined, handed_over, after_an_event, with_a_token, one_task_at_a_time
 
 
 @pytest.mark.parametrize("seed", [None, 1])
-@pytest.mark.parametrize("program", [*map(with_lock, LOCKS), *ORDERED, atomic_adds, own_elements])
+@pytest.mark.parametrize(
+    "program", [*map(with_lock, LOCKS), *ORDERED, atomic_adds, logged_adds, own_elements]
+)
 def test_a_correct_program_has_no_race(program, seed):
     assert races(program, seed) == []
 

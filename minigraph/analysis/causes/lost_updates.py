@@ -1,8 +1,9 @@
 """race, between threads: one thread writes back something that it computed from a stale read.
 
 An update is a read of a variable, and a later write of it that may depend on that read. Both are in
-one run, or the value goes out to Python and comes back in a feed. The update is in a race if
-another thread's write did fall between the two, or if nothing ordered that write and the update.
+one run, or the value goes out to Python and comes back in a feed, or an `if` tests the value before
+the write. The update is in a race if another thread's write did fall between the two, or if nothing
+ordered that write and the update.
 """
 
 from collections import defaultdict
@@ -23,6 +24,7 @@ from minigraph.analysis.search.accesses import (
     touching_state,
 )
 from minigraph.analysis.search.search import MOST_CELLS
+from minigraph.analysis.threads.frames import decides
 from minigraph.engine.graph.traversal import reachable
 from minigraph.engine.ops.sources import FEED, FETCH
 from minigraph.engine.ops.variables import ASSIGN, ASSIGN_VARIABLE
@@ -30,7 +32,8 @@ from minigraph.engine.runtime.plan import PlanNode
 from minigraph.engine.runtime.recorder import Run
 from minigraph.engine.values.slots import Slot
 
-LESSON = "07-edges-are-the-only-order"
+_MOST_WRITES_KEPT = 32  # for each variable
+LESSON = "19-many-workers"
 _HOW_TO_LIST = "To list every result, use `minigraph run --explore` or `%%minigraph --explore`."
 _LOCK_IT = (
     "Hold one `threading.Lock` from the read to the write, in every thread that writes the "
@@ -115,15 +118,12 @@ class LostUpdates:
             if read.node in sources and read.access.conflicts_with(write.access):
                 return read
         fetched = self._fetched.get((write.run.thread, write.run.session, write.access.place[0]))
-        if (
-            fetched
-            and fetched.run is not write.run
-            and write.node.kind in (ASSIGN, ASSIGN_VARIABLE)
-        ):
-            is_built_since = write.node.op.number >= fetched.run.graph_size
-            if is_built_since or any(node.kind is FEED for node in sources):
-                return fetched
-        return None
+        if fetched is None or fetched.run is write.run:
+            return None
+        is_built_since = write.node.op.number >= fetched.run.graph_size
+        is_from_python = is_built_since or any(node.kind is FEED for node in sources)
+        is_written_back = is_from_python and write.node.kind in (ASSIGN, ASSIGN_VARIABLE)
+        return fetched if is_written_back or decides(fetched.run.origin, write.run.origin) else None
 
     def _note_fetch(self, moment: Fired) -> None:
         run, node = moment.run, moment.task.node
@@ -155,9 +155,6 @@ class LostUpdates:
         yield from map(_describe, by_line.values())
 
 
-_MOST_WRITES_KEPT = 32  # for each variable
-
-
 def _value_sources(node: PlanNode) -> set[PlanNode]:
     """Return the nodes from which a write or a fetch takes its values, directly or not."""
 
@@ -174,10 +171,10 @@ def _describe(race: Race) -> Finding:
     variable = resource_named(write.access.place[0], op)
     if read.run is write.run:
         what = f"A thread reads {variable}, and writes back something computed from it."
+    elif decides(read.run.origin, write.run.origin):
+        what = f"A thread fetches {variable}, and tests the value to decide whether to write it."
     else:
-        what = (
-            f"A thread fetches {variable} into Python, and later writes a value from Python to it."
-        )
+        what = f"A thread fetches {variable}, and later writes a value from Python to it."
     if race.has_happened:
         what += f" Another thread wrote it in between, at step {other.step}."
     else:
@@ -187,6 +184,8 @@ def _describe(race: Race) -> Finding:
     advice = _LOCK_IT
     if op.is_training:
         what += " The gradient is then stale: it belongs to an older value."
+    elif decides(read.run.origin, write.run.origin):
+        what += " The test can then be out of date when the write happens."
     else:
         what += " The update then uses a stale value, and can undo the other write."
         advice += " If the update only adds, `assign_add` does it in one op."

@@ -86,7 +86,7 @@ class RunDriver:
         self._worker, self._trial = worker, worker.trial
         self._session, self._execution = session, execution
         self._session_number = session._state.default_seed
-        self._run_name = worker.name, worker.runs_begun
+        self._run_name = worker.name, len(worker.runs)
         if session not in self._trial.sessions:
             self._trial.sessions[session] = SessionPrints(execution.state)
         self._prints: SessionPrints = self._trial.sessions[session]
@@ -198,6 +198,7 @@ class RunDriver:
         inputs = zip(task.node.sources, dereferenced(task), strict=False)
         values = [value for source, value in inputs if source in self._survey.varying]
         self._worker.learn(tuple(of_contents(x) for x in values if isinstance(x, np.ndarray)))
+        self._worker.is_a_runner = False  # now it runs the user's code too
         self._worker.receive(PYTHON)
         self._worker.send(PYTHON)
 

@@ -11,7 +11,7 @@ from types import FrameType, ModuleType
 import numpy as np
 
 from minigraph.analysis.search.fingerprints import of_contents
-from minigraph.analysis.threads.frames import is_in_while_loop, program_frames
+from minigraph.analysis.threads.frames import is_in_while_loop, place_in_source, program_frames
 
 _DEPTH = 2  # how far to look into lists and objects
 _LONGEST = 50
@@ -22,7 +22,7 @@ def position_in_while_loop() -> Hashable:
     frames = list(program_frames())
     if not any(map(is_in_while_loop, frames)):
         return None
-    return tuple((frame.f_code, frame.f_lineno, *_variables(frame)) for frame in frames)
+    return tuple((frame.f_code, place_in_source(frame), *_variables(frame)) for frame in frames)
 
 
 def _variables(frame: FrameType) -> Iterator[Hashable]:

@@ -14,9 +14,10 @@ from typing import Any
 
 from minigraph.analysis.interleavings.driving import RunDriver
 from minigraph.analysis.interleavings.polling import position_in_while_loop
+from minigraph.analysis.interleavings.sections import only_runs_the_graph
 from minigraph.analysis.interleavings.trial import Stopped, Trial
 from minigraph.analysis.search.accesses import ADD, READ, WRITE, Access
-from minigraph.analysis.threads.frames import discards_result
+from minigraph.analysis.threads.frames import discards_result, is_tensorflows, program_frames
 from minigraph.analysis.threads.scheduler import GO_ON, Guard, Worker, unscheduled
 from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.session import Session
@@ -38,13 +39,17 @@ class TracedWorker(Worker):
         self.seen_to_end: set[TracedWorker] = set()
         self.history: int = trial.model.numbers[self.name, parent.history if parent else 0]
         self.runs: list[RunDriver] = []  # under way; a py_func can begin a second one
-        self.runs_begun = self.pause_number = self.ops_since_pause = 0
+        self.pause_number = self.ops_since_pause = 0
         self.clock: float = parent.clock if parent else 0.0  # only sleeps and timeouts advance it
         self.deadline = math.inf
         self.is_polling = False
+        target = getattr(thread, "_target", None)
+        self.is_a_runner = getattr(target, "__module__", "") == "minigraph.tf.train._queue_runner"
         self.error: BaseException | None = None
         self._things_made = self._stops = self._line_begun_at = 0
         self._discards_result = False
+        self._last_ending: Hashable = None  # of its latest run, or its own error
+        self._sections: dict[object, tuple[FrameType, int]] = {}  # where it took each of its locks
         self._positions: set[Hashable] = set()  # in `while` loops, since it last made progress
         self._polled: dict[Hashable, int] = {}  # what it has read since then, by name
         trial.name(thread, ("end of", self.name))
@@ -83,8 +88,9 @@ class TracedWorker(Worker):
                 raise
             except BaseException as error:
                 self.error = None if isinstance(error, SystemExit) else error
-                self.learn(type(error).__name__)
-            self.before_giving_up(self.thread)
+                self._last_ending = type(error).__name__
+                self.learn(self._last_ending)
+            self._before_giving_up(self.thread)
             self.send(self.thread)
 
         with suppress(Stopped):
@@ -168,7 +174,7 @@ class TracedWorker(Worker):
         self.trial.conflicts.note(site, Access(place, mode))  # type: ignore[arg-type]
         return site in self.trial.conflicts.between_threads
 
-    def before_giving_up(self, thing: object) -> None:
+    def _before_giving_up(self, thing: object) -> None:
         # Going later makes no difference, unless some thread looks at the thing without waiting.
         self.touch(("holder of", self.trial.name_of(thing)), ADD)
 
@@ -221,13 +227,37 @@ class TracedWorker(Worker):
     def receive(self, thing: object) -> None:
         self.learn(self.trial.read(thing))
 
-    def send(self, thing: object, is_progress: bool = True) -> None:
+    def send(self, thing: object) -> None:
         self.learn("send")
-        self.trial.write(thing, (self.trial.read(thing), self.history))
-        if is_progress:
-            self.made_progress()
-        elif (name := self.trial.name_of(thing)) in self._polled:
-            self._polled[name] = self.trial.read(thing)
+        self.trial.write(thing, (self.trial.read(thing), self._news))
+        self.made_progress()
+
+    @property
+    def _news(self) -> Hashable:
+        """What another thread can learn from this one. From a queue runner, only how it failed."""
+        return self._last_ending if self.is_a_runner else self.history
+
+    def acquired(self, lock: object) -> None:
+        self.learn(self.trial.on_locks.get(lock))
+        self._note_lock(lock, is_held=True)
+        if frame := next(program_frames(), None):
+            self._sections[lock] = frame, frame.f_lineno
+
+    def releasing(self, lock: object) -> None:
+        self._before_giving_up(lock)
+        self.learn("release")
+        frame, line = self._sections.pop(lock, (None, 0))
+        is_same_frame = frame is next(program_frames(), None)
+        if not (frame and is_same_frame and only_runs_the_graph(frame, line)):
+            news = self.trial.on_locks.get(lock), self._news
+            self.trial.on_locks[lock] = self.trial.model.numbers["lock", news]
+        self._note_lock(lock, is_held=False)
+
+    def _note_lock(self, lock: object, is_held: bool) -> None:
+        """Write a lock's place. That is no progress, since a loop that polls may take a lock."""
+        self.trial.write(lock, (self.trial.on_locks.get(lock), is_held))
+        if (name := self.trial.name_of(lock)) in self._polled:
+            self._polled[name] = self.trial.read(lock)
 
     def put(self, queue: object, item: object) -> None:
         self.trial.in_queues.setdefault(id(queue), []).append((item, self.history))
@@ -260,6 +290,12 @@ class TracedWorker(Worker):
 
     def begin_run(self, session: Session, caller: FrameType) -> None:
         self._stop_if_over()
+        if self.is_a_runner:  # it remembers nothing of its earlier runs
+            self.history = self.trial.model.numbers[self.name, caller.f_code, self.clock]
+            self._last_ending = None
+        if self._sections:  # a section that calls a function of the user's may store anything
+            user = next((x for x in program_frames() if not is_tensorflows(x)), None)
+            self._sections = {lock: x for lock, x in self._sections.items() if x[0] is user}
         self._wait_if_polling()
         self.touch(closing := ("closing of", session._state.default_seed), READ)
         self.trial.read(closing)
@@ -271,10 +307,10 @@ class TracedWorker(Worker):
         self.trial.write(closing, True)
 
     def drive(self, session: Session, execution: Execution, deadline: float) -> None:
-        self.runs_begun += 1
         self.runs.append(driver := RunDriver(self, session, execution))
         try:
             ending = driver.drive(deadline, not self._discards_result)
         finally:
             self.runs.pop()
+        self._last_ending = ending
         self.learn(ending)

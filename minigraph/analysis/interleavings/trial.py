@@ -33,6 +33,7 @@ class Trial(Scheduler):
         self.sessions: dict[object, Any] = {}
         self.plans: dict[object, Any] = {}
         self.threads_named = 0
+        self.on_locks: dict[object, int] = {}  # the histories of the threads that released each
         self.in_queues: dict[int, list[tuple[object, int]]] = {}  # each item, with its sender
         self.idle_rounds = 0  # of loops that poll, since any thread made progress
         self.is_over = self.is_deadlocked = self.is_too_long = False

@@ -38,14 +38,12 @@ class Lock:
             seconds = seconds_to_wait(None if timeout == -1 else timeout, blocking)
             if not worker.wait(Guard(lambda: not self.locked_now(), [self]), seconds):
                 return False
-            worker.receive(self)
-            worker.send(self, is_progress=False)
+            worker.acquired(self)
         return self._real.acquire(blocking, timeout)
 
     def release(self) -> None:
         if worker := running():
-            worker.before_giving_up(self)
-            worker.send(self, is_progress=False)
+            worker.releasing(self)
         self._real.release()
 
     def locked(self) -> bool:

@@ -5,6 +5,8 @@ lists the moves that it could make next. The scheduler picks one move of one wor
 worker. So the order of threads is a list of choices, and the same choices give the same run.
 """
 
+# ruff: noqa: B027 (a Worker's empty methods are optional)
+
 import _thread
 import math
 import threading
@@ -142,37 +144,40 @@ class Worker(ABC):
     @abstractmethod
     def drive(self, session: Session, execution: Execution, deadline: float) -> None: ...
 
-    def begin_run(self, session: Session, caller: FrameType) -> None:  # noqa: B027
-        pass
+    def begin_run(self, session: Session, caller: FrameType) -> None:
+        """Note that the thread has called `Session.run`."""
 
-    def begin_close(self, session: Session) -> None:  # noqa: B027
-        pass
+    def begin_close(self, session: Session) -> None:
+        """Note that the thread is about to close a session."""
 
-    def made(self, thing: object) -> None:  # noqa: B027
+    def made(self, thing: object) -> None:
         """Note that the thread has made a lock, an event or the like."""
 
-    def learn(self, fact: Hashable) -> None:  # noqa: B027
+    def learn(self, fact: Hashable) -> None:
         """Note something on which the thread's later work may depend."""
 
-    def receive(self, thing: object) -> None:  # noqa: B027
+    def receive(self, thing: object) -> None:
         """Note that the thread now sees what others did before they sent through the thing."""
 
-    def send(self, thing: object, is_progress: bool = True) -> None:  # noqa: B027
-        """Note that the thread has changed the thing. Taking and leaving a lock is no progress."""
+    def send(self, thing: object) -> None:
+        """Note that the thread has changed the thing."""
 
-    def before_giving_up(self, thing: object) -> None:  # noqa: B027
-        """Called before the thread releases a lock."""
+    def acquired(self, lock: object) -> None:
+        """Note that the thread has taken a lock."""
 
-    def joined(self, other: Any) -> None:  # noqa: B027
+    def releasing(self, lock: object) -> None:
+        """Note that the thread is about to release a lock."""
+
+    def joined(self, other: Any) -> None:
         """Note that the thread has seen another worker's end."""
 
     def has_joined(self, thread: threading.Thread) -> bool:
         return False
 
-    def put(self, queue: object, item: object) -> None:  # noqa: B027
+    def put(self, queue: object, item: object) -> None:
         """Note that the thread has put an item in a `queue.Queue`."""
 
-    def got(self, queue: object, item: object) -> None:  # noqa: B027
+    def got(self, queue: object, item: object) -> None:
         """Note that the thread has taken an item from a `queue.Queue`."""
 
 

@@ -7,6 +7,10 @@ from tqdm import tqdm
 from minigraph.pictures.views.markup import escape, tag
 
 
+class _TerminalBar(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # or tqdm starts a thread, which stays after the bar has closed
+
+
 class ProgressBar:
     """A bar that appears at the first call of `show`."""
 
@@ -24,7 +28,7 @@ class ProgressBar:
             self._show_in_cell(f"{bar} {escape(words)}")
             return
         if self._in_terminal is None:
-            self._in_terminal = tqdm(
+            self._in_terminal = _TerminalBar(
                 total=1, bar_format="|{bar}| {desc}", leave=False, disable=None
             )
         self._in_terminal.n = fraction

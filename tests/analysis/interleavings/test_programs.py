@@ -67,6 +67,39 @@ def test_any_kind_of_lock_keeps_every_update(make):
     assert endings(program) == [2]
 
 
+def test_a_lock_that_guards_only_runs_does_not_multiply_the_search():
+    def program():
+        (count, bump, sess), lock = counter(), threading.Lock()
+
+        def work():
+            for _ in range(8):
+                with lock:
+                    sess.run(bump)
+
+        together(work, work)
+        return int(sess.run(count))
+
+    found = mg.explore(program, max_seconds=float("inf"))
+    assert (found.complete, [x.value for x in found.outcomes]) == (True, [16])
+    assert found.trials < 200  # the lock can be taken in 12,870 orders
+
+
+def test_a_loop_that_works_until_it_is_stopped_has_no_complete_list():
+    def program():
+        (count, bump, sess), stop = counter(), threading.Event()
+
+        def work():
+            while not stop.is_set() and sess.run(bump) is None:  # two calls on one line
+                pass
+
+        together(work, stop.set)
+        return int(sess.run(count))
+
+    found = mg.explore(program, max_states=100, max_seconds=float("inf"))
+    assert not found.complete
+    assert len(found.outcomes) > 1
+
+
 def test_a_sleep_orders_nothing():
     def program():
         count, bump, sess = counter()
