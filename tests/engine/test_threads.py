@@ -78,8 +78,8 @@ def test_sixteen_runner_threads_deliver_each_example_once():
     assert sorted(seen) == list(range(120))
 
 
-def test_slow_producer_is_not_a_deadlock():
-    slow = tf.py_func(lambda: time.sleep(0.8) or 7, [], tf.int64)
+def test_slow_producer_is_not_a_deadlock(be_slow):
+    slow = tf.py_func(lambda: be_slow() or 7, [], tf.int64)
     line = tf.FIFOQueue(1, tf.int64)
     runner, head = tf.train.QueueRunner(line, [line.enqueue(slow)]), line.dequeue()
     with tf.Session() as sess:
@@ -135,9 +135,9 @@ def test_join_gives_up_early_on_a_thread_that_waits_on_a_queue():
         assert have_ended(threads)
 
 
-def test_join_waits_for_a_thread_that_is_only_slow():
+def test_join_waits_for_a_thread_that_is_only_slow(be_slow):
     coord, done = tf.train.Coordinator(), []
-    threads = started(lambda: done.append(time.sleep(0.6)))
+    threads = started(lambda: done.append(be_slow()))
     coord.request_stop()
     coord.join(threads)
     assert done

@@ -38,12 +38,12 @@ def test_a_shuffle_queue_at_its_floor_says_so():
         session.run(queue.dequeue())
 
 
-def test_a_slow_producer_is_waited_for():
+def test_a_slow_producer_is_waited_for(be_slow):
     queue, session = tf.FIFOQueue(1, tf.int32), tf.Session()
     put = queue.enqueue(7)
 
     def produce():
-        time.sleep(1)
+        be_slow()
         session.run(put)
 
     producer = threading.Thread(target=produce)
@@ -52,12 +52,12 @@ def test_a_slow_producer_is_waited_for():
     producer.join()
 
 
-def test_a_thread_may_wait_while_the_main_thread_is_busy_elsewhere():
+def test_a_thread_may_wait_while_the_main_thread_is_busy_elsewhere(be_slow):
     queue, session, got = tf.FIFOQueue(1, tf.int32), tf.Session(), []
     take = queue.dequeue()
     consumer = threading.Thread(target=lambda: got.append(session.run(take)))
     consumer.start()
-    time.sleep(1)
+    be_slow()
     session.run(queue.enqueue(7))
     consumer.join()
     assert got == [7]
@@ -132,32 +132,29 @@ def test_a_hosts_thread_hides_no_deadlock(folder, package, is_earlier, monkeypat
         names["done"].set()
 
 
-SLOW = 0.5  # seconds; longer than the session takes to call a wait a deadlock
-
-
-def after_a_pool(serve):
+def after_a_pool(serve, be_slow):
     with ThreadPool(1) as pool:
-        pool.apply(time.sleep, (SLOW,))
+        pool.apply(be_slow)
     serve()
 
 
-def after_a_future(serve):
+def after_a_future(serve, be_slow):
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(time.sleep, SLOW).result()
+        pool.submit(be_slow).result()
     serve()
 
 
-def in_a_callback(serve):
+def in_a_callback(serve, be_slow):
     pool = ThreadPoolExecutor(1)
-    pool.submit(time.sleep, SLOW).add_done_callback(lambda _: serve())
+    pool.submit(be_slow).add_done_callback(lambda _: serve())
     pool.shutdown(wait=False)
 
 
 @pytest.mark.parametrize("produce", [after_a_pool, after_a_future, in_a_callback])
-def test_a_producer_that_waits_for_a_library_is_no_deadlock(produce):
+def test_a_producer_that_waits_for_a_library_is_no_deadlock(produce, be_slow):
     queue, session = tf.FIFOQueue(1, tf.int32), tf.Session()
     put = queue.enqueue(7)
-    producer = threading.Thread(target=produce, args=[lambda: session.run(put)])
+    producer = threading.Thread(target=produce, args=[lambda: session.run(put), be_slow])
     producer.start()
     assert session.run(queue.dequeue()) == 7
     producer.join()
