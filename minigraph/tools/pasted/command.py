@@ -20,7 +20,7 @@ _HOW_TO_ASK = "To try it, add `--fixes DIR`, which runs the program again."
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    summary = "run a TensorFlow 1 script unchanged"
+    summary = "run a TensorFlow 1, NumPy, PyTorch or JAX script unchanged"
     parser = commands.add_parser("run", help=summary, description=summary)
     parser.add_argument("script", type=Path, help="a script saved as UTF-8 text, or a notebook")
     parser.add_argument("--html", type=Path, metavar="FILE", help="write the stepper to this file")

@@ -78,7 +78,7 @@ def _explore(shell: InteractiveShell, program: Program) -> None:
 
 
 def _show_what_ran(program: Program, ending: Ending) -> None:
-    if ending.recording.runs or ending.graph:
+    if ending.has_picture:
         display(ending.picture)
     elif ending.error:
         return  # the traceback says all that there is to say
