@@ -65,7 +65,8 @@ def locate(array: Any) -> LiveArray | NoBuffer:
 
 def _locate_numpy(array: Any) -> LiveArray:
     owner = array = np.asarray(array)
-    while isinstance(owner.base, np.ndarray):
+    # An item of a buffered `nditer` has a base, but does not lie in it.
+    while isinstance(owner.base, np.ndarray) and np.may_share_memory(owner, owner.base):
         owner = np.asarray(owner.base)
     if is_instance(owner.base, "torch", "Tensor"):
         storage = _torch_storage(owner.base)

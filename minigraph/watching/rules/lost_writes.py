@@ -242,6 +242,8 @@ def _is_only_shown(statement: Statement) -> bool:
     # A script that was made from a notebook has other bare expressions, such as `a.shape`.
     bare = [x.value for x in source.module.body[:-1] if isinstance(x, ast.Expr)]
     is_like_a_notebook = any(isinstance(x, (*PATHS, ast.BinOp, ast.Compare)) for x in bare)
+    ends_in_a_name = isinstance(getattr(source.module.body[-1], "value", None), PATHS)
+    is_like_a_notebook |= "print" not in names_in(source.module) and not ends_in_a_name
     is_at_top = statement.node in source.module.body
     return statement.node is source.module.body[-1] or (is_at_top and is_like_a_notebook)
 
