@@ -14,7 +14,7 @@ import textwrap
 import tokenize
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, count, groupby
+from itertools import accumulate, count, groupby, pairwise
 from typing import Any, NamedTuple
 
 from minigraph.analysis.repairs.syntax import Syntax, blocks_of, undefined_names
@@ -210,7 +210,7 @@ class Editor(Syntax):
             lines, free = [], _first_row(block[0])
             if len(self._margin(block[0])) != block[0].col_offset:
                 raise CannotEdit  # the block shares its line with an `if` or a `def`
-            for statement in block:  # those that a semicolon joins get a line each
+            for statement in block:
                 lines.append(Line(statement, lead=tuple(self._rows[free : _first_row(statement)])))
                 free = statement.end_lineno or 0
             self._blocks[block[0]] = lines
@@ -266,7 +266,10 @@ class Editor(Syntax):
         rows = []
         inner = margin + self.indent
         for waits_for, group in groupby(lines, lambda line: line.waits_for):
-            for number, line in enumerate(group):
+            for number, (above, line) in enumerate(pairwise([Line(None), *group])):
+                if _share_a_row(above.node, line.node):
+                    rows[-1] += f"; {self._written(line, inner if waits_for else margin).lstrip()}"
+                    continue
                 lead_margin = inner if waits_for and number else margin
                 rows += [row.strip() and lead_margin + row.strip() for row in line.lead]
                 if waits_for and not number:
@@ -318,6 +321,13 @@ def _with_margin(code: str, old: str, new: str) -> str:
         for number, row in enumerate(rest, 1)
     ]
     return "\n".join([new + first, *rest])
+
+
+def _share_a_row(first: Any, second: Any) -> bool:
+    """Whether the user wrote these two statements on one line, in this order."""
+    are_statements = isinstance(first, ast.stmt) and isinstance(second, ast.stmt)
+    is_one_row = are_statements and first.end_lineno == second.lineno
+    return is_one_row and bool(first.col_offset < second.col_offset)
 
 
 def _first_row(node: Any) -> int:

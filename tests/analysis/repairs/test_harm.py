@@ -298,3 +298,9 @@ print(agent.learn())
 def test_a_missing_import_is_added():
     (repair,) = repairs_of(CASES["a program without a name for tf gets an import"][0])
     assert repair.source.startswith("import tensorflow as tf\n")
+
+
+def test_lines_with_semicolons_stay_as_they_were():
+    (repair,) = repairs_of(CASES["statements that share a line are kept"][0])
+    assert repair.source.startswith("v = tf.Variable(7); n = 1  # two\n")
+    assert repair.source.endswith("print(sess.run(v) + n); print(0)\n")
