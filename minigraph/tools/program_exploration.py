@@ -53,11 +53,7 @@ class ShownProgramExploration(Wrapper[ProgramExploration]):
 
     @cached_property
     def outcomes(self) -> list[ShownResult]:
-        return list(map(ShownResult, self._found.results))
-
-    @property
-    def results(self) -> list[ShownResult]:
-        return self.outcomes
+        return list(map(ShownResult, self._found.outcomes))
 
     @cached_property
     def _results(self) -> Results:

@@ -37,6 +37,7 @@ _NOT_REPEATABLE = (
 )
 
 Schedule = tuple[Move, "Schedule"] | None  # last move first
+_Step = tuple[State, Hashable, Schedule]  # a state, the thread that moved last, and the way there
 
 
 class Progress(NamedTuple):
@@ -48,7 +49,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class ProgramExploration:
-    results: list[Result]  # those that end normally, then errors, then deadlocks
+    outcomes: list[Result]  # those that end normally, then errors, then deadlocks
     why_incomplete: str | None
     preemptions: int | None  # if incomplete: every order with at most this many was tried
     assumptions: list[str]
@@ -136,34 +137,48 @@ class _Search:
         if model.start is None:  # the program never paused
             return
         pending: deque[tuple[int, State, Hashable, Schedule]] = deque([(0, model.start, (), None)])
-        seen: set[tuple[State, Hashable]] = set()
+        reached_by: dict[State, tuple[Hashable, ...]] = {}  # the threads that moved last
         while pending:
             preemptions, state, last_thread, schedule = pending.popleft()
             if preemptions > level:
                 self.preemptions, level = level, preemptions
-            if (state, last_thread) in seen:
+            earlier = reached_by.get(state, ())
+            if last_thread in earlier:
                 continue
-            seen.add((state, last_thread))
-            if len(seen) > self._max_states:
-                raise _Stop(f"it reached its limit of {self._max_states:,} states")
-            if not len(seen) % _STATES_BETWEEN_REPORTS:
-                self._check_time()
-            effects = self._open_moves(state, schedule)
-            could_go_on = any(model.thread_of(move) == last_thread for move in effects)
-            for move, effect in effects.items():
-                if isinstance(effect, tuple):
-                    thread = model.thread_of(move)
-                    following = changed(state, effect), thread, (move, schedule)
-                    if could_go_on and thread != last_thread:
-                        pending.append((preemptions + 1, *following))
-                    else:
-                        pending.appendleft((preemptions, *following))
+            reached_by[state] = (*earlier, last_thread)
+            if not earlier:
+                self._count_states(len(reached_by))
+            moves = list(model.moves(state))
+            own = self._steps(
+                state, [x for x in moves if model.thread_of(x) == last_thread], schedule
+            )
+            pending.extendleft((preemptions, *step) for step in own if step)
+            if own and earlier:
+                continue  # the other threads' moves are pending already, at no greater cost
+            moves = [move for move in moves if model.thread_of(move) != last_thread]
+            others = self._steps(state, moves, schedule)
+            if own:
+                pending.extend((preemptions + 1, *step) for step in others if step)
+            else:
+                others = others or self._steps(state, [STALL], schedule)
+                pending.extendleft((preemptions, *step) for step in others if step)
 
-    def _open_moves(self, state: State, schedule: Schedule) -> dict[Move, Effect | None]:
-        effects = {move: self._effect(state, move, schedule) for move in self.model.moves(state)}
-        if all(effect is Special.BLOCKED for effect in effects.values()):
-            return {STALL: self._effect(state, STALL, schedule)}
-        return {move: effect for move, effect in effects.items() if effect is not Special.BLOCKED}
+    def _steps(self, state: State, moves: list[Move], schedule: Schedule) -> list[_Step | None]:
+        """Return where each move that is not blocked leads, or None if it ends the program."""
+        steps: list[_Step | None] = []
+        for move in moves:
+            effect = self._effect(state, move, schedule)
+            if isinstance(effect, tuple):
+                steps.append((changed(state, effect), self.model.thread_of(move), (move, schedule)))
+            elif effect is not Special.BLOCKED:
+                steps.append(None)
+        return steps
+
+    def _count_states(self, count: int) -> None:
+        if count > self._max_states:
+            raise _Stop(f"it reached its limit of {self._max_states:,} states")
+        if not count % _STATES_BETWEEN_REPORTS:
+            self._check_time()
 
     def _effect(self, state: State, move: Move, schedule: Schedule) -> Effect | None:
         """Return what a move does. If the model does not know, run the program to find out."""

@@ -4,9 +4,10 @@ Python builds barriers and pools from locks, and the orders of those locks would
 search without changing any result. These versions pause only where the program can tell.
 """
 
+import concurrent.futures
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, _base
 from typing import Any
 
@@ -143,18 +144,53 @@ class _Future(Future[Any]):
         return self._number  # so that a set of futures has the same order in every trial
 
     def result(self, timeout: float | None = None) -> Any:
-        self._wait(timeout)
+        _wait_for([self], all, timeout)
         return super().result(0)
 
     def exception(self, timeout: float | None = None) -> BaseException | None:
-        self._wait(timeout)
+        _wait_for([self], all, timeout)
         return super().exception(0)
 
-    def _wait(self, timeout: float | None) -> None:
-        if worker := running():
-            lock = vars(self._condition)["_lock"]._block
-            guard = Guard(lambda: self._state not in (_base.PENDING, _base.RUNNING), [lock])
-            worker.wait(guard, seconds_to_wait(timeout))
+    def is_done_now(self) -> bool:
+        return self._state not in (_base.PENDING, _base.RUNNING)
+
+
+def _wait_for(futures: list[_Future], how_many: Callable[..., bool], timeout: float | None) -> bool:
+    """Pause until `any` or `all` of the futures are done, and return False after a timeout."""
+    locks = [vars(future._condition)["_lock"]._block for future in futures]
+    guard = Guard(lambda: how_many(future.is_done_now() for future in futures), locks)
+    worker = running()
+    return worker is None or worker.wait(guard, seconds_to_wait(timeout))
+
+
+@replaces(concurrent.futures, "wait")
+def _wait_for_futures(
+    worker: TracedWorker,
+    original: Original,
+    fs: Any,
+    timeout: float | None = None,
+    return_when: str = concurrent.futures.ALL_COMPLETED,
+) -> Any:
+    futures = list(fs)
+    are_ours = all(isinstance(future, _Future) for future in futures)
+    if are_ours and return_when == concurrent.futures.ALL_COMPLETED:
+        timeout = timeout if _wait_for(futures, all, timeout) else 0
+    return original(futures, timeout, return_when)
+
+
+@replaces(concurrent.futures, "as_completed")
+def _as_completed(
+    worker: TracedWorker, original: Original, fs: Any, timeout: float | None = None
+) -> Iterator[Any]:
+    pending = list(dict.fromkeys(fs))
+    if timeout is not None or not all(isinstance(future, _Future) for future in pending):
+        yield from original(pending, timeout)
+        return
+    while pending:
+        _wait_for(pending, any, None)
+        place = [future.is_done_now() for future in pending].index(True)
+        worker.learn(place)
+        yield pending.pop(place)
 
 
 class _Tasks:

@@ -69,7 +69,6 @@ class TracedWorker(Worker):
         self._stop_if_over()
         self.learn("start")
         self.children.append(child := TracedWorker(self.trial, thread, self))
-        self.trial.note_pause(child, [GO_ON])
         self.made_progress()
         return child
 
@@ -78,6 +77,7 @@ class TracedWorker(Worker):
         flags, is_daemon = vars(child.thread), child.thread.daemon
         flags["_daemonic"] = True
         super().start(child, start_thread)
+        self.trial.not_begun.append(child)
         flags["_daemonic"] = is_daemon
 
     def live(self, run: Callable[[], object]) -> None:

@@ -35,6 +35,7 @@ class Trial(Scheduler):
         self.threads_named = 0
         self.on_locks: dict[object, int] = {}  # the histories of the threads that released each
         self.in_queues: dict[int, list[tuple[object, int]]] = {}  # each item, with its sender
+        self.not_begun: list[Worker] = []
         self.idle_rounds = 0  # of loops that poll, since any thread made progress
         self.is_over = self.is_deadlocked = self.is_too_long = False
         self.ended = _thread.allocate_lock()  # it is released when the trial is over
@@ -94,6 +95,8 @@ class Trial(Scheduler):
         if self.is_over:
             return None
         self.note_pause(last, last.moves)
+        if self.not_begun:  # up to its first pause it does nothing contested, so it is no choice
+            return self.not_begun.pop(0)
         self._finish_move()
         self._moves += 1
         if self._moves > MAX_MOVES:

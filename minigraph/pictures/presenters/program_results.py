@@ -20,7 +20,7 @@ _PYTHON_DATA = (
 
 
 def results_of_program(found: ProgramExploration) -> Results:
-    results = found.results
+    results = found.outcomes
     texts = _printed_texts(results)
     rows = [
         ResultRow(number, _ending(result, text), False)
@@ -37,7 +37,7 @@ def results_of_program(found: ProgramExploration) -> Results:
 
 
 def _heading(found: ProgramExploration) -> str:
-    count = len(found.results)
+    count = len(found.outcomes)
     if found.complete and count == 1:
         return "Just one result is possible: every order gives the same."
     if found.complete:
@@ -46,8 +46,9 @@ def _heading(found: ProgramExploration) -> str:
     heading = f"Incomplete: {found.why_incomplete}. {so_far}; there may be others."
     if found.preemptions is None:
         return heading
+    most = f"at most {counted(found.preemptions, 'preemption')}"
     return (
-        f"{heading} Every order with at most {counted(found.preemptions, 'preemption')} was tried. "
+        f"{heading} Every order with {most if found.preemptions else 'no preemption'} was tried. "
         "A preemption is a switch away from a thread that could have gone on."
     )
 

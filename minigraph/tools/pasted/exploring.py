@@ -54,7 +54,8 @@ def _forget_own_modules(names: Iterable[str]) -> None:
 def findings_in(found: ShownProgramExploration) -> list[Finding]:
     """Return the different findings in the recordings of some results, evenly spaced."""
     by_place: dict[object, Finding] = {}
-    for result in found.outcomes[:: math.ceil(len(found.outcomes) / RESULTS_EXPLAINED) or 1]:
+    stride = max(1, math.ceil(len(found.outcomes) / RESULTS_EXPLAINED))
+    for result in found.outcomes[::stride]:
         for finding in explain(result.recording, briefly=True).findings:
             by_place.setdefault((finding.kind, finding.lines[:1]), finding)
     return list(by_place.values())

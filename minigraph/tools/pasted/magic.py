@@ -46,7 +46,9 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
     header = f"%%minigraph {line.strip()}".strip()
     program = Program("\n" + cell, [FILENAME], "--optimize" in options, header)
     if "--explore" in options:
-        _explore(shell, program)
+        if _explore(shell, program):
+            __tracebackhide__ = True  # IPython then leaves this frame out
+            raise KeyboardInterrupt
         return
     ending = run_program(program.text, program.argv, True, program.optimize, show=display)
     stop_threads(ending)
@@ -57,24 +59,24 @@ def run_cell(shell: InteractiveShell, line: str, cell: str) -> None:
             print(f"The program called sys.exit({status!r}).", file=sys.stderr)
         case KeyboardInterrupt() as interrupt:
             _show_what_ran(program, ending)
-            __tracebackhide__ = True  # IPython then leaves this frame out
+            __tracebackhide__ = True
             raise interrupt
         case error:
             shell.showtraceback((type(error), error, error.__traceback__), tb_offset=0)
     _show_what_ran(program, ending)
 
 
-def _explore(shell: InteractiveShell, program: Program) -> None:
+def _explore(shell: InteractiveShell, program: Program) -> bool:
+    """Show the program's results, and return whether the search was interrupted."""
     from minigraph.tools.pasted.exploring import explore_pasted  # most cells are only run
 
     try:
         found = explore_pasted(program, True, MAX_SECONDS)
     except SyntaxError as error:
         shell.showtraceback((type(error), error, None))
-        return
+        return False
     display(found)
-    if found.was_interrupted:
-        raise KeyboardInterrupt
+    return bool(found.was_interrupted)
 
 
 def _show_what_ran(program: Program, ending: Ending) -> None:

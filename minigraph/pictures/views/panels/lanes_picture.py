@@ -16,6 +16,7 @@ MAX_LANES = 12
 WHOLE_PAGE, HALF_PAGE = 1040, 700  # widths
 FONT_SIZE = 13
 LANE = 15
+THREAD_GAP = 14  # between marks; threads have few, so there is room for the joining lines
 TOP = 19
 LEFT = 96  # at least
 LONGEST_LOOP_NAME = 24
@@ -45,7 +46,7 @@ class _Page:
 
     def add(self, number: int, mark: LaneMark) -> None:
         self.marks[number], self.lefts[number] = mark, self.right
-        self.right += _width(mark) + 2
+        self.right += _width(mark) + (THREAD_GAP if _is_thread(mark) else 2)
         self.lanes = sorted({*self.lanes, _lane(mark)})
 
     def top(self, lane: Lane) -> float:
