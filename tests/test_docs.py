@@ -17,7 +17,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/pictures.md", "docs/exploring.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/pictures.md", "docs/exploring.md", "docs/threads.md"]
+)
 def test_examples_run_in_order_and_print_what_is_shown(page, capsys):
     blocks, names = BLOCK.findall((ROOT / page).read_text(encoding="utf-8")), {}
     with fresh_defaults():
