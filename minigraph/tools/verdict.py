@@ -10,7 +10,7 @@ def verdict_on_arrays(watcher: Watcher, is_all_clear: bool) -> str:
     """Return the closing line for a NumPy, PyTorch or JAX program."""
     if not watcher.count:
         return f"Nothing was checked, because {watcher.stopped or 'no line ran'}."
-    lines = f"{counted(watcher.count, 'line')} as they ran"
+    lines = counted(watcher.count, "executed line")
     stop = f" Watching stopped there: {watcher.stopped}." if watcher.stopped else ""
     return (
         f"{'No findings in' if is_all_clear else 'Checked'} {lines}.{stop} "

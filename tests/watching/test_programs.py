@@ -35,3 +35,17 @@ def test_program(text, kind, repaired, capsys):
         exec(text, {"__name__": "plain"})
         assert printed == capsys.readouterr().out
     assert "<img" in ending.picture._repr_html_()
+
+
+@pytest.mark.slow
+def test_the_readmes_cell(pytestconfig):
+    pytest.importorskip("torch")
+    readme = (pytestconfig.rootpath / "README.md").read_text(encoding="utf-8")
+    text = re.search(r"(?s)%%minigraph(\nimport torch.*?)```", readme)[1]
+    ending = run_program(text, ["program.py"])
+    findings = ProgramRepairs(Program(text, ["program.py"], False), ending, "").findings()
+    assert "writes into the buffer that model.weight and best['weight'] share" in repr(
+        ending.picture
+    )
+    assert "+best = copy.deepcopy(model.state_dict())" in repr(findings)
+    assert "Not tried" in repr(findings)

@@ -56,7 +56,7 @@ def test_at_the_limit_the_program_goes_on_and_the_verdict_says_so(monkeypatch):
         for _ in range(100):
             total += 1
     assert total == 100
-    assert "50 lines as they ran. Watching stopped there" in repr(mg.explain(recording))
+    assert "50 executed lines. Watching stopped there" in repr(mg.explain(recording))
 
 
 def test_no_property_of_the_users_is_called():
@@ -98,3 +98,11 @@ def test_a_large_array_is_only_sampled():
 def test_only_a_tensorflow_program_gets_the_old_numpy(text, printed, capsys):
     run_program(text, ["program.py"])
     assert capsys.readouterr().out == printed
+
+
+def test_an_array_of_a_subclass_is_located():
+    with mg.watch() as recording:
+        masked = np.ma.masked_array(np.arange(3.0)).copy()
+        records = np.recarray(2, [("x", float)])
+        masked += len(records)
+    assert "masked += len(records) writes" in recording._trace().steps[-1].sentence

@@ -67,9 +67,10 @@ def _locate_numpy(array: Any) -> LiveArray:
     owner = array = np.asarray(array)
     # An item of a buffered `nditer` has a base, but does not lie in it.
     while isinstance(owner.base, np.ndarray) and np.may_share_memory(owner, owner.base):
-        owner = np.asarray(owner.base)
-    if is_instance(owner.base, "torch", "Tensor"):
-        storage = _torch_storage(owner.base)
+        owner = owner.base
+    base, owner = owner.base, np.asarray(owner)
+    if is_instance(base, "torch", "Tensor"):
+        storage = _torch_storage(base)
     else:
         addresses = range(*byte_bounds(owner), owner.itemsize)
         storage = Storage("cpu", addresses, (len(addresses),), partial(_read_numpy, owner))

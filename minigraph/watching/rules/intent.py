@@ -50,6 +50,26 @@ def copied_by(value: ast.expr | None) -> ast.expr | None:
     return None
 
 
+def renamed_by(value: ast.expr | None) -> ast.expr | None:
+    """Return `x` if the expression is `x` or `x[:]`, which cover all of the same buffer."""
+    match value:
+        case ast.Subscript(value=whole, slice=ast.Slice(lower=None, upper=None, step=None)):
+            return renamed_by(whole)
+    return value if isinstance(value, ast.Name | ast.Attribute) else None
+
+
+def starts_a_history(statement: Statement, target: ast.expr, value: ast.expr | None) -> bool:
+    """Whether the statement is `path = [x]`, and the program appends later values of `x`."""
+    if not isinstance(value, ast.List) or len(value.elts) != 1:
+        return False
+    append, first = f"{ast.unparse(target)}.append", ast.unparse(value.elts[0])
+    calls = (call for other in statement.source.statements.values() for call in other.calls)
+    items = [
+        x.args[0] for x in calls if called_name(x) == "append" and ast.unparse(x.func) == append
+    ]
+    return any(ast.unparse(path) == first for item in items for path in prefixes(item))
+
+
 def repeated_by(value: ast.expr | None) -> ast.expr | None:
     """Return `x` if the expression is `[x] * n` or `dict.fromkeys(keys, x)`."""
     match value:

@@ -34,7 +34,7 @@ class _Trace:
 
     function: FunctionType
     receiver: Any  # the object, if it is a method
-    was_traced: bool = False  # during the call that is in progress
+    times_traced: int = 0  # by the statement that is running
     once: dict[Statement, tuple[str, str]] = field(default_factory=dict)  # an action, and advice
     captured: dict[ast.expr, tuple[Statement, list[Any]]] = field(default_factory=dict)
     draws: bool = False
@@ -96,7 +96,7 @@ class TracedOnce(Rule):
             if isinstance(function, FunctionType):
                 new = _Trace(function, receiver)
                 trace = self._traces.setdefault((function, id(receiver)), new)
-                trace.was_traced = False
+                trace.times_traced = 0
                 scope = trace.outer_scope()
                 stale = [
                     path
@@ -116,7 +116,9 @@ class TracedOnce(Rule):
             self._tracing[call] = trace
         for trace, *_ in self._calling.get(call.caller, ()):
             if trace.function.__code__ is call.frame.f_code:
-                trace.was_traced, self._tracing[call] = True, trace
+                trace.times_traced += 1
+                self._tracing[call] = trace
+                break
         if _is_loop_body(call):
             self._loop_bodies.add(call)
 
@@ -138,17 +140,20 @@ class TracedOnce(Rule):
                 trace.captured.setdefault(path, (statement, []))[1].append(constant)
 
     def drew(self, call: Call, sampler: FrameType) -> None:
+        name, key = sampler.f_code.co_name, sampler.f_locals.get("key")
+        is_a_draw = name not in NOT_DRAWS and is_key(key)
         if trace := self._tracing.get(call):
-            name, key = sampler.f_code.co_name, sampler.f_locals.get("key")
             trace.folds_in |= name == "fold_in"
-            if name not in NOT_DRAWS and is_key(key):
-                trace.draws = True
+            trace.draws |= is_a_draw
+        if is_a_draw and call in self._loop_bodies and not is_instance(key, "jax.core", "Tracer"):
+            self._keys.report_fixed_key(call.statement)
 
     def after(self, call: Call) -> None:
         for trace, node, keys, stale in self._calling.pop(call, ()):
             if trace.draws and not trace.folds_in and len(keys) == 1:
                 self._keys.draw(call, keys[0], (ast.unparse(node.func), ""))
-            if trace.was_traced:
+            if trace.times_traced:
+                trace.times_traced -= 1
                 continue
             name, caller = quoted(node.func), call.statement
             for statement, (action, advice) in trace.once.items():
@@ -163,6 +168,8 @@ class TracedOnce(Rule):
         self._calling.pop(call, None)
 
     def returned(self, call: Call, value: Any) -> None:
+        if call.frame.f_code.co_name == "<genexpr>" and value is not None:
+            self.after(call)
         self._calling.pop(call, None)
         self._tracing.pop(call, None)
         self._loop_bodies.discard(call)

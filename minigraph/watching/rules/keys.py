@@ -48,6 +48,13 @@ class ReusedKeys(Rule):
             shape = arguments.get("shape")
             self.draw(call, arguments["key"], (name, str(shape) if type(shape) is tuple else ""))
 
+    def report_fixed_key(self, statement: Statement) -> None:
+        what = (
+            f"Line {statement.line} is in the body of a JAX loop, and draws with a key from "
+            "outside it. So every iteration gets the same random bits."
+        )
+        self.mistakes.setdefault(statement, Mistake("key-reused", what, _ADVICE, [statement]))
+
     def draw(self, call: Call, key: Any, sampler: tuple[str, str]) -> None:
         count = self._counts[call.statement] = self._counts.get(call.statement, 0) + 1
         if count > MAX_DRAWS or len(self._draws) > 10 * MAX_DRAWS:
@@ -93,7 +100,9 @@ def _meant_to_differ(first: _Draw, second: _Draw) -> Statement | None:
     if not common:
         return None
     one, other = common[-1]
-    mentioned = (x for place in second.stack[len(common) - 1 :] for x in place.statement.uses)
+    mentioned = {x for place in second.stack[len(common) - 1 :] for x in place.statement.uses}
+    if "seed" in mentioned and "print" in other.statement.called:
+        return None  # it may be showing that a seed gives the same numbers again
     if any(words_of(name) & _FIXED_ON_PURPOSE for name in mentioned):
         return None
     loops = [x for x in other.statement.loops if one.passes.get(x) != other.passes.get(x)]
@@ -136,6 +145,14 @@ def _are_compared(one: Statement, other: Statement) -> bool:
     if "print" in one.called | other.called or (one is not other and names[0] & names[1]):
         return True
     function = other.source.function_of(other.node)
+    readers = [
+        other.source.parent[x]
+        for x in ast.walk(function)
+        if isinstance(x, ast.Name) and type(x.ctx) is ast.Load and x.id in names[0] | names[1]
+        if other.source.function_of(x) is function
+    ]
+    if readers and all(called_name(x) == "print" or type(x) is ast.FormattedValue for x in readers):
+        return True
     for statement in other.source.statements.values():
         if other.source.function_of(statement.node) is not function:
             continue

@@ -69,6 +69,13 @@ def _in_a_temporary(call: Call) -> Mistake | None:
     is_result_kept = statement.bindings and not isinstance(statement.bindings[0][0], ast.Subscript)
     if is_result_kept or not isinstance(statement.node, ast.Assign | ast.AugAssign | ast.Expr):
         return None
+    for target, _ in statement.bindings:
+        if isinstance(target, ast.Subscript) and called_name(target.value) == "state_dict":
+            what = (
+                f"{quoted(target.value)} makes a new dict at each call. Line {statement.line} "
+                "replaces an item of that dict, so the model does not change."
+            )
+            return Mistake(KIND, what, "Write into the item, with `.copy_(value)`.", [statement])
     own = [getattr(statement.node, "target", None)]  # `a[mask] += 1` writes back
     whole = statement.node.value
     for written in statement.written:

@@ -21,7 +21,7 @@ from minigraph.watching.rule import FIRST_TIMES, Call, Edit, Mistake, Rule
 from minigraph.watching.rules import intent
 from minigraph.watching.rules.copies import copying
 from minigraph.watching.rules.shared_buffer import ADVICE, Kept, SharedBuffers, local_to
-from minigraph.watching.statements import Statement, last_name, quoted
+from minigraph.watching.statements import Statement, last_name, quoted, root_name, words_of
 
 
 class Overwritten(Rule):
@@ -68,6 +68,44 @@ class Overwritten(Rule):
                         "again it has nothing to update."
                     )
                     self._report(what, [statement], copying(statement.source, (value, other)))
+
+            case ast.Assign([ast.Subscript(value=ast.Name(id=name) as new)]) if (
+                statement.count == 1 and words_of(name) & {"new", "next", "nxt", "updated"}
+            ):
+                self._check_new_array(call, new)
+            case ast.Expr(
+                ast.Call(
+                    ast.Attribute(copy, "load_state_dict"),
+                    [ast.Call(ast.Attribute(model, "state_dict"))],
+                )
+            ) if ast.unparse(copy) != ast.unparse(model):
+                self._check_second_model(call, copy, model)
+
+    def _check_new_array(self, call: Call, new: ast.Name) -> None:
+        """Look for `new[i] = old[i - 1]` after `new = old`."""
+        statement, array = call.statement, call.peek(new)
+        if not (binding := _only_binding(statement, new)):
+            return
+        binder, old = binding
+        is_read = root_name(old) in statement.uses.keys() - {new.id}
+        if is_read and same_region(call.peek(old), array):
+            what = (
+                f"Line {binder.line} makes `{new.id}` a second name for {quoted(old)}, not a copy. "
+                f"So line {statement.line} overwrites the old values that it computes from."
+            )
+            self._report(what, [statement, binder], copying(binder.source, (old, array)))
+
+    def _check_second_model(self, call: Call, copy: ast.expr, model: ast.expr) -> None:
+        statement, arrays = call.statement, [arrays_in(call.peek(x)) for x in (copy, model)]
+        pairs = list(zip(*arrays, strict=False))
+        if pairs and all(same_region(a, b) for (_, a), (_, b) in pairs):
+            what = (
+                f"{quoted(copy)} and {quoted(model)} share all their buffers, so every update "
+                f"changes both. Line {statement.line} loads the model into itself."
+            )
+            binder, value = _only_binding(statement, copy) or (statement, None)
+            edit = copying(binder.source, (value, call.peek(copy))) if value else None
+            self._report(what, [statement, binder], edit)
 
     def after(self, call: Call) -> None:
         statement = call.statement
@@ -158,14 +196,33 @@ class Overwritten(Rule):
         kept.evidence = f"The call of `{name}` looks as if it left its argument alone."
         kept.is_argument = True
         earlier = self._changed_starts.get(statement)
-        if earlier and earlier.value is kept.value and intent.names_a_start(kept.name):
+        is_again = earlier and earlier.value is kept.value and _tries_settings(statement)
+        if is_again and intent.names_a_start(kept.name):
             what = (
                 f"Line {statement.line} passes {quoted(kept.holder)} to `{name}`, and line "
                 f"{kept.writer.line} writes into it. So the next call starts from a changed value."
             )
             self._report(what, [kept.writer, statement], kept.edit)
         self._changed_starts[statement] = kept
-        self._buffers.keep(kept)
+        if is_writable(result):  # a function that returns a count or a flag may be a command
+            self._buffers.keep(kept)
+
+
+def _tries_settings(statement: Statement) -> bool:
+    """Whether the statement repeats for several values, and not for the steps of one run."""
+    loops = [*statement.loops, *(x for x in statement.nodes if isinstance(x, ast.comprehension))]
+    return any(not isinstance(x, ast.While) and called_name(x.iter) != "range" for x in loops)
+
+
+def _only_binding(statement: Statement, target: ast.expr) -> tuple[Statement, ast.expr] | None:
+    """Return the statement that binds the target and its expression, if there is just one."""
+    bindings = [
+        (other, value)
+        for other in statement.source.statements.values()
+        for name, value in other.bindings
+        if value and other.count and ast.unparse(name) == ast.unparse(target)
+    ]
+    return bindings[0] if len(bindings) == 1 else None
 
 
 def _collected_by(statement: Statement) -> list[ast.expr]:

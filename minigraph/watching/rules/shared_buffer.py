@@ -44,6 +44,7 @@ class Kept:
     other: str = ""  # how the program reached the buffer when it was kept
     writer: Statement | None = None
     edit: Edit | None = None
+    owner: Any = None  # the object whose attribute the holder is, if that is known
     is_argument: bool = False  # it was passed to a function, which wrote into it
     arrays: list[tuple[str, Any]] = field(init=False)
 
@@ -57,7 +58,9 @@ class Kept:
 
     def is_named_by(self, node: ast.expr, call: Call) -> bool:
         is_in_scope = self.call in (None, call) or self.name in call.frame.f_code.co_freevars
-        return last_name(node) == self.name and is_in_scope and call.peek(node) is self.held
+        if last_name(node) != self.name or not is_in_scope or call.peek(node) is not self.held:
+            return False
+        return self.owner is None or _owner_of(node, call) is self.owner
 
 
 class SharedBuffers(Rule):
@@ -128,6 +131,9 @@ class SharedBuffers(Rule):
                 case ast.Expr(ast.Call(ast.Attribute(owner, method), [item])) if method in APPENDS:
                     if type(items := call.peek(owner)) in SEQUENCES and items:
                         self._store(call, owner, items[-1 if method == "append" else 0], item)
+                case ast.AugAssign(target=owner, op=ast.Add(), value=ast.List([item])):
+                    if type(items := call.peek(owner)) is list:
+                        self._store(call, owner, items[-1], item)
 
     def returned(self, call: Call, value: Any) -> None:
         if call.is_running and call.statement.count <= FIRST_TIMES:
@@ -155,6 +161,9 @@ class SharedBuffers(Rule):
         if not (arrays := arrays_in(value := call.peek(target))):
             return
         evidence = _evidence_at_birth(statement, target, expression, value)
+        if isinstance(target, ast.Attribute) and _is_a_default(value, expression, call):
+            evidence = "A default argument is made only once, so every object gets the same array."
+            self._sharing[statement, target] = ast.unparse(expression or target)
         if not evidence and statement.count > FIRST_TIMES:
             del self._sharing[statement, target]
             return
@@ -167,10 +176,14 @@ class SharedBuffers(Rule):
                 return
             self._sharing[statement, target] = other
         scope, other = local_to(call, target), self._sharing[statement, target]
-        self.keep(Kept(statement, target, value, value, expression, scope, evidence, other))
+        kept = Kept(statement, target, value, value, expression, scope, evidence, other)
+        kept.owner = _owner_of(target, call)
+        self.keep(kept)
+        # A write through the new holder changes the original, too.
         original = intent.copied_by(expression)
-        if original and not is_writable(value) and arrays_in(held := call.peek(original)):
-            # A write through the copy changes the original, too.
+        if is_writable(value):
+            original, evidence = intent.renamed_by(expression), ""
+        if original and arrays_in(held := call.peek(original)):
             scope, other = local_to(call, original), ast.unparse(target) + arrays[0][0]
             self.keep(Kept(statement, original, held, held, expression, scope, evidence, other))
 
@@ -246,6 +259,8 @@ class SharedBuffers(Rule):
         holder = ast.unparse(kept.holder)
         shared = f"shares a buffer with `{kept.other}`" if kept.other else "is not a copy"
         keeps = f"puts a value in `{holder}` that {shared}"
+        if kept.expression and kept.holder in ast.walk(kept.expression):
+            keeps = f"makes `{kept.other}` share a buffer with `{holder}`"
         if kept.is_argument:
             keeps = f"passes `{holder}` as `{kept.other}`, which is not a copy"
         what = (
@@ -264,11 +279,28 @@ def local_to(call: Call, holder: ast.expr) -> Call | None:
     return call if is_local else None
 
 
+def _owner_of(holder: ast.expr, call: Call) -> Any:
+    owner = call.peek(holder.value) if isinstance(holder, ast.Attribute) else None
+    return None if owner is peeking.UNKNOWN else owner
+
+
+def _is_a_default(value: Any, expression: ast.expr | None, call: Call) -> bool:
+    """Whether the value is an array that a constructor's signature has made."""
+    constructor = peeking.stored_in(type(call.scope.get("self"))).get("__init__")
+    defaults = getattr(constructor, "__defaults__", None) or ()
+    if not isinstance(expression, ast.Name) or not any(x is value for x in defaults):
+        return False
+    signature = getattr(call.statement.source.function_of(expression), "args", None)
+    return any(isinstance(x, ast.Call) for x in getattr(signature, "defaults", ()))
+
+
 def _evidence_at_birth(
     statement: Statement, target: ast.expr, expression: ast.expr | None, value: Any
 ) -> str:
     if intent.copied_by(expression) and not is_writable(value):
         return "A shallow copy makes a new container, but holds the same arrays."
+    if intent.starts_a_history(statement, target, expression):
+        return "It was meant to stay as the first item of the list."
     if intent.keeps_a_record(statement):
         return "It was meant to stay as it was when the record was set."
     name = last_name(target)
