@@ -83,7 +83,7 @@ class Snapshots(Rule):
 
     def before(self, call: Call) -> None:
         if not self._is_shown(call.statement):
-            self.is_partial = self._has_skipped = True
+            self.skip()
         elif self._has_skipped and not isinstance(call.statement.node, _SILENT):
             self._take(call, skipped=True)
 
@@ -95,8 +95,9 @@ class Snapshots(Rule):
         if self._is_shown(call.statement) and not isinstance(error, GeneratorExit):
             self._take(call, error=type(error).__name__)
 
-    def always_watches(self, statement: Statement) -> bool:
-        return True
+    def skip(self) -> None:
+        """Note that a statement runs and is not shown."""
+        self.is_partial = self._has_skipped = True
 
     def finish(self, error: BaseException | None) -> None:
         self._known = {}

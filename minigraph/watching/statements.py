@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import CodeType
 from typing import Any
 
@@ -145,6 +145,7 @@ class Statement:
         return [node for node in around if isinstance(node, ast.For | ast.While)]
 
 
+@lru_cache(maxsize=4096)
 def last_name(node: ast.AST) -> str:
     """Return "best" for `best`, `self.best` and `self.best[0]`."""
     while isinstance(node, ast.Subscript):

@@ -195,6 +195,8 @@ class Watcher:
             return
         if isinstance(statement.node, ast.For | ast.While):
             call.passes[statement.node] = statement.count
+        if statement.count > FIRST_TIMES:
+            self.snapshots.skip()
         for rule in self._rules_for(statement):
             rule.before(call)
         self._count()

@@ -48,4 +48,4 @@ def test_the_readmes_cell(pytestconfig):
         ending.picture
     )
     assert "+best = copy.deepcopy(model.state_dict())" in repr(findings)
-    assert "Not tried" in repr(findings)
+    assert findings[0].repairs == []  # it is shown, but a PyTorch program is not run unasked

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from minigraph.analysis.explain import Explanation, explain
 from minigraph.analysis.repairs.draft import Draft
@@ -24,6 +24,7 @@ from minigraph.tools.explanation import Findings, Offer
 from minigraph.tools.pasted.program import Ending, random_states_set, run_program, stop_threads
 from minigraph.tools.pasted.side_effects import OutsideEffect, no_outside_effects, unknown_name_in
 from minigraph.tools.pasted.source import with_same_division
+from minigraph.tools.recording import Playback
 from minigraph.tools.time_limit import TimeUp, call_within
 from minigraph.watching.findings import explanation_of, repair_of
 
@@ -106,12 +107,8 @@ class ProgramRepairs:
 
     def _tried_on_arrays(self, is_asked: bool) -> list[Offer]:
         """Make every finding's edit, and go on while the edited program has new findings."""
-        findings, trial, file = (
-            self._start.explanation.findings,
-            self._start,
-            self._program.filename,
-        )
-        repair = None
+        findings = self._start.explanation.findings
+        trial, file, repair = self._start, self._program.filename, None
         for _ in range(MAX_EDITS):
             edit = repair_of([x.evidence for x in trial.explanation.findings], file)
             if edit is None:
@@ -122,19 +119,22 @@ class ProgramRepairs:
             except CannotEdit:
                 break
             if not trial.explanation.findings:
-                watcher = trial.recording._arrays
+                watcher = cast(Playback, trial.recording)._arrays
                 if trial.recording.error or not watcher or not watcher.count:
                     break
                 repair = replace(repair, caveat=watcher.stopped and _PARTLY_WATCHED)
                 tried = self._as_typed(replace(repair, runs=[], printed=trial.printed))
-                return [Offer([tried])] + [Offer([], is_fixed_by_another=True)] * (
-                    len(findings) - 1
-                )
+                others = [Offer([], is_fixed_by_another=True) for _ in findings[1:]]
+                return [Offer([tried]), *others]
             file = self._trial_files[-1]
         return [Offer([], self._timed_out) for _ in findings]
 
     def _untried(self, caveat: str) -> list[Offer]:
-        """Return for each finding its likeliest edit, unless a replay shows that to be wrong."""
+        """Return one edit for each finding, marked as not tried, without running the program.
+
+        For a TensorFlow program, the recorded runs are replayed on the edited graph where that is
+        possible, and an edit that fails there is left out.
+        """
         search, offers = RepairSearch(self._start, replay, MAX_SECONDS), []
         for found in (findings := self._start.explanation.findings):
             if self._ending.recording._arrays:

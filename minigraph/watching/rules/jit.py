@@ -6,6 +6,7 @@ and the outer values that it reads. Each is a mistake only when a later call reu
 
 import ast
 import random
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -110,7 +111,7 @@ class TracedOnce(Rule):
             self._calling[call] = begun
 
     def entered(self, call: Call) -> None:
-        if not call.caller:
+        if not call.caller or "jax" not in sys.modules:
             return
         if trace := self._tracing.get(call.caller):
             self._tracing[call] = trace

@@ -188,6 +188,9 @@ class SharedBuffers(Rule):
             self.keep(Kept(statement, original, held, held, expression, scope, evidence, other))
 
     def _store(self, call: Call, holder: ast.expr, item: Any, expression: ast.expr | None) -> None:
+        is_new = isinstance(expression, ast.BinOp) or called_name(expression) in ("copy", "clone")
+        if is_new and is_writable(item):
+            return
         statement, container = call.statement, call.peek(holder)
         if not issubclass(type(container), (*SEQUENCES, dict)) or not arrays_in(item):
             return
