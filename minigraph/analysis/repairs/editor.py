@@ -263,7 +263,7 @@ class Editor(Syntax):
                 yield from self._changes_in(child)
 
     def _block(self, lines: Sequence[Line], margin: str) -> str:
-        rows = []
+        rows: list[str] = []
         inner = margin + self.indent
         for waits_for, group in groupby(lines, lambda line: line.waits_for):
             for number, (above, line) in enumerate(pairwise([Line(None), *group])):
