@@ -65,7 +65,25 @@ def check_then_act(sess, count, bump):
     together(work, work)
 
 
-RACY = [unlocked, through_python, in_a_pool, training, a_lock_each, check_then_act]
+def only_one_passes_the_test(sess, count, bump):
+    add = count.assign_add([1.0, 1.0])
+
+    def work():
+        if sess.run(count)[0] < 1:
+            sess.run(add)
+
+    together(work, work)
+
+
+RACY = [
+    only_one_passes_the_test,
+    unlocked,
+    through_python,
+    in_a_pool,
+    training,
+    a_lock_each,
+    check_then_act,
+]
 
 
 @pytest.mark.parametrize("program", RACY)
@@ -132,6 +150,17 @@ def logged_adds(sess, count, bump):
     together(work, work)
 
 
+def checked_under_a_lock(sess, count, bump):
+    add, lock = count.assign_add([1.0, 1.0]), threading.Lock()
+
+    def work():
+        with lock:
+            if sess.run(count)[0] < 1:
+                sess.run(add)
+
+    together(work, work)
+
+
 def own_elements(sess, count, bump):
     first, second = (count[i].assign(count[i] + 1) for i in range(2))
     together(lambda: sess.run(first), lambda: sess.run(second))
@@ -165,7 +194,15 @@ ORDERED = [joined, handed_over, after_an_event, with_a_token, one_task_at_a_time
 
 @pytest.mark.parametrize("seed", [None, 1])
 @pytest.mark.parametrize(
-    "program", [*map(with_lock, LOCKS), *ORDERED, atomic_adds, logged_adds, own_elements]
+    "program",
+    [
+        *map(with_lock, LOCKS),
+        *ORDERED,
+        atomic_adds,
+        logged_adds,
+        checked_under_a_lock,
+        own_elements,
+    ],
 )
 def test_a_correct_program_has_no_race(program, seed):
     assert races(program, seed) == []

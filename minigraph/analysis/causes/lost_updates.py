@@ -72,6 +72,9 @@ class LostUpdates:
         # Each by the session and the variable's name.
         self._reads: dict[object, list[Touch]] = defaultdict(list)  # and by run; since its write
         self._fetched: dict[object, Touch] = {}  # and by thread
+        # These two are also by the call that fetches it.
+        self._fetchers: dict[object, dict[object, Run]] = defaultdict(dict)  # each thread's latest
+        self._decided: dict[object, tuple[Touch, Touch]] = {}  # a tested read, and its write
         # The latest write of some elements by each thread or task, with its read if it has one.
         self._writes: dict[object, dict[object, tuple[Touch | None, Touch]]] = defaultdict(dict)
 
@@ -99,6 +102,8 @@ class LostUpdates:
             x for x in self._reads[run] if not x.access.conflicts_with(touch.access)
         ]
         self._fetched.pop((run.thread, *variable), None)
+        if read and read.run is not run and decides(read.run.origin, run.origin):
+            self._decided[variable, read.run.origin] = read, touch
         writes = self._writes[variable]
         for other_read, other in writes.values():
             if other.access.conflicts_with(touch.access) or other.access.mode == touch.access.mode:
@@ -134,6 +139,7 @@ class LostUpdates:
             reads.append(Touch(moment.step, run, node, Access((owner.name, CONTENTS), READ)))
         for read in reads:
             self._fetched[run.thread, run.session, read.access.place[0]] = read
+            self._fetchers[(run.session, read.access.place[0]), run.origin][run.thread] = run
 
     def _compare(self, read: Touch | None, write: Touch, other: Touch) -> None:
         if read is None or not read.access.conflicts_with(other.access):
@@ -147,10 +153,19 @@ class LostUpdates:
         one, two = map(self._recording.order.stamp_of, (run, other))
         return bool(one and two and not one.is_before(two) and not two.is_before(one))
 
+    def _races_to_one_write(self) -> Iterator[Race]:
+        """Yield a race for each write that another thread, with the same test, could have made."""
+        for key, (read, write) in self._decided.items():
+            for run in self._fetchers[key].values():
+                if self._are_unordered(write.run, run):
+                    yield Race(read, write, other=write)
+
     def findings(self) -> Iterator[Finding]:
         """Yield one finding for each line that updates, with a race that happened if any did."""
         by_line: dict[object, Race] = {}
-        for race in sorted(self.races, key=lambda race: not race.has_happened):
+        for race in sorted(
+            [*self.races, *self._races_to_one_write()], key=lambda race: not race.has_happened
+        ):
             by_line.setdefault(race.write.node.op.origin[:2], race)
         yield from map(_describe, by_line.values())
 
