@@ -108,7 +108,9 @@ def test_a_trial_draws_the_same_numbers_and_leaves_the_generators_alone(report):
         (
             "import threading\nc, s = tf.constant(1), tf.Session()\n"
             "threading.Thread(target=s.run, args=[c]).start()",
-            "the order of threads, the optimizer, other feeds, and code that did not run.",
+            "the order of threads, the optimizer, other feeds, and code that did not run. To try "
+            "every order of threads, use `minigraph run --explore`, `%%minigraph --explore` or "
+            "`mg.explore(function)`.",
         ),
     ],
 )
