@@ -2,8 +2,8 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from minigraph import __version__
 from minigraph.classroom.commands import add_commands as add_course_commands
 from minigraph.tools.pasted.command import add_commands as add_run_command
 
@@ -12,7 +12,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="minigraph", description="Learn what state does to a dataflow graph."
     )
-    parser.add_argument("--version", action="version", version=f"minigraph {version('minigraph')}")
+    parser.add_argument("--version", action="version", version=f"minigraph {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     add_run_command(commands)
     add_course_commands(commands)
