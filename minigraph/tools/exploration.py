@@ -80,7 +80,7 @@ def explore(
     feed_dict: Any = None,
     *,
     max_seconds: float = MAX_SECONDS,
-    max_states: int | None = None,
+    max_states: int = MAX_STATES,
     optimize: bool | None = None,
 ) -> Any:
     """Find every result that `session.run(fetches, feed_dict)`, or a function, could give.
@@ -93,7 +93,7 @@ def explore(
     `mg.explore(function)` tries every order of a program's threads. It calls the function many
     times, each on a new default graph, so whatever the function does happens each time.
     """
-    if not all(isinstance(x, Real) and x >= 0 for x in (max_seconds, max_states or 0)):
+    if not all(isinstance(x, Real) and x >= 0 for x in (max_seconds, max_states)):
         raise ValueError("max_seconds and max_states are numbers, from 0 up to math.inf.")
     if callable(session) and fetches is None and feed_dict is None:
         from minigraph.tools import program_exploration  # most programs have no threads
@@ -105,7 +105,6 @@ def explore(
         if found_in_program.was_interrupted:
             raise KeyboardInterrupt
         return found_in_program
-    max_states = MAX_STATES if max_states is None else max_states
     limits, bar = Limits(max_seconds, max_states), ProgressBar("Trying every schedule.")
     try:
         report = partial(_show_progress, bar, limits)

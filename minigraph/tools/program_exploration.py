@@ -9,7 +9,6 @@ from typing import Any
 
 from minigraph.analysis.interleavings.results import Program, Result
 from minigraph.analysis.interleavings.search import (
-    MAX_STATES,
     ProgramExploration,
     Progress,
     explore_program,
@@ -76,7 +75,7 @@ class ShownProgramExploration(Wrapper[ProgramExploration]):
 
 
 def explore_with_progress(
-    program: Program, max_seconds: float, max_states: float | None, optimize: bool
+    program: Program, max_seconds: float, max_states: float, optimize: bool
 ) -> ShownProgramExploration:
     if current.scheduled:
         raise RuntimeError("Threads cannot be explored inside another search, or mg.watch(seed).")
@@ -90,8 +89,7 @@ def explore_with_progress(
             bar.show(min(progress.seconds / max_seconds, 1), f"{words} Interrupt to stop.")
 
     try:
-        states = MAX_STATES if max_states is None else max_states
-        found = explore_program(program, max_seconds, states, optimize, report)
+        found = explore_program(program, max_seconds, max_states, optimize, report)
     finally:
         bar.close()
     return ShownProgramExploration(found)

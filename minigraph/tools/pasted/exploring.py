@@ -9,6 +9,7 @@ from typing import Any
 
 from minigraph.analysis.causes.finding import Finding
 from minigraph.analysis.explain import explain
+from minigraph.analysis.interleavings.search import MAX_STATES
 from minigraph.engine.graph.origin import is_library
 from minigraph.tools.pasted.imports import minigraph_as_tensorflow
 from minigraph.tools.pasted.program import _as_main
@@ -40,7 +41,7 @@ def explore_pasted(program: Program, echo_last: bool, seconds: float) -> ShownPr
             finally:
                 _forget_own_modules(set(sys.modules) - loaded)
 
-    return explore_with_progress(prepared, seconds, None, program.optimize)
+    return explore_with_progress(prepared, seconds, MAX_STATES, program.optimize)
 
 
 def _forget_own_modules(names: Iterable[str]) -> None:
