@@ -12,7 +12,7 @@ from minigraph.analysis.explain import explain
 from minigraph.analysis.interleavings.search import MAX_STATES
 from minigraph.engine.graph.origin import is_library
 from minigraph.tools.pasted.imports import minigraph_as_tensorflow
-from minigraph.tools.pasted.program import _as_main
+from minigraph.tools.pasted.program import as_main
 from minigraph.tools.pasted.source import compile_pasted
 from minigraph.tools.pasted.trials import Program
 from minigraph.tools.program_exploration import (
@@ -35,7 +35,7 @@ def explore_pasted(program: Program, echo_last: bool, seconds: float) -> ShownPr
             for piece in pieces:
                 exec(piece, vars(main))
 
-        with minigraph_as_tensorflow(), _as_main(program.argv, lambda picture: None) as main:
+        with minigraph_as_tensorflow(), as_main(program.argv, lambda picture: None) as main:
             try:
                 yield run
             finally:

@@ -150,7 +150,7 @@ def _graph_so_far(main: ModuleType, error: BaseException | None) -> Graph | None
 
 
 @contextmanager
-def _as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[ModuleType]:
+def as_main(argv: Sequence[str], show: Callable[[object], None]) -> Iterator[ModuleType]:
     """Yield a new `__main__` module for a TensorFlow program."""
     with _as_plain_main(argv, show) as main, _as_in_tensorflow_1(main):
         yield main
