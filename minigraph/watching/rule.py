@@ -23,6 +23,7 @@ class Call:
         self.frame, self.caller = frame, caller
         self.is_running = False  # whether `statement` has begun and not ended
         self.passes: dict[ast.AST, int] = {}  # how often each loop has gone round
+        self.gave_arrays: set[str] = set()  # the functions that it called, if they returned arrays
         name = frame.f_code.co_name
         # A lambda or a comprehension has a frame of its own, but is only a part of a statement.
         self.is_expression = name.startswith("<") and name != "<module>"

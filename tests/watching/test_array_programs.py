@@ -8,18 +8,20 @@ import pytest
 from minigraph.tools.pasted.program import run_program
 from minigraph.tools.pasted.trials import Program, ProgramRepairs
 
+LIBRARY = r"import (?:\w+, )*(torch|jax)"
+
 
 def cases():
     text = Path(__file__).with_name("programs.txt").read_text()
     for name, kind, body in re.findall(r"(?ms)^### (.*?): ([\w-]+)[^\n]*\n(.*?)(?=^###|\Z)", text):
         program, _, repaired = body.partition("--- ")
-        marks = [pytest.mark.slow] if re.search("import (torch|jax)", program) else []
+        marks = [pytest.mark.slow] if re.search(LIBRARY, program) else []
         yield pytest.param(program, kind, repaired.strip(), id=name, marks=marks)
 
 
 @pytest.mark.parametrize(("text", "kind", "repaired"), list(cases()))
 def test_program(text, kind, repaired, capsys):
-    for library in re.findall("import (torch|jax)", text):
+    for library in re.findall(LIBRARY, text):
         pytest.importorskip(library)
     ending = run_program(text, ["program.py"])
     printed = capsys.readouterr().out

@@ -207,8 +207,9 @@ def _new_pool(
 ) -> None:
     original(pool, *more, **named)
     worker.made(pool)
-    pool._tasks = _Tasks()
-    worker.made(pool._tasks)
+    if not any([*more[2:3], named.get("initializer")]):  # an initializer needs real threads
+        pool._tasks = _Tasks()
+        worker.made(pool._tasks)
 
 
 @replaces(ThreadPoolExecutor, "submit")
@@ -221,7 +222,7 @@ def _submit(
     *arguments: Any,
     **options: Any,
 ) -> Any:
-    if pool._initializer or not hasattr(pool, "_tasks"):  # its threads must be real ones
+    if not hasattr(pool, "_tasks"):
         return original(pool, function, *arguments, **options)
     _use_pool(worker, pool)
     if pool._shutdown:
@@ -259,7 +260,7 @@ def _shut_down(
     *,
     cancel_futures: bool = False,
 ) -> None:
-    if pool._initializer or not hasattr(pool, "_tasks"):
+    if not hasattr(pool, "_tasks"):
         pool._threads = sorted(pool._threads, key=lambda thread: thread.name)
         original(pool, wait, cancel_futures=cancel_futures)
         return

@@ -239,12 +239,12 @@ def _is_loop_body(call: Call) -> bool:
 
 
 def _is_outer(name: str, call: Call, outer: Mapping[str, Any]) -> bool:
+    if name == "self":  # the method's object may be outer under another name
+        return any(value is call.scope.get(name) for value in outer.values() if value is not None)
     code: CodeType = call.frame.f_code
     is_local = name in code.co_varnames + code.co_cellvars
     is_mentioned = name in code.co_names + code.co_freevars and not is_local
-    return (
-        (is_mentioned or name == "self") and name in outer and call.scope.get(name) is outer[name]
-    )
+    return is_mentioned and name in outer and call.scope.get(name) is outer[name]
 
 
 def _actions(call: Call, outer: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -74,7 +74,8 @@ class ReusedKeys(Rule):
             self.notes.pop(other, None)
             if not any(separating in x.statements for x in self.mistakes.values()):
                 statements = [other, one, separating]
-                mistake = Mistake("key-reused", what, _ADVICE, statements, _using_the_spare(other))
+                edit = _using_the_spare(other) or _using_the_spare(separating)
+                mistake = Mistake("key-reused", what, _ADVICE, statements, edit)
                 self.mistakes.setdefault(other, mistake)
         elif other not in self.mistakes and not self.notes:
             self.notes[other] = f"{what} That is right only if you want them to match."
@@ -114,7 +115,7 @@ def _meant_to_differ(first: _Draw, second: _Draw) -> Statement | None:
         loop = loops[-1] if loops else comprehensions[0]
         differs = first.sampler != second.sampler and is_direct
         is_meant = is_again and (differs or not _is_a_sweep(loop, other.call))
-    elif is_direct and _using_the_spare(other.statement):
+    elif _using_the_spare(other.statement):
         is_meant = True
     elif _are_compared(one.statement, other.statement):
         is_meant = False
@@ -136,13 +137,15 @@ def _is_a_sweep(loop: ast.For | ast.While | ast.comprehension, call: Call) -> bo
     if isinstance(loop, ast.While) or called_name(loop.iter) == "range":
         return False
     values = [call.scope.get(name) for name in names_in(loop.target)]
-    return not any(is_array(x) and getattr(x, "ndim", 0) > 0 for x in values)
+    goes_over_keys = called_name(loop.iter) == "split"
+    return not goes_over_keys and not any(is_array(x) and getattr(x, "ndim", 0) for x in values)
 
 
 def _are_compared(one: Statement, other: Statement) -> bool:
     """Whether the program only prints the two results, or checks that they match."""
     names = [{n for target, _ in x.bindings for n in names_in(target)} for x in (one, other)]
-    if "print" in one.called | other.called or (one is not other and names[0] & names[1]):
+    targets = [{ast.unparse(target) for target, _ in x.bindings} for x in (one, other)]
+    if "print" in one.called | other.called or (one is not other and targets[0] & targets[1]):
         return True
     function = other.source.function_of(other.node)
     readers = [

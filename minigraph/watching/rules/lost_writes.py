@@ -38,6 +38,15 @@ class LostWrites(Rule):
         if statement.count <= 2 and (found := _in_a_temporary(call) or _only_rebinds(call)):
             self._if_it_succeeds[statement] = found
 
+    def returned(self, call: Call, value: Any) -> None:
+        """Look again at a statement whose index turns out to be an array, as in `a[f()][0] = 1`."""
+        caller = call.caller
+        if caller and caller.is_running and caller.statement.count <= 2 and is_writable(value):
+            if value.ndim:
+                caller.gave_arrays.add(call.frame.f_code.co_name)
+            if found := _in_a_temporary(caller):
+                self._if_it_succeeds[caller.statement] = found
+
     def raised(self, call: Call, error: BaseException) -> None:
         self._if_it_succeeds.pop(call.statement, None)
 
@@ -158,7 +167,8 @@ def _selects_by_array(index: ast.expr, call: Call) -> bool:
         case ast.Compare(left=left) | ast.BinOp(left=left) | ast.UnaryOp(operand=left):
             return _selects_by_array(left, call)
         case ast.Call():
-            return called_name(index) in ("where", "nonzero", "flatnonzero", "ix_", "isnan")
+            library = "where", "nonzero", "flatnonzero", "ix_", "isnan"
+            return called_name(index) in (*library, *call.gave_arrays)
     value = call.peek(index)
     parts = value if type(value) is tuple else [value]
     return any(type(x) is list or (is_writable(x) and x.ndim > 0) for x in parts)
