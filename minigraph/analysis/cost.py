@@ -1,8 +1,8 @@
 """What one run costs, if each op takes one tick and several workers can fire ops at once.
 
 The run is played on a copy of its session, a tick at a time. With no limit on the workers, each op
-fires one tick after the last op that it waits for. Following those back from the end gives the
-critical path: the chain of ops that no number of workers can shorten.
+fires one tick after the last op that it waits for. Following these waits back from the end gives
+the critical path: the chain of ops that no number of workers can shorten.
 """
 
 import math
@@ -36,7 +36,7 @@ class Firing(NamedTuple):
 @dataclass(frozen=True)
 class Cost:
     workers: float
-    ticks: list[list[Instance]]  # the ops that fire in each
+    ticks: list[list[Instance]]  # the ops that fire in each tick
     critical: list[Instance]
     peak_bytes: int
 
@@ -65,7 +65,7 @@ def cost_of(setting: Setting, workers: float) -> Cost:
 
 
 class _Playing:
-    """One run on some workers. They take the `urgent` ops first, and then the oldest."""
+    """One run, simulated on some workers. They take the `urgent` ops first, and then the oldest."""
 
     def __init__(self, setting: Setting, workers: float, urgent: Container[Instance] = ()) -> None:
         request, state = setting.request, fork(setting.start)[0]
@@ -99,7 +99,7 @@ class _Playing:
                 self._fire(task, self._waited_for.pop(task, None))
 
     def _fire(self, task: Task, cause: Firing | None) -> list[Token]:
-        """Fire a task, note that the tasks it makes ready waited for `cause`, and give outputs."""
+        """Fire a task and return its outputs. Note that newly ready tasks waited for `cause`."""
         ready = self._run.ready
         older = len(ready) - 1
         outputs = self._run.step(ready.index(task))
@@ -122,7 +122,7 @@ def _instance(task: Task) -> Instance:
 
 
 def _is_free(task: Task) -> bool:
-    """Return whether the step only hands something on, as a constant or a loop's Merge does."""
+    """Return whether the step only passes a value on, as a constant or a loop's Merge does."""
     node = task.node
     if task.dead or task.answer is not None or node.tensor is not None:
         return True

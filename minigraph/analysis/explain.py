@@ -35,7 +35,7 @@ class Explanation(NamedTuple):
 def explain(recording: Recording, briefly: bool = False) -> Explanation:
     """Return the findings and notes for a recording. With `briefly`, a race lists two results.
 
-    The causes that need to see steps all watch one replay. The others read the graph.
+    The checks that need to see each step all watch one replay. The other checks read the graph.
     """
     failures, races = Failures(recording), Races(recording, lists_results=not briefly)
     buffers, sides = SharedBuffers(), BothSides()
@@ -86,7 +86,7 @@ def _with_optimizer(recording: Recording, findings: list[Finding]) -> list[Findi
     """Return the findings, or the optimizer's changes if the program is right as written."""
     if any(run.was_interrupted for run in recording.runs):
         return findings
-    if any(run.request.rewrites for run in recording.runs):  # it may have caused the findings
+    if any(run.request.rewrites for run in recording.runs):  # the optimizer may be the cause
         again, _ = rerun(recording, lambda run: run.request.as_written)
         as_written = explain(again, briefly=True).findings
         is_the_cause = [x.kind for x in as_written] == ["optimizer"]

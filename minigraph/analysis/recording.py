@@ -1,4 +1,4 @@
-"""Recording every run of every session for a while."""
+"""Recording every run of every session during a `with` block. The tape holds those runs."""
 
 from contextlib import ExitStack
 from types import TracebackType
@@ -35,11 +35,11 @@ class Recording:
         self._seed, self._follows_threads = seed, follows_threads
         self._schedule = None if seed is None else at_random(seed)
         self.is_optimized = optimize
-        self.error: BaseException | None = None  # the one that ended the block
+        self.error: BaseException | None = None  # the error that ended the block
         self.mistakes: list[RefusedWrite | MissingGradient] = []
-        self.ops_before: dict[Graph, int] = {}  # how many the default graph had at the start
-        self.ops_after: dict[Graph, int] = {}  # and how many each graph had at the end
-        self.needed: set[Operation] = set()  # by any run up to the end, recorded or not
+        self.ops_before: dict[Graph, int] = {}  # the default graph's number of ops at the start
+        self.ops_after: dict[Graph, int] = {}  # each graph's number of ops at the end
+        self.needed: set[Operation] = set()  # the ops that any run needed, recorded or not
 
     @property
     def runs(self) -> list[Run]:
@@ -51,7 +51,7 @@ class Recording:
 
     @property
     def graphs(self) -> list[Graph]:
-        """The graphs that were run. If none was, the one that was being built."""
+        """The graphs that were run. If none was run, the graph that was being built."""
         run = [run.request.as_written.graph for run in self.runs]
         refused = [x.tensor.graph for x in self.mistakes if isinstance(x, RefusedWrite)]
         return list(dict.fromkeys(run + refused or self.ops_after))

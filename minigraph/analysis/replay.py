@@ -1,4 +1,7 @@
-"""Running a tape again, on copies, so that each step can be inspected."""
+"""Running a tape of recorded runs again, on copies, so that each step can be inspected.
+
+A moment is one event of the replay, such as the start of a run or the firing of a task.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -17,7 +20,7 @@ from minigraph.engine.values.resources import State, Token
 
 
 class Opening(NamedTuple):
-    """A run is about to start. One that another thread had begun earlier starts `midway`."""
+    """A run is about to start. A run that another thread had begun earlier starts `midway`."""
 
     run: Run
     execution: Execution
@@ -72,7 +75,7 @@ class AsRecorded(Environment):
 
 
 def replay(tape: Tape) -> Iterator[Moment]:
-    """Yield each moment of the tape. Its execution changes when the next moment is asked for."""
+    """Yield each moment of the tape. A moment's `execution` changes at the next moment."""
     states: dict[int, State] = {}
     executions: dict[Run, Execution] = {}
     step = 0

@@ -1,4 +1,4 @@
-"""What a watcher found, in the form that the cards and the repair search take."""
+"""Turning a watcher's mistakes into findings and repairs."""
 
 import ast
 

@@ -16,7 +16,7 @@ import numpy as np
 from minigraph.analysis.live.arrays import is_instance
 
 MAX_ELEMENTS = 4096  # a larger array is compared by an even sample of about this many elements
-MAX_ARRAYS = 16  # that are followed in one container or model
+MAX_ARRAYS = 16  # the most arrays that are followed in one container or model
 SEQUENCES = (list, tuple, deque)
 UNKNOWN: Any = object()
 
@@ -123,7 +123,7 @@ def _item(owner: Any, index: Any) -> Any:
 def arrays_in(value: Any, path: str = "", depth: int = 4) -> list[tuple[str, Any]]:
     """Return the first arrays in a container, dataclass or model, each with its path.
 
-    Other objects stay closed. One that is stored is usually meant as a reference.
+    Other objects are not searched, because storing one is usually meant to share it.
     """
     if is_writable(value):
         return [(path, value)]

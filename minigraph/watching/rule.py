@@ -1,4 +1,4 @@
-"""What every rule has: the calls that are in progress, and a way to report."""
+"""The base class of the rules, each of which looks for one kind of mistake, and their types."""
 
 import ast
 from collections import ChainMap
@@ -11,7 +11,7 @@ from minigraph.analysis.repairs.editor import Editor
 from minigraph.watching.peeking import peek
 from minigraph.watching.statements import Source, Statement
 
-FIRST_TIMES = 20  # every rule looks at a statement this often; after that, only those that ask to
+FIRST_TIMES = 20  # how many runs of a statement every rule sees. See also `always_watches`
 
 
 class Call:
@@ -22,7 +22,7 @@ class Call:
     def __init__(self, frame: FrameType, caller: "Call | None") -> None:
         self.frame, self.caller = frame, caller
         self.is_running = False  # whether `statement` has begun and not ended
-        self.passes: dict[ast.AST, int] = {}  # how often each loop has gone round
+        self.passes: dict[ast.AST, int] = {}  # how many iterations each loop has made
         self.gave_arrays: set[str] = set()  # the functions that it called, if they returned arrays
         name = frame.f_code.co_name
         # A lambda or a comprehension has a frame of its own, but is only a part of a statement.
@@ -71,32 +71,32 @@ class Rule:
         self.notes: dict[Statement, str] = {}
 
     def always_watches(self, statement: Statement) -> bool:
-        """Whether `before` and `after` are still wanted after the statement's first times."""
+        """Whether to call `before` and `after` even once the statement has run FIRST_TIMES."""
         return False
 
     def before(self, call: Call) -> None:
-        """A statement is about to run."""
+        """Handle a statement that is about to run."""
 
     def after(self, call: Call) -> None:
-        """A statement has run without an error."""
+        """Handle a statement that has run without an error."""
 
     def in_expression(self, call: Call) -> None:
-        """A lambda begins, or a comprehension goes round."""
+        """Handle the start of a lambda, or one iteration of a comprehension."""
 
     def entered(self, call: Call) -> None:
-        """A user's function has been called."""
+        """Handle the start of a call of a user's function."""
 
     def returned(self, call: Call, value: Any) -> None:
-        """A user's function returns or yields."""
+        """Handle a value that a user's function returns or yields."""
 
     def raised(self, call: Call, error: BaseException) -> None:
-        """A statement has raised an error, which the program may still catch."""
+        """Handle an error that a statement has raised, which the program may still catch."""
 
     def drew(self, call: Call, sampler: FrameType) -> None:
-        """A statement has called a function of `jax.random`."""
+        """Handle a statement's call of a function in `jax.random`."""
 
     def finish(self, error: BaseException | None) -> None:
-        """Watching has ended, with this uncaught error if there was one."""
+        """Handle the end of watching. `error` is the uncaught error, if there was one."""
 
 
 def wrapping(node: ast.expr, template: str) -> Callable[[Editor], None]:

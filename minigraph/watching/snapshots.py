@@ -17,9 +17,9 @@ from minigraph.watching.peeking import fingerprint, is_module, is_writable
 from minigraph.watching.rule import Call, Rule
 from minigraph.watching.statements import Statement
 
-TIMES_SHOWN = 3  # of each statement
+TIMES_SHOWN = 3  # how many runs of each statement get a snapshot
 MAX_STEPS = 300
-MAX_NAMES = 12  # the ones that were mentioned last
+MAX_NAMES = 12  # a snapshot shows only the names that were mentioned last
 MAX_ARRAYS_IN_A_NAME = 6
 MAX_OBJECTS_IN_A_NAME = 150
 _LARGEST_WITH_PARTS = 100_000  # elements. In a larger buffer, a view's outline is not worked out
@@ -51,7 +51,7 @@ class Row(NamedTuple):
     name: str
     path: str  # such as "best['weight']"
     target: Sample | NoBuffer
-    places: Sequence[int] | None = None  # of the buffer's, if it covers only some
+    places: Sequence[int] | None = None  # the buffer's elements that it covers, if not all
 
     @property
     def buffer(self) -> int | None:

@@ -124,7 +124,7 @@ class Statement:
 
     @cached_property
     def comparisons(self) -> list[tuple[ast.expr, ast.expr, bool]]:
-        """Each two expressions that are compared, and whether that asks how much they differ."""
+        """Each pair of compared expressions, and whether the test asks how much they differ."""
         pairs = []
         is_test = isinstance(self.node, ast.If | ast.While)
         for node in self.nodes:
@@ -154,7 +154,7 @@ def last_name(node: ast.AST) -> str:
 
 
 def prefixes(node: ast.expr) -> Iterator[ast.expr]:
-    """Yield `a.b[0]`, `a.b` and `a`, given the first. A method call leads on to its receiver."""
+    """For `a.b[0]`, yield `a.b[0]`, `a.b` and `a`. For a method call, go on with its object."""
     yield node
     if isinstance(node, ast.Attribute | ast.Subscript):
         yield from prefixes(node.value)

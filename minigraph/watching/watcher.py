@@ -1,4 +1,4 @@
-"""Follows the user's statements with `sys.settrace`, and tells the rules of each one."""
+"""Follows the user's statements with `sys.settrace`, and reports each one to the rules."""
 
 import ast
 import ctypes
@@ -37,7 +37,7 @@ class Watcher:
     """Watches one thread from `start` to `stop`. It gives up if the code turns out to use `tf`."""
 
     def __init__(self) -> None:
-        self.count = 0  # of the statements that have begun
+        self.count = 0  # how many statements have begun
         self.stopped = ""  # why watching ended early, if it did
         self.saw_a_graph = False
         self.snapshots = Snapshots()
@@ -100,7 +100,7 @@ class Watcher:
             self._call = self._call.caller
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        """Python calls this for every function, so it must be quick for a library's."""
+        """Handle the start of any Python function. This must be quick for library code."""
         try:
             handler = self._handlers[frame.f_code.co_filename]
         except KeyError:
@@ -113,7 +113,7 @@ class Watcher:
             return self._give_up(fault)
 
     def _give_up(self, fault: Exception) -> None:
-        """A fault of the watcher's must not reach the program."""
+        """Stop watching after an error in the watcher, which must not reach the program."""
         self._switch_off(f"minigraph could not follow the program ({fault!r})")
 
     def _handler_for(self, frame: FrameType) -> Tracer | None:
@@ -202,7 +202,7 @@ class Watcher:
         self._count()
 
     def _stop_for_resize(self, call: Call) -> None:
-        """NumPy refuses to resize an array with a second reference, and tracing adds one."""
+        """Stop before a `resize` that would fail because tracing holds a reference to the array."""
         self._switch_off("NumPy's `resize` method does not work in a watched program")
         self.stop()
         frame = call.frame

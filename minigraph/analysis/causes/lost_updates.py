@@ -1,4 +1,4 @@
-"""race, between threads: one thread writes back something that it computed from a stale read.
+"""The `race` finding between threads: a thread writes a value computed from a stale read.
 
 An update is a read of a variable, and a later write of it that may depend on that read. Both are in
 one run, or the value goes out to Python and comes back in a feed, or an `if` tests the value before
@@ -69,10 +69,10 @@ class LostUpdates:
         self.fetched_variables: set[int] = set()  # the steps that fetch a variable's own buffer
         self._touching, self._sources = cache(touching_state), cache(_value_sources)
         self._footprint: Footprint | None = None
-        # Each by the session and the variable's name.
-        self._reads: dict[object, list[Touch]] = defaultdict(list)  # and by run; since its write
-        self._fetched: dict[object, Touch] = {}  # and by thread
-        # These two are also by the call that fetches it.
+        # The keys of these tables include the session and the variable's name, except in `_reads`.
+        self._reads: dict[object, list[Touch]] = defaultdict(list)  # by run; not yet overwritten
+        self._fetched: dict[object, Touch] = {}  # the key includes the thread
+        # The keys of the next two also include the call that fetches the variable.
         self._fetchers: dict[object, dict[object, Run]] = defaultdict(dict)  # each thread's latest
         self._decided: dict[object, tuple[Touch, Touch]] = {}  # a tested read, and its write
         # The latest write of some elements by each thread or task, with its read if it has one.

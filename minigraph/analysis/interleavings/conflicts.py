@@ -1,4 +1,4 @@
-"""Learning which ops are contested. Only before those does the search let another thread go first.
+"""Learning which ops are contested. The search switches threads only before a contested op.
 
 An op is contested if it conflicts with something that another thread does at any time, or with an
 op of its own run that no edge orders. As in the search of one run, conflicts are learned by
@@ -49,7 +49,7 @@ class Conflicts:
         self._pending_within_runs.update(sites)
 
     def update(self) -> bool:
-        """Take in what was noted, and return whether anything has become contested."""
+        """Process the noted accesses, and return whether anything has become contested."""
         before = len(self.between_threads) + len(self.within_runs)
         for site, access in self._pending:
             for other_site, other in self._accesses[access.place]:

@@ -64,8 +64,8 @@ class _Survey(NamedTuple):
     # A site has the node's place in the plan, since its name can depend on the order of threads.
     sites: dict[PlanNode, Site]
     copy_out: Site  # for copying the results out
-    touching: set[PlanNode]  # these can access state
-    varying: set[PlanNode]  # the values of these can depend on state
+    touching: set[PlanNode]  # the nodes that can access state
+    varying: set[PlanNode]  # the nodes whose values can depend on state
 
 
 def _survey(plan: Plan, thread: Hashable, conflicts: Conflicts) -> _Survey:
@@ -99,13 +99,13 @@ class RunDriver:
         self._results: set[Hashable] = set()  # of the ops that touched state
 
     def summary(self) -> Hashable:
-        """Return all that the rest of the run depends on."""
+        """Return everything on which the rest of the run depends."""
         return frozenset(self._results), type(self._execution.error).__name__
 
     def drive(self, deadline: float, is_result_used: bool) -> Hashable:
         """Run to the end, and return a fingerprint of what the caller gets."""
         execution = self._execution
-        self._facts.update(dict.fromkeys(execution.steps, frozenset()))  # its head start
+        self._facts.update(dict.fromkeys(execution.steps, frozenset()))  # steps already taken
         while not execution.finished:
             moves = self._fire_uncontested()
             if execution.finished:
@@ -185,7 +185,7 @@ class RunDriver:
             self._note_failure(node)
 
     def _note_failure(self, node: PlanNode) -> None:
-        """Note that an op failed. That cancels others, so its order with them matters."""
+        """Note that an op failed. A failure cancels other ops, so their order matters."""
         self._results.add(self._sites[node])
         others = [x for x in self._sites if x.kind.cancellable and x is not node]
         if others:
@@ -193,8 +193,8 @@ class RunDriver:
 
     def _note_call(self, task: Task) -> None:
         """Note that an op is about to call Python, which may remember what it is given."""
-        # The others follow from the thread's history. Such a value, like the name of a temporary
-        # folder, may differ between trials and still make no difference.
+        # Only inputs that depend on state count. The others follow from the thread's history, and
+        # may differ between trials with no effect, as the name of a temporary folder does.
         inputs = zip(task.node.sources, dereferenced(task), strict=False)
         values = [value for source, value in inputs if source in self._survey.varying]
         self._worker.learn(tuple(of_contents(x) for x in values if isinstance(x, np.ndarray)))
@@ -241,7 +241,7 @@ class RunDriver:
         return "resource", self._run_name if is_scratch else self._session_number, resource.name
 
     def _copy_results_out(self) -> Hashable:
-        """Return a fingerprint of the results. One on a variable's buffer is read only now."""
+        """Return a fingerprint of the results. A result on a variable's buffer is read here."""
         fetched, owners = self._execution.fetched, self._prints.owners
         fetches = self._execution.plan.fetches.values()
         values = [fetched.get(node) for node in fetches if node in self._survey.varying]

@@ -38,7 +38,7 @@ class Model:
     def __init__(self) -> None:
         self.numbers, self.places = Numbers(), Numbers()
         self.start: State | None = None
-        self.paused: dict[int, tuple[Hashable, tuple[Hashable, ...]]] = {}  # its name and moves
+        self.paused: dict[int, tuple[Hashable, tuple[Hashable, ...]]] = {}  # thread name, moves
         self.has_contradiction = False  # the same move, in the same state, had two effects
         self._effects: dict[Move, dict[tuple[int, ...], dict[State, Effect]]] = defaultdict(dict)
         self._stalls: dict[State, Effect] = {}

@@ -1,8 +1,8 @@
 """Recognizing a `while` loop that only waits for something to change.
 
-Such a loop could go round any number of times, so a search of all its orders would never end. If
+Such a loop could repeat any number of times, so a search of all its orders would never end. If
 a thread comes back to the same line with the same variables, and has changed nothing on the way,
-then one more round cannot matter until another thread changes something that it read.
+then another iteration cannot matter until another thread changes something that the loop read.
 """
 
 from collections.abc import Hashable, Iterator

@@ -22,8 +22,8 @@ from minigraph.analysis.threads.scheduler import running
 from minigraph.engine.graph.defaults import fresh_defaults
 from minigraph.engine.runtime.turns import current
 
-# Entering it prepares one trial, and gives the function that is the program's main thread. It is
-# given the scheduler's replacements, each under the `id` of what it replaces.
+# A function that takes the scheduler's replacements, each under the `id` of what it replaces. It
+# returns a context manager, which prepares one trial and gives the main thread's function.
 Program = Callable[[dict[int, Any]], AbstractContextManager[Callable[[], Any]]]
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -49,7 +49,7 @@ class Result:
 
     @property
     def key(self) -> Hashable:
-        """Results with the same key count as one. Errors of one class are the same."""
+        """A key that is equal for results that count as one. Errors are compared by class."""
         others = frozenset(map(type, self.thread_errors.values()))
         error = type(self.error).__name__
         return (
@@ -75,7 +75,7 @@ class Result:
 
 
 class _Output(io.TextIOBase):
-    """Keeps what a trial prints from the screen. Other threads print as usual."""
+    """Captures what a trial prints. Other threads print as usual."""
 
     def __init__(self, usual: TextIO, is_kept: bool) -> None:
         self._usual, self._is_kept = usual, is_kept

@@ -63,11 +63,11 @@ class ProgramExploration:
 
 
 class _Stop(Exception):
-    """A limit was reached. The argument says which."""
+    """Raised when the search reaches a limit. The argument says which limit."""
 
 
 class _NewConflict(Exception):
-    """An op has become contested, so the model no longer describes where threads pause."""
+    """Raised when an op becomes contested, so the model no longer describes where threads pause."""
 
 
 def explore_program(

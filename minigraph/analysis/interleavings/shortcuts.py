@@ -1,7 +1,7 @@
 """Replacements that only the search uses: a clock, barriers, timers and pools of threads.
 
 Python builds barriers and pools from locks, and the orders of those locks would multiply the
-search without changing any result. These versions pause only where the program can tell.
+search without changing any result. These versions pause only where the order can matter.
 """
 
 import concurrent.futures
@@ -80,7 +80,7 @@ def _round_at(barrier: threading.Barrier) -> _Round:
 
 
 def _note_round(worker: TracedWorker, barrier: threading.Barrier, now: _Round) -> None:
-    """Write the barrier's place. The order in which threads arrived does not count."""
+    """Record the barrier's state in its place, without the order in which threads arrived."""
     worker.trial.write(barrier, (frozenset(now.histories), now.state))
     worker.made_progress()
     if now.state == "passed":

@@ -25,7 +25,7 @@ from minigraph.engine.runtime.session import Session
 CONSOLE = ("the printed text",)
 TIMEOUTS = "A timeout expires only when no thread can do anything else."
 POLLING = "A loop that only polls goes round again when what it reads has changed."
-_STOPS_IGNORED = 1000  # a thread that catches this many is left waiting, so that it uses no CPU
+_STOPS_IGNORED = 1000  # a thread that catches `Stopped` this often is left waiting, to save CPU
 
 
 class TracedWorker(Worker):
@@ -38,7 +38,7 @@ class TracedWorker(Worker):
         self.children: list[TracedWorker] = []
         self.seen_to_end: set[TracedWorker] = set()
         self.history: int = trial.model.numbers[self.name, parent.history if parent else 0]
-        self.runs: list[RunDriver] = []  # under way; a py_func can begin a second one
+        self.runs: list[RunDriver] = []  # in progress; a py_func can begin a second one
         self.pause_number = self.ops_since_pause = 0
         self.clock: float = parent.clock if parent else 0.0  # only sleeps and timeouts advance it
         self.deadline = math.inf
@@ -55,12 +55,12 @@ class TracedWorker(Worker):
         trial.name(thread, ("end of", self.name))
 
     def summary(self) -> Hashable:
-        """Return all that the thread's future depends on."""
+        """Return everything on which the thread's later behavior depends."""
         return self.history, frozenset(self._polled.items()), *(x.summary() for x in self.runs)
 
     @property
     def is_alone(self) -> bool:
-        """Whether this is the main thread, and it has joined every other."""
+        """Whether this is the main thread, and it has joined every other thread."""
         return not self.name and len(self.seen_to_end) == len(self.trial.workers) - 1
 
     # Starting and ending
@@ -175,7 +175,7 @@ class TracedWorker(Worker):
         return site in self.trial.conflicts.between_threads
 
     def _before_giving_up(self, thing: object) -> None:
-        # Going later makes no difference, unless some thread looks at the thing without waiting.
+        # Releasing later makes no difference, unless some thread tests `thing` without waiting.
         self.touch(("holder of", self.trial.name_of(thing)), ADD)
 
     def sleep(self, seconds: float) -> None:
@@ -254,7 +254,7 @@ class TracedWorker(Worker):
         self._note_lock(lock, is_held=False)
 
     def _note_lock(self, lock: object, is_held: bool) -> None:
-        """Write a lock's place. That is no progress, since a loop that polls may take a lock."""
+        """Record a lock's state. This is not progress, since a polling loop may take a lock."""
         self.trial.write(lock, (self.trial.on_locks.get(lock), is_held))
         if (name := self.trial.name_of(lock)) in self._polled:
             self._polled[name] = self.trial.read(lock)

@@ -1,4 +1,4 @@
-"""One run of a whole program under the search's scheduler, which teaches the model each move."""
+"""One run of a whole program under the search's scheduler. Each move is recorded in the model."""
 
 import _thread
 import ctypes
@@ -13,7 +13,7 @@ from minigraph.analysis.threads.scheduler import Scheduler, Worker
 from minigraph.engine.runtime import deadlock
 
 MAX_MOVES = 20_000  # in one trial
-MOVES_PER_TURN = 40  # then a thread that never waits lets the others go
+MOVES_PER_TURN = 40  # after this many, a thread that never waits lets the others move
 IDLE_ROUNDS = 10  # for each loop that polls, before it counts as waiting for ever
 SECONDS_TO_END = 2.0  # for a thread that has been told to stop
 
@@ -95,7 +95,7 @@ class Trial(Scheduler):
         if self.is_over:
             return None
         self.note_pause(last, last.moves)
-        if self.not_begun:  # up to its first pause it does nothing contested, so it is no choice
+        if self.not_begun:  # a new thread does nothing contested before its first pause
             return self.not_begun.pop(0)
         self._finish_move()
         self._moves += 1
@@ -128,7 +128,7 @@ class Trial(Scheduler):
         return move
 
     def _stall(self) -> Worker | None:
-        """Let the earliest timeout expire, or a polling loop go round, or report a deadlock."""
+        """Let the earliest timeout expire, or a polling loop repeat, or report a deadlock."""
         self._move = STALL
         waiting = [worker for worker in self.workers.values() if worker.moves]
         timed = [worker for worker in waiting if worker.deadline < math.inf]

@@ -16,7 +16,7 @@ class Storage(NamedTuple):
 
     device: str
     addresses: range  # its step is the size of an element
-    shape: tuple[int, ...]  # the best one to draw it in
+    shape: tuple[int, ...]  # the best shape for drawing the storage
     read: Callable[[int], Any]  # returns one element, counting from the lowest address
 
 

@@ -60,7 +60,7 @@ class _Visit(NamedTuple):
 
 
 def walk(name: str, value: Any, max_objects: int = MAX_OBJECTS) -> Walk:
-    """Find the arrays in a value. The walk is breadth first, so a limit loses only the deepest."""
+    """Find the arrays in a value, breadth first, so the limit skips only the deepest objects."""
     return _Walker().walk(Found(name, value), max_objects)
 
 

@@ -2,6 +2,8 @@
 
 An edit either wraps the text of an expression, or changes a block's list of lines. Nothing is
 written out until the end, so every edit can refer to the nodes of the original syntax tree.
+
+To hoist an expression is to move it out of its statement, to a line of its own.
 """
 
 import ast
@@ -102,7 +104,7 @@ class Editor(Syntax):
         return name
 
     def wrap(self, node: ast.AST, wrapper: Callable[[str], str]) -> None:
-        """Have the function turn the node's text into its new text."""
+        """Register `wrapper`, which turns the node's text into its new text."""
         self._wrappers[node] = (*self._wrappers.get(node, ()), wrapper)
 
     def replace(self, node: ast.AST, text: str) -> None:
@@ -219,7 +221,7 @@ class Editor(Syntax):
     # Writing out
 
     def result(self) -> str:
-        """Return the edited text. It must parse, and use no name that is out of its reach."""
+        """Return the edited text. It must parse, and use no name outside that name's scope."""
         if any(line.waits_for for lines in self._blocks.values() for line in lines):
             _ = self.tf  # an import has to be added before any block is written
         text = self.text(self.module)

@@ -1,4 +1,4 @@
-"""The repair search, by generate and test: make each proposed edit, try it, and explain the trial.
+"""The repair search: make each proposed edit, try it, and look for findings in the result.
 
 An edit is offered if its finding is gone, no new one has come, and it did no harm (`harm.py`). If
 it only uncovers the next fault, as a copy may leave a race, the search goes on from there.
@@ -65,7 +65,7 @@ class Trial(NamedTuple):
 
 
 class CannotTry(Exception):
-    """The edit may be right, but there is no way to try it now."""
+    """Raised when an edit may be right, but there is no way to try it now."""
 
 
 def replay(draft: Draft) -> Trial:
@@ -176,7 +176,7 @@ def _is_like(one: Finding, other: Finding) -> bool:
 
 
 def _ends_in_a_new_error(after: Trial, before: Trial) -> bool:
-    """Whether the trial failed, other than by an assertion that now does its job."""
+    """Whether the trial failed, with an error that is new and is not a failed assertion."""
     error = after.recording.error
     if error is None or is_failed_check(error):
         return False
@@ -186,7 +186,7 @@ def _ends_in_a_new_error(after: Trial, before: Trial) -> bool:
 
 
 def _caveats(trial: Trial, original: Recording) -> Iterable[str]:
-    """Yield what the trial leaves open."""
+    """Yield a sentence for each thing that the trial did not check or did not fix."""
     yield from trial.explanation.unchecked
     if trial.replayed:
         if original.error:

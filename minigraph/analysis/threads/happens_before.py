@@ -1,9 +1,10 @@
 """Seeing which runs of different threads are ordered, with vector clocks, while threads run freely.
 
-Each thread counts its runs, and its clock holds the latest count that it has heard from each other
-thread. Releasing a lock leaves the clock on the lock, and acquiring the lock takes it in. Events,
-queues, barriers and futures are built from locks, so they pass clocks on too. One run happens
-before another if the second one's clock has heard of the first.
+Each thread counts its runs, and its clock holds the latest count that it knows for each thread.
+Releasing a lock stores the thread's clock on the lock. Acquiring the lock merges the stored clock
+into the thread's own. Events, queues, barriers and futures are built from locks, so they pass
+clocks on too. One run happens before another if the second run's clock counts the first run.
+A channel is anything that passes clocks on in this way, such as a session's queue or variable.
 """
 
 import queue
@@ -28,12 +29,12 @@ from minigraph.engine.runtime.executor import Execution
 from minigraph.engine.runtime.recorder import Run, Tape
 from minigraph.engine.runtime.request import Request
 
-Clock = dict[object, int]  # for each thread or task, how many of its runs have been heard of
+Clock = dict[object, int]  # for each thread or task, how many of its runs are known
 Original = Callable[..., Any]
 
 
 class Stamp(NamedTuple):
-    """Where a run stands in the order: who made it, and that one's clock when it ended."""
+    """The thread or task that made a run, and its clock when the run ended."""
 
     maker: object
     clock: Clock
@@ -99,7 +100,7 @@ def _may_poll(thing: object) -> bool:
 
 
 class HappensBefore:
-    """The order of a tape's runs, as far as locks, joins and queues fix it."""
+    """The order of a tape's runs, as far as locks, joins and queues determine it."""
 
     def __init__(self, tape: Tape) -> None:
         self._tape = tape
@@ -108,7 +109,7 @@ class HappensBefore:
         self._stamps: dict[Run, Stamp] = {}
 
     def stamp_of(self, run: Run) -> Stamp | None:
-        """Return the run's stamp, or None if something unseen may have ordered it."""
+        """Return the run's stamp, or None if a lock that we cannot see may have ordered the run."""
         return None if self._order.has_unseen_locks else self._stamps.get(run)
 
     def observe(self, until: ExitStack) -> None:
@@ -138,7 +139,7 @@ class HappensBefore:
 
 
 def _channels(execution: Execution) -> tuple[list[Hashable], list[Hashable], list[Hashable]]:
-    """Return what a run sends through, the queues that it waits for, and what it only reads."""
+    """Return a run's channels: those it sends on, queues it waits for, variables it only reads."""
     sent: list[Hashable] = []
     awaited: list[Hashable] = []
     plan, session = execution.plan, execution.state.default_seed
@@ -210,7 +211,7 @@ class _Lock:
 
 
 class _ReentrantLock(_Lock):
-    """A Condition calls these two methods around its wait."""
+    """A reentrant lock, with the two methods that a Condition calls around its wait."""
 
     def _release_save(self) -> Any:
         self._before()

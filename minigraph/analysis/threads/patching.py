@@ -9,7 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Patches:
-    """A set of replacements. Each applies only in threads for which `find_context` finds one."""
+    """A set of replacements. They apply only in threads where `find_context` gives a context."""
 
     def __init__(self, find_context: Callable[[], Any]) -> None:
         self._find_context = find_context
@@ -54,7 +54,7 @@ class Patches:
 
 
 class _StandIn:
-    """Stands in for a class or a built-in function, which does not bind `self` as a method does."""
+    """A replacement for a class or a built-in function. Unlike a method, it binds no `self`."""
 
     def __init__(self, call: Callable[..., Any], original: Any) -> None:
         self._call, self._original = call, original

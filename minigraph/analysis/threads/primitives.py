@@ -1,7 +1,7 @@
 """Python's locks, events, queues and threads, as a scheduler sees them.
 
 Each replacement first pauses until its operation cannot block, and then calls the original.
-Conditions and reentrant locks need none of their own, because Python builds them from locks.
+Conditions and reentrant locks need no replacement, because Python builds them from locks.
 """
 
 import _thread

@@ -3,6 +3,8 @@
 Each thread of the program has a `Worker`. A worker pauses before it touches anything shared, and
 lists the moves that it could make next. The scheduler picks one move of one worker, and wakes that
 worker. So the order of threads is a list of choices, and the same choices give the same run.
+
+A move has a guard, which is the condition for making the move. An open guard is one that is true.
 """
 
 # ruff: noqa: B027 (a Worker's empty methods are optional)
@@ -62,7 +64,7 @@ class Scheduler(ABC):
 
 
 class Worker(ABC):
-    """One thread of a program. The methods that do nothing here are for the search to fill in."""
+    """One thread of a program. A subclass may override the methods that do nothing here."""
 
     def __init__(self, scheduler: Scheduler, thread: threading.Thread) -> None:
         self.scheduler, self.thread = scheduler, thread
@@ -76,7 +78,7 @@ class Worker(ABC):
 
     @property
     def is_released(self) -> bool:
-        """Whether the scheduler has let go of the thread, which then waits in the usual way."""
+        """Whether the scheduler has stopped controlling the thread, which then runs freely."""
         return current.scheduled is not self
 
     def pause(self, moves: dict[Hashable, Guard]) -> Hashable:
@@ -139,7 +141,7 @@ class Worker(ABC):
 
     @abstractmethod
     def sleep(self, seconds: float) -> None:
-        """Stand in for `time.sleep`."""
+        """Replace `time.sleep`."""
 
     @abstractmethod
     def drive(self, session: Session, execution: Execution, deadline: float) -> None: ...
@@ -157,10 +159,10 @@ class Worker(ABC):
         """Note something on which the thread's later work may depend."""
 
     def receive(self, thing: object) -> None:
-        """Note that the thread now sees what others did before they sent through the thing."""
+        """Note that the thread now sees what other threads did before they changed `thing`."""
 
     def send(self, thing: object) -> None:
-        """Note that the thread has changed the thing."""
+        """Note that the thread has changed `thing`, a shared object."""
 
     def acquired(self, lock: object) -> None:
         """Note that the thread has taken a lock."""

@@ -1,7 +1,7 @@
 """A random order of threads, which is the same each time for the same seed.
 
 The program is otherwise left alone. So wherever this scheduler cannot tell what a thread waits
-for, it lets go of all the threads, and they run freely from there on.
+for, it stops controlling the threads, and they all run freely from then on.
 """
 
 import math

@@ -25,7 +25,7 @@ RESULTS_EXPLAINED = 6
 
 
 def explore_pasted(program: Program, echo_last: bool, seconds: float) -> ShownProgramExploration:
-    """Search the orders of a program's threads. A program that cannot be compiled raises."""
+    """Search the orders of a program's threads. Raises if the program cannot be compiled."""
     pieces = compile_pasted(program.text, program.filename, echo_last)
     loaded = set(sys.modules)
 
@@ -53,7 +53,7 @@ def _forget_own_modules(names: Iterable[str]) -> None:
 
 
 def findings_in(found: ShownProgramExploration) -> list[Finding]:
-    """Return the different findings in the recordings of some results, evenly spaced."""
+    """Return the different findings in the recordings of an evenly spaced sample of results."""
     by_place: dict[object, Finding] = {}
     stride = max(1, math.ceil(len(found.outcomes) / RESULTS_EXPLAINED))
     for result in found.outcomes[::stride]:

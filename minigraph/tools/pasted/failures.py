@@ -35,7 +35,7 @@ def make_readable(error: BaseException) -> None:
 
 
 def list_missing_names(error: BaseException, filename: str) -> None:
-    """One missing name stops a program. Say now which others it would meet."""
+    """Add a note to the error that lists the program's other names that minigraph lacks."""
     if isinstance(error, AttributeError | ImportError) and (
         "minigraph does not have" in str(error) or _lacked_method(error)
     ):
@@ -51,7 +51,10 @@ def list_missing_names(error: BaseException, filename: str) -> None:
 
 
 def _lacked_method(error: BaseException) -> str | None:
-    """Python's own error about one of our objects. Ours carry no name, and explain themselves."""
+    """Return "Class.name" if Python raised this AttributeError about a minigraph object.
+
+    minigraph's own errors give None. They have no `name`, and already explain the problem.
+    """
     if not isinstance(error, AttributeError) or not error.name or "\n" in str(error):
         return None
     owner = error.obj if isinstance(error.obj, type) else type(error.obj)

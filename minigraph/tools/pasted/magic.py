@@ -22,7 +22,7 @@ def register(shell: InteractiveShell) -> None:
 
 
 def keep_cell_as_pasted(lines: list[str]) -> list[str]:
-    """Hand a `%%minigraph` cell over unchanged, since IPython would strip its prompts."""
+    """Keep the text of a `%%minigraph` cell unchanged, since IPython would strip its prompts."""
     first = next((index for index, line in enumerate(lines) if line.strip()), None)
     if first is None or lines[first].split()[0] != "%%minigraph":
         return lines

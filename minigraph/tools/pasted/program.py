@@ -38,12 +38,12 @@ RandomStates = tuple[Any, Any]  # of Python's and of NumPy's global generator
 
 @dataclass
 class Ending:
-    """What a program left behind. `error` is a SystemExit if it called `sys.exit`."""
+    """The state of a program after it ended. `error` is a SystemExit if it called `sys.exit`."""
 
     recording: Playback
     error: BaseException | None
     threads: list[threading.Thread]  # its own, still running
-    graph: Graph | None  # the one that it was building, if it built anything
+    graph: Graph | None  # the graph that the program was building, if any
     seconds: float  # how long it ran
     random_states: RandomStates  # as they were when it began
 

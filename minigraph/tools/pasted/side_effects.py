@@ -1,4 +1,4 @@
-"""Deciding whether a program may be run again unasked, which it may if nobody could notice.
+"""Deciding whether a program may be run again without asking: only if it has no outside effects.
 
 There are two defences. The text must use only modules whose effects Python reports to audit hooks,
 since native code such as `torch.save` reports nothing. And while the program runs, a hook stops it
@@ -21,7 +21,7 @@ _KNOWN_MODULES = """
     math numpy operator os pathlib pickle pprint random re statistics string sys tensorflow
     textwrap time typing warnings
 """
-# Other names of these modules can read the keyboard, or write past the hook.
+# Other names of these modules can read the keyboard, or write without the hook seeing it.
 _KNOWN_NAMES = {
     "os": "environ getcwd makedirs mkdir path sep",
     "sys": "argv exit maxsize stderr stdout version version_info",
@@ -37,7 +37,7 @@ _guards: list[Callable[[str, tuple[Any, ...]], None]] = []
 
 
 class OutsideEffect(BaseException):
-    """Stops a program that is about to reach outside the process. `except Exception` misses it."""
+    """Stops a program that is about to reach outside the process. Not an `Exception`."""
 
 
 def unknown_name_in(text: str) -> str | None:

@@ -185,5 +185,5 @@ def _holds_code(line: str) -> bool:
 
 
 def _remember(lines: list[str], filename: str) -> None:
-    """Let tracebacks and ops quote these lines. With no time stamp, the entry never expires."""
+    """Let tracebacks and ops quote these lines. The `linecache` entry never expires."""
     linecache.cache[filename] = (0, None, [line + "\n" for line in lines], filename)

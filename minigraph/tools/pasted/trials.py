@@ -58,7 +58,10 @@ def _explained(ending: Ending, briefly: bool = False) -> Explanation:
 
 
 class ProgramRepairs:
-    """Finds the repairs of a program that has ended. `how_to_ask` is said of an untried edit."""
+    """Finds the repairs of a program that has ended.
+
+    `how_to_ask` is the sentence that tells the user how to have an untried edit tried.
+    """
 
     def __init__(self, program: Program, ending: Ending, how_to_ask: str) -> None:
         self.is_waiting = False  # whether an edit is shown that has not been tried
@@ -70,7 +73,10 @@ class ProgramRepairs:
         self._timed_out = False
 
     def findings(self, is_asked: bool = False) -> Findings:
-        """Return the findings with their repairs. Asked, it runs the program whatever that does."""
+        """Return the findings with their repairs.
+
+        With `is_asked`, the edited program is run even if it has effects outside the process.
+        """
         if self._source:  # a later cell has the same file name
             linecache.cache[self._program.filename] = self._source
         self.is_waiting = False
@@ -156,7 +162,7 @@ class ProgramRepairs:
             raise MustAsk(f"takes more than {QUICK_SECONDS:g} seconds")
 
     def _run(self, is_asked: bool, draft: Draft) -> Trial:
-        """Run the draft's text as the user would, but with its output kept."""
+        """Run the draft's text as the user would, but capture its output."""
         (file, (_, text)), *others = draft.texts().items()
         if others or file not in (self._program.filename, *self._trial_files):
             raise CannotEdit  # the edit is in a module that the program imports
@@ -192,7 +198,7 @@ class ProgramRepairs:
         return Trial(ending.recording, _explained(ending, briefly=True), printed.getvalue())
 
     def _finished(self, edited: str) -> str:
-        """Return an edited text as it is handed over, but for a cell's header."""
+        """Return an edited text as the user gets it, but without a cell's header."""
         return with_same_division(edited.rstrip() + "\n", self._program.text)
 
     def _as_typed(self, repair: Repair) -> Repair:
