@@ -145,6 +145,17 @@ class Statement:
         return [node for node in around if isinstance(node, ast.For | ast.While)]
 
 
+_parsed = lru_cache(maxsize=16)(Source)  # to parse a file takes longer than a small program runs
+
+
+def fresh_source(number: int, file: str, text: str) -> Source:
+    """Return the source for a new recording, in which no statement has run yet."""
+    source = _parsed(number, file, text)
+    for statement in source.statements.values():
+        statement.count = 0
+    return source
+
+
 @lru_cache(maxsize=4096)
 def last_name(node: ast.AST) -> str:
     """Return "best" for `best`, `self.best` and `self.best[0]`."""

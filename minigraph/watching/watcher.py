@@ -22,7 +22,7 @@ from minigraph.watching.rules.optimizers import Optimizers
 from minigraph.watching.rules.overwritten import Overwritten
 from minigraph.watching.rules.shared_buffer import SharedBuffers
 from minigraph.watching.snapshots import Snapshots
-from minigraph.watching.statements import Source, Statement
+from minigraph.watching.statements import Source, Statement, fresh_source
 
 MAX_STATEMENTS = 500_000
 
@@ -126,7 +126,7 @@ class Watcher:
             return None
         text = "".join(linecache.getlines(file))
         try:
-            self._sources[file] = Source(len(self._sources), file, text)
+            self._sources[file] = fresh_source(len(self._sources), file, text)
         except (SyntaxError, RecursionError):
             return None
         return self._on_user_call if text else None

@@ -100,7 +100,7 @@ class _Output(io.TextIOBase):
         return "utf-8"
 
     def close(self) -> None:
-        """Do nothing, because the usual stream is still needed."""
+        """Do nothing, because the real stdout or stderr is needed after the trial."""
 
 
 class Runner:

@@ -182,7 +182,7 @@ class KernelContext(Protocol):
         """Register a resource that lasts only as long as this run."""
 
     def pick(self, options: int, drawn: int) -> int:
-        """Choose one of `options` numbers: normally `drawn`, but a search tries each in turn."""
+        """Return a number below `options`: the random number `drawn`, or a search's next try."""
 
     def call(self, function: Callable[..., Any], arguments: Sequence[Value]) -> Any:
         """Call a Python function. A replay returns the recorded result instead.

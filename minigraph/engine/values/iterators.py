@@ -65,7 +65,10 @@ class Borrowed:
 
 
 def keep(token: Any, state: State) -> Any:
-    """The form in which a recipe holds an input. `current` is the reverse."""
+    """Return what a recipe stores for an input: a link to a variable's buffer, or else a copy.
+
+    The function `current` turns that back into a value.
+    """
     if not isinstance(token, np.ndarray) or not token.flags.writeable:  # a constant never changes
         return token
     for slot in state.resources.values():
@@ -75,7 +78,7 @@ def keep(token: Any, state: State) -> Any:
 
 
 def current(kept: Any, state: State) -> Any:
-    """The value or the resource that a kept input stands for in this state."""
+    """Return the value or the resource that a kept input stands for in this state."""
     if isinstance(kept, Borrowed):
         return kept.value_in(state)
     is_state = isinstance(kept, Resource) and not isinstance(kept, Recipe)
