@@ -176,7 +176,7 @@ def faults_of(exercise):
 
 
 def case(exercise):
-    is_slow = exercise.lesson >= "15"  # the labs, and PyTorch and JAX
+    is_slow = not exercise.lesson.startswith(("03", "05", "07"))  # all but the usual homework
     marks = [pytest.mark.slow] if is_slow else []
     return pytest.param(exercise, id=f"{exercise.lesson}-{exercise.name}", marks=marks)
 

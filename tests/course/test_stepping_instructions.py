@@ -29,17 +29,21 @@ INSTRUCTIONS = {
     ("04", "has filled and emptied"): (1, ["puts (7, 0.5)", "puts (9, 2.5)", "returns [9, 2.5]"]),
     ("04", "find the op that is stuck"): (1, ["is blocked: queue holds 3 of 3"]),
     ("05", "When does it stop being 2?"): (1, ["puts 2 in the queue", "it now holds 3 too"]),
+    ("05", "then ask for the cause"): (-1, ["the buffer that count and history[0] share"]),
+    ("06", "which names the write reaches"): (1, ["the buffer that a and sliced share"]),
     ("06", "in a box of its own"): (1, ["count + 0 adds 2 and 0, giving 2, on a new buffer"]),
     ("06", "the arrow of `counter`"): (-1, ["on a new buffer, so 1 item in queue keeps the old"]),
     ("07", "each of the two additions"): (1, ["adds 1000 and 10", "adds 1000 and 20"]),
     ("08", "buffer fill up"): (1, [f"at index {i} of table, in place" for i in range(6)]),
     ("08", "the addition fires"): (-1, ["table + 0 adds"]),
+    ("08", "then ask for the cause"): (1, ["np.append(squares, i * i) writes into none"]),
     ("09", "Look for a red read"): (1, ["Too early"]),
     ("09", "the failing schedule"): (2, ["out of", "into a slice of"]),
     ("10", "without waiting for `won`"): (-1, ["adds 1 to wins", "adds 1 to losses", "tf.cond("]),
     ("10", "is marked **dead**"): (-1, ["losses.assign_add(1) does not run"]),
     ("10", "from its Switch to the Merge"): (-1, ["Switch", "does not run", "one live input"]),
     ("11", "the fetch of `w` points to"): (1, ["w is fetched", "fetch of w shares that buffer"]),
+    ("11", "then ask for the cause"): (-1, ["the buffer that weight and saved share"]),
     ("12", "a chain of dashed"): (1, ["adds 100 to balance", "balance * 2", "adds 1 to visits"]),
     ("13", "one rewrite at a time"): (1, ["per_hour becomes a Const", "billed is removed"]),
     ("13", "No step fires `score + 0`"): (-1, ["score and 1 item in history share one buffer"]),
@@ -47,6 +51,7 @@ INSTRUCTIONS = {
     ("14", "a **torn read**"): (-1, ["adds 1 to mean/count", "divides 10 by 2", "adds 30 to mean"]),
     ("15", "count the boxes"): (1, ["counter and 3 items in queue share one buffer"]),
     ("15", "follow the dead tokens"): (1, ["does not run: its branch was not taken"]),
+    ("18", "find the line that writes"): (1, ["optimizer.step() writes into the buffer that"]),
 }
 ABSENT = {
     ("01", "`.at(0)` opens it"): "tf.multiply(a, b)",
@@ -108,14 +113,16 @@ def test_every_stepping_instruction_is_listed():
 
 @pytest.mark.parametrize(
     ("lesson", "words"),
-    # Lesson 09 first searches thousands of results.
+    # Lesson 09 first searches thousands of results, and lesson 18 loads PyTorch.
     [
-        pytest.param(*key, marks=[pytest.mark.slow] if key[0] == "09" else [])
+        pytest.param(*key, marks=[pytest.mark.slow] if key[0] in ("09", "18") else [])
         for key in INSTRUCTIONS
     ],
 )
 def test_stepping_shows_what_the_lesson_says(lesson, words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if lesson == "18":
+        pytest.importorskip("torch")
     ((number, paragraph),) = (x for x in instructions_in(lesson) if words in x[1])
     offset, wanted = INSTRUCTIONS[lesson, words]
     result = result_of_cell(lesson, number + offset)
