@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from types import CodeType
 from typing import Any
 
-from minigraph.analysis.repairs.syntax import Syntax, called_name
+from minigraph.analysis.repairs.syntax import Syntax, called_name, start_of
 from minigraph.analysis.source_map import clip
 
 PATHS = (ast.Name, ast.Attribute, ast.Subscript)
@@ -24,7 +24,7 @@ class Source(Syntax):
         super().__init__(ast.parse(text))
         self.number = number  # among the sources of one program
         self.file, self.text, self.lines = file, text, text.split("\n")
-        nodes = sorted((x for x in self.parent if isinstance(x, ast.stmt)), key=_start)
+        nodes = sorted((x for x in self.parent if isinstance(x, ast.stmt)), key=start_of)
         self.statements = {node: Statement(node, self) for node in nodes}
         self._on_line: dict[int, list[Statement]] = {}
         for statement in self.statements.values():
@@ -39,7 +39,7 @@ class Source(Syntax):
         table: list[Statement | None] = []
         for line, _, column, _ in code.co_positions():
             candidates = self._on_line.get(line or 0, [])
-            started = [x for x in candidates if _start(x.node) <= (line or 0, column or 0)]
+            started = [x for x in candidates if start_of(x.node) <= (line or 0, column or 0)]
             table.append(started[-1] if started else None)
         return table
 
@@ -198,7 +198,3 @@ def _paired(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[ast.expr
     values = getattr(value, "elts", [])
     for number, part in enumerate(target.elts):
         yield from _paired(part, values[number] if len(values) == len(target.elts) else None)
-
-
-def _start(node: ast.stmt) -> tuple[int, int]:
-    return node.lineno, node.col_offset

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from minigraph.analysis.repairs.draft import Draft
 from minigraph.analysis.repairs.editor import CannotEdit
-from minigraph.analysis.repairs.syntax import LOOPS, Syntax, called_name
+from minigraph.analysis.repairs.syntax import LOOPS, Syntax, called_name, start_of
 from minigraph.analysis.source_map import Source, call_stack
 from minigraph.engine.graph.nodes import Operation
 from minigraph.engine.graph.traversal import ancestors
@@ -127,7 +127,7 @@ def setup_places(
         own = [x for x in own if syntax.function_of(x.statement) is function]
         openings = [x for x in openings if x not in own]
         for opening in reversed(own):
-            for statement in _anchors(site, syntax, _start(opening.statement), in_loops):
+            for statement in _anchors(site, syntax, start_of(opening.statement), in_loops):
                 yield InsertionPoint(site, statement, opening.session)
         builds = any(syntax.function_of(x) is function for x in builders if x in syntax.parent)
         if function is site.module or builds:
@@ -153,12 +153,12 @@ def opened_above(site: Source) -> InsertionPoint:
         opening
         for opening in _openings(site, syntax)
         if syntax.function_of(opening.statement) is syntax.function_of(site.expression)
-        if around and _start(opening.statement) < _start(around[0])
+        if around and start_of(opening.statement) < start_of(around[0])
         if opening.statement in around or not isinstance(opening.statement, ast.With)
     ]
     if not openings:
         raise CannotEdit
-    return max(openings, key=lambda opening: _start(opening.statement))
+    return max(openings, key=lambda opening: start_of(opening.statement))
 
 
 def _openings(site: Source, syntax: Syntax) -> Iterator[InsertionPoint]:
@@ -174,14 +174,10 @@ def _anchors(
 ) -> Iterator[ast.stmt]:
     """Yield the statements that contain the site and start after `after`, outermost first."""
     for statement in reversed(syntax.statements_around(site.expression)):
-        if _start(statement) > after:
+        if start_of(statement) > after:
             yield statement
             if isinstance(statement, LOOPS) and not in_loops:
                 return
-
-
-def _start(statement: ast.stmt) -> tuple[int, int]:
-    return statement.lineno, statement.col_offset
 
 
 def _session_names(run: Run, stack: list[Source], depth: int) -> list[str]:

@@ -172,3 +172,8 @@ def unpacked_targets(statement: ast.AST) -> list[ast.expr]:
         case ast.Assign(targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)]):
             return targets
     return []
+
+
+def start_of(statement: ast.stmt) -> tuple[int, int]:
+    """Return the line and the column at which the statement begins."""
+    return statement.lineno, statement.col_offset
